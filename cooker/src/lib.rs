@@ -1,0 +1,5 @@
+//! Turns Source, GoldSrc, S4 League and glTF models into HMD8 for the original PlayStation.
+#![forbid(unsafe_code)]
+
+mod cooked;
+mod scene;

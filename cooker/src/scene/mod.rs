@@ -1,0 +1,94 @@
+//! The one form that every importer fills: a model in its source's own coordinates and units.
+
+mod clip;
+mod material;
+mod mesh;
+
+pub use clip::{Channel, Clip, Event, MeshTrack, RootMotion};
+pub use material::{Alpha, Material};
+pub use mesh::{BodyOption, Influence, Joint, Mesh, Morph, Triangle, Vertex};
+
+use glam::{Affine3A, Quat, Vec3};
+
+/// A model as its file describes it.
+#[derive(Clone, Debug)]
+pub struct Scene {
+    pub name: String,
+    pub space: Space,
+    /// At least one. Parents come before their children.
+    pub bones: Vec<Bone>,
+    pub meshes: Vec<Mesh>,
+    pub materials: Vec<Material>,
+    /// `skins[skin][slot]` indexes `materials`. There is at least one, and skin 0 is the default.
+    pub skins: Vec<Vec<usize>>,
+    pub body_groups: Vec<BodyGroup>,
+    /// Whole poses only: delta clips are already baked onto their base. May be empty.
+    pub clips: Vec<Clip>,
+    pub hitboxes: Vec<Hitbox>,
+    pub attachments: Vec<Attachment>,
+    pub jaw: Option<Jaw>,
+}
+
+/// What the source's coordinates mean for a posed model.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Space {
+    pub up: Vec3,
+    pub forward: Vec3,
+    pub handedness: Handedness,
+    pub metres_per_unit: f32,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Handedness {
+    Left,
+    Right,
+}
+
+#[derive(Clone, Debug)]
+pub struct Bone {
+    pub name: String,
+    pub parent: Option<usize>,
+    /// Relative to the parent, in the pose that is shown when there is no clip.
+    pub rest: Transform,
+}
+
+/// Scale, then rotation, then translation.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Transform {
+    pub translation: Vec3,
+    pub rotation: Quat,
+    pub scale: Vec3,
+}
+
+/// A set of alternatives, of which a game shows one. Option 0 is the default.
+#[derive(Clone, Debug)]
+pub struct BodyGroup {
+    pub name: String,
+    /// An option may have no mesh.
+    pub options: Vec<String>,
+}
+
+/// A box aligned with its bone's axes.
+#[derive(Clone, Copy, Debug)]
+pub struct Hitbox {
+    pub bone: usize,
+    pub group: u8,
+    pub min: Vec3,
+    pub max: Vec3,
+}
+
+/// A named frame that moves with a bone.
+#[derive(Clone, Debug)]
+pub struct Attachment {
+    pub name: String,
+    pub bone: usize,
+    pub to_bone: Affine3A,
+}
+
+/// The bone that opens the mouth.
+#[derive(Clone, Copy, Debug)]
+pub struct Jaw {
+    pub bone: usize,
+    /// Fully open, the bone's local rotation is its animated one times this.
+    pub open: Quat,
+}
