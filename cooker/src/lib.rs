@@ -2,4 +2,5 @@
 #![forbid(unsafe_code)]
 
 mod cooked;
+mod import;
 mod scene;

@@ -26,6 +26,22 @@ pub struct Clip {
 #[derive(Clone, Debug, PartialEq)]
 pub struct Channel<T>(pub Vec<T>);
 
+impl<T: Copy + PartialEq> Channel<T> {
+    /// Keeps a single value if all the frames are alike.
+    pub fn from_frames(frames: impl IntoIterator<Item = T>) -> Self {
+        let frames: Vec<T> = frames.into_iter().collect();
+        match frames.split_first() {
+            Some((&first, rest)) if rest.iter().all(|&value| value == first) => Self(vec![first]),
+            _ => Self(frames),
+        }
+    }
+
+    /// The value at a frame; the last one holds.
+    pub fn frame(&self, frame: usize) -> T {
+        self.0[frame.min(self.0.len() - 1)]
+    }
+}
+
 #[derive(Clone, Debug)]
 pub struct MeshTrack {
     pub mesh: usize,

@@ -60,6 +60,39 @@ pub struct Transform {
     pub scale: Vec3,
 }
 
+impl Transform {
+    pub const IDENTITY: Self = Self {
+        translation: Vec3::ZERO,
+        rotation: Quat::IDENTITY,
+        scale: Vec3::ONE,
+    };
+
+    pub fn to_affine(self) -> Affine3A {
+        Affine3A::from_scale_rotation_translation(self.scale, self.rotation, self.translation)
+    }
+
+    /// Blends towards `other`, turning by the shorter arc.
+    pub fn lerp(self, other: Self, t: f32) -> Self {
+        Self {
+            translation: self.translation.lerp(other.translation, t),
+            rotation: self.rotation.slerp(other.rotation, t).normalize(),
+            scale: self.scale.lerp(other.scale, t),
+        }
+    }
+}
+
+/// Each bone's place in model space, given its transform relative to its parent.
+pub fn model_space(bones: &[Bone], local: impl Fn(usize) -> Transform) -> Vec<Affine3A> {
+    let mut placed: Vec<Affine3A> = Vec::with_capacity(bones.len());
+    for (index, bone) in bones.iter().enumerate() {
+        let parent = bone
+            .parent
+            .map_or(Affine3A::IDENTITY, |parent| placed[parent]);
+        placed.push(parent * local(index).to_affine());
+    }
+    placed
+}
+
 /// A set of alternatives, of which a game shows one. Option 0 is the default.
 #[derive(Clone, Debug)]
 pub struct BodyGroup {

@@ -1,0 +1,201 @@
+//! Finds the files that a model names, ignoring case, in folders and in VPK archives.
+//!
+//! A name from a model is only ever matched against the entries of a folder, so it cannot lead
+//! out of the folders that are searched.
+
+mod vpk;
+
+use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use super::error::{ImportError, ImportErrorKind, Result};
+use super::input::Input;
+use super::limits;
+use vpk::Archive;
+
+/// Where a file is, or would be: on disk, or inside an archive that is part of its path.
+#[derive(Debug, Default)]
+pub struct Files {
+    /// For each folder, its entries under their names in lower case.
+    listings: HashMap<PathBuf, BTreeMap<String, Vec<PathBuf>>>,
+    archives: BTreeMap<PathBuf, Archive>,
+    read: BTreeSet<PathBuf>,
+    /// Archives that were met in a game folder and could not be opened.
+    broken: BTreeMap<PathBuf, ImportError>,
+}
+
+impl Files {
+    /// Reads a file. The path may continue into an archive, as `pak01_dir.vpk/models/a.mdl` does.
+    pub fn open(&mut self, path: &Path) -> Result<Input> {
+        if let Some((archive, inner)) = split_archive(path) {
+            let (bytes, part) = self.archive(archive)?.read(&inner)?;
+            self.read.insert(part);
+            return Ok(Input::new(path.to_owned(), bytes));
+        }
+        let unreadable = |cause: &dyn std::fmt::Display| {
+            ImportError::new(
+                ImportErrorKind::Unreadable,
+                path,
+                format!("cannot be read: {cause}"),
+            )
+        };
+        let metadata = fs::metadata(path).map_err(|error| unreadable(&error))?;
+        if !metadata.is_file() {
+            return Err(unreadable(&"it is not a file"));
+        }
+        limits::FILE_BYTES.check(metadata.len().try_into().unwrap_or(usize::MAX), path)?;
+        let bytes = fs::read(path).map_err(|error| unreadable(&error))?;
+        self.read.insert(path.to_owned());
+        Ok(Input::new(path.to_owned(), bytes))
+    }
+
+    /// Looks for `name` below `root`, which is a folder, an archive or a folder in an archive.
+    pub fn find(&mut self, root: &Path, name: &str) -> Option<PathBuf> {
+        let parts = components(name)?;
+        if let Some((archive, folder)) = split_archive(root) {
+            let inner = components(&format!("{folder}/{name}"))?
+                .join("/")
+                .to_lowercase();
+            return self
+                .archive(archive)
+                .ok()?
+                .contains(&inner)
+                .then(|| archive.join(inner));
+        }
+        self.descend(root, &parts)
+    }
+
+    /// Looks in each game folder in turn, and then in the archives that those hold.
+    pub fn find_in_games(&mut self, games: &[PathBuf], name: &str) -> Option<PathBuf> {
+        if let Some(found) = games.iter().find_map(|game| self.find(game, name)) {
+            return Some(found);
+        }
+        let archives: Vec<_> = games
+            .iter()
+            .flat_map(|game| self.archives_in(game))
+            .collect();
+        archives.iter().find_map(|archive| self.find(archive, name))
+    }
+
+    /// Opens an archive that the user named, so that a fault in it is an error.
+    pub fn check_game(&mut self, game: &Path) -> Result<()> {
+        match split_archive(game) {
+            Some((archive, _)) => self.archive(archive).map(drop),
+            None if game.is_dir() => Ok(()),
+            None => Err(ImportError::new(
+                ImportErrorKind::BadOption,
+                game,
+                "--game-dir needs a folder or a .vpk archive, and this is neither",
+            )),
+        }
+    }
+
+    /// The files on disk that were read, and the archives that were passed over.
+    pub fn finish(self) -> (Vec<PathBuf>, Vec<ImportError>) {
+        (
+            self.read.into_iter().collect(),
+            self.broken.into_values().collect(),
+        )
+    }
+
+    fn archive(&mut self, path: &Path) -> Result<&Archive> {
+        if !self.archives.contains_key(path) {
+            self.archives.insert(path.to_owned(), Archive::open(path)?);
+            self.read.insert(path.to_owned());
+        }
+        Ok(&self.archives[path])
+    }
+
+    fn archives_in(&mut self, folder: &Path) -> Vec<PathBuf> {
+        let entries = self
+            .listing(folder)
+            .iter()
+            .filter(|(name, _)| vpk::is_index_name(name));
+        let mut found: Vec<_> = entries.flat_map(|(_, paths)| paths.clone()).collect();
+        found.retain(|path| {
+            if !path.is_file() || self.broken.contains_key(path) {
+                return false;
+            }
+            let error = self.archive(path).err();
+            error
+                .map(|error| self.broken.insert(path.clone(), error))
+                .is_none()
+        });
+        found
+    }
+
+    /// Folders that differ only in case are all searched: mods unpacked on Linux have such.
+    fn descend(&mut self, folder: &Path, parts: &[&str]) -> Option<PathBuf> {
+        let (first, rest) = parts.split_first()?;
+        let mut matches = self.listing(folder).get(&first.to_lowercase())?.clone();
+        matches.sort_by_key(|path| !path.ends_with(first));
+        matches.into_iter().find_map(|path| match rest {
+            [] => path.is_file().then_some(path),
+            _ => self.descend(&path, rest),
+        })
+    }
+
+    fn listing(&mut self, folder: &Path) -> &BTreeMap<String, Vec<PathBuf>> {
+        self.listings.entry(folder.to_owned()).or_insert_with(|| {
+            let on_disk = if folder.as_os_str().is_empty() {
+                Path::new(".")
+            } else {
+                folder
+            };
+            let mut listing = BTreeMap::<_, Vec<_>>::new();
+            for entry in fs::read_dir(on_disk).into_iter().flatten().flatten() {
+                let name = entry.file_name();
+                listing
+                    .entry(name.to_string_lossy().to_lowercase())
+                    .or_default()
+                    .push(folder.join(name));
+            }
+            listing.values_mut().for_each(|paths| paths.sort());
+            listing
+        })
+    }
+}
+
+/// The folder that holds a file.
+pub fn folder_of(path: &Path) -> &Path {
+    path.parent().unwrap_or(Path::new(""))
+}
+
+/// A file's name without its extension.
+pub fn stem_of(path: &Path) -> String {
+    path.file_stem()
+        .unwrap_or_default()
+        .to_string_lossy()
+        .into_owned()
+}
+
+/// The last part of a stored path.
+pub fn base_name(name: &str) -> &str {
+    name.rsplit(['/', '\\']).next().unwrap_or(name)
+}
+
+/// Splits a stored path at either separator. `None` if it climbs above where it starts.
+fn components(name: &str) -> Option<Vec<&str>> {
+    let mut parts = Vec::new();
+    for part in name.split(['/', '\\']) {
+        match part {
+            "" | "." => {}
+            ".." => drop(parts.pop()?),
+            _ => parts.push(part),
+        }
+    }
+    Some(parts)
+}
+
+/// Splits a path that leads to or into an archive.
+fn split_archive(path: &Path) -> Option<(&Path, String)> {
+    let is_archive = |path: &&Path| {
+        path.extension()
+            .is_some_and(|e| e.eq_ignore_ascii_case("vpk"))
+            && path.is_file()
+    };
+    let archive = path.ancestors().find(is_archive)?;
+    let inner = path.strip_prefix(archive).ok()?.to_string_lossy();
+    Some((archive, components(&inner)?.join("/").to_lowercase()))
+}

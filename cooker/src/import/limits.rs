@@ -1,0 +1,115 @@
+//! Bounds that keep a hostile file from taking all the time or memory there is.
+//!
+//! Each lies well above any real model. `docs/importers.md` lists them.
+
+use std::path::Path;
+
+use super::error::{ImportError, ImportErrorKind, Result};
+
+/// The most that is accepted of something.
+#[derive(Clone, Copy, Debug)]
+pub struct Limit {
+    pub most: usize,
+    what: &'static str,
+}
+
+pub const FILE_BYTES: Limit = Limit {
+    most: 256 << 20,
+    what: "bytes in one file",
+};
+pub const TOTAL_BYTES: Limit = Limit {
+    most: 512 << 20,
+    what: "bytes of model files",
+};
+pub const BONES: Limit = Limit {
+    most: 16_384,
+    what: "bones",
+};
+pub const MESHES: Limit = Limit {
+    most: 16_384,
+    what: "meshes",
+};
+pub const MATERIALS: Limit = Limit {
+    most: 4096,
+    what: "materials",
+};
+pub const MATERIAL_FOLDERS: Limit = Limit {
+    most: 256,
+    what: "material folders",
+};
+pub const SKINS: Limit = Limit {
+    most: 1024,
+    what: "skins",
+};
+pub const VERTICES: Limit = Limit {
+    most: 2_000_000,
+    what: "vertices",
+};
+pub const TRIANGLES: Limit = Limit {
+    most: 4_000_000,
+    what: "triangles",
+};
+pub const MORPH_OFFSETS: Limit = Limit {
+    most: 4_000_000,
+    what: "morph offsets",
+};
+pub const CLIPS: Limit = Limit {
+    most: 16_384,
+    what: "clips",
+};
+pub const FRAMES: Limit = Limit {
+    most: 65_536,
+    what: "frames in one clip",
+};
+pub const POSES: Limit = Limit {
+    most: 12_000_000,
+    what: "bone poses in the chosen clips (choose fewer with --clips)",
+};
+pub const INCLUDES: Limit = Limit {
+    most: 256,
+    what: "included models",
+};
+pub const TEXTURE_SIDE: Limit = Limit {
+    most: 8192,
+    what: "texels along a texture's side",
+};
+pub const TEXELS: Limit = Limit {
+    most: 128 << 20,
+    what: "texels in all",
+};
+pub const NAME_BYTES: Limit = Limit {
+    most: 1024,
+    what: "bytes in a name",
+};
+/// Of blocks in a material, patches of materials and layers of sequences.
+pub const NESTING: usize = 16;
+/// The largest coordinate or scale, in the file's units.
+pub const MAGNITUDE: f32 = 1e9;
+
+impl Limit {
+    pub fn check(self, count: usize, path: &Path) -> Result<usize> {
+        if count <= self.most {
+            return Ok(count);
+        }
+        let message = format!("{count} {}, where the limit is {}", self.what, self.most);
+        Err(ImportError::new(ImportErrorKind::TooLarge, path, message))
+    }
+}
+
+/// A running total that is held to a limit.
+#[derive(Debug)]
+pub struct Tally {
+    limit: Limit,
+    total: usize,
+}
+
+impl Tally {
+    pub fn new(limit: Limit) -> Self {
+        Self { limit, total: 0 }
+    }
+
+    pub fn add(&mut self, count: usize, path: &Path) -> Result<()> {
+        self.total = self.limit.check(self.total.saturating_add(count), path)?;
+        Ok(())
+    }
+}

@@ -1,0 +1,88 @@
+//! The state that every importer shares while it reads one model.
+
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+
+use super::error::Result;
+use super::files::Files;
+use super::input::Input;
+use super::limits::{self, Tally};
+use super::options::ImportOptions;
+use super::text;
+
+pub struct Session<'a> {
+    pub options: &'a ImportOptions,
+    pub files: Files,
+    pub meshes: Tally,
+    pub vertices: Tally,
+    pub triangles: Tally,
+    pub morph_offsets: Tally,
+    pub poses: Tally,
+    pub texels: Tally,
+    bytes: Tally,
+    warnings: Vec<String>,
+    left_out: BTreeSet<&'static str>,
+    /// For each material that got a placeholder, why.
+    placeholders: BTreeSet<String>,
+}
+
+impl<'a> Session<'a> {
+    pub fn new(options: &'a ImportOptions) -> Self {
+        Self {
+            options,
+            files: Files::default(),
+            meshes: Tally::new(limits::MESHES),
+            vertices: Tally::new(limits::VERTICES),
+            triangles: Tally::new(limits::TRIANGLES),
+            morph_offsets: Tally::new(limits::MORPH_OFFSETS),
+            poses: Tally::new(limits::POSES),
+            texels: Tally::new(limits::TEXELS),
+            bytes: Tally::new(limits::TOTAL_BYTES),
+            warnings: Vec::new(),
+            left_out: BTreeSet::new(),
+            placeholders: BTreeSet::new(),
+        }
+    }
+
+    /// Reads a file that stays in memory until the import ends.
+    pub fn load(&mut self, path: &Path) -> Result<Input> {
+        let input = self.files.open(path)?;
+        self.bytes.add(input.bytes.len(), path)?;
+        Ok(input)
+    }
+
+    pub fn warn(&mut self, warning: impl AsRef<str>) {
+        self.warnings.push(text::printable(warning.as_ref()));
+    }
+
+    /// Notes a feature of the file that the scene has no place for.
+    pub fn leave_out(&mut self, feature: &'static str, present: bool) {
+        if present {
+            self.left_out.insert(feature);
+        }
+    }
+
+    /// Notes a material or texture that is missing or cannot be decoded.
+    pub fn lack(&mut self, what: impl ToString) {
+        self.placeholders.insert(what.to_string());
+    }
+
+    /// The warnings, and the files that were read.
+    pub fn finish(mut self) -> (Vec<String>, Vec<PathBuf>) {
+        let (read, broken) = std::mem::take(&mut self.files).finish();
+        for error in broken {
+            self.warn(format!("an archive was not searched: {error}"));
+        }
+        if !self.placeholders.is_empty() {
+            let names = text::list(&self.placeholders);
+            self.warn(format!("plain grey stands in for missing textures (--game-dir adds a place to look): {names}"));
+        }
+        if !self.left_out.is_empty() {
+            let features = Vec::from_iter(self.left_out.iter().copied()).join(", ");
+            self.warn(format!("not imported: {features}"));
+        }
+        let mut seen = BTreeSet::new();
+        self.warnings.retain(|warning| seen.insert(warning.clone()));
+        (self.warnings, read)
+    }
+}

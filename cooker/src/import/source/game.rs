@@ -1,0 +1,94 @@
+//! Where the files of a Source model are sought.
+
+use std::path::{Path, PathBuf};
+
+use crate::import::error::{ImportError, ImportErrorKind, Result};
+use crate::import::files::{base_name, folder_of, stem_of};
+use crate::import::input::Input;
+use crate::import::session::Session;
+
+/// The folders that stand for the game's root, in the order in which they are searched.
+pub struct Game {
+    roots: Vec<PathBuf>,
+    model: PathBuf,
+    /// The model's folder, from the game's root.
+    model_folder: Option<String>,
+}
+
+impl Game {
+    pub fn around(model: &Path, session: &Session) -> Self {
+        // A path such as `a.mdl` or `../a.mdl` shows its `models` folder only once resolved.
+        let resolved = std::fs::canonicalize(folder_of(model).join(".")).unwrap_or_default();
+        let candidates = [folder_of(model), &resolved]
+            .into_iter()
+            .flat_map(|folder| {
+                let named_models = folder.ancestors().filter(|path| {
+                    path.file_name()
+                        .is_some_and(|name| name.eq_ignore_ascii_case("models"))
+                });
+                named_models.map(move |models| (folder_of(models), folder))
+            });
+        let mut roots: Vec<PathBuf> = candidates
+            .clone()
+            .map(|(root, _)| root.to_owned())
+            .collect();
+        roots.extend(session.options.game_dirs.iter().cloned());
+        roots.push(folder_of(model).to_owned());
+        let model_folder = candidates
+            .filter_map(|(root, folder)| folder.strip_prefix(root).ok())
+            .next();
+        Self {
+            roots,
+            model: model.to_owned(),
+            model_folder: model_folder.map(|folder| folder.to_string_lossy().into_owned()),
+        }
+    }
+
+    /// Finds a file by its path from the game's root.
+    pub fn find(&self, name: &str, session: &mut Session) -> Option<PathBuf> {
+        session.files.find_in_games(&self.roots, name)
+    }
+
+    /// Finds a file that was copied beside the model, without its folders.
+    pub fn find_loose(&self, name: &str, session: &mut Session) -> Option<PathBuf> {
+        session.files.find(folder_of(&self.model), base_name(name))
+    }
+
+    pub fn find_anywhere(&self, name: &str, session: &mut Session) -> Option<PathBuf> {
+        self.find(name, session)
+            .or_else(|| self.find_loose(name, session))
+    }
+
+    /// Reads the file that has the model's name and the first of these extensions that exists.
+    pub fn companion(
+        &self,
+        extensions: &[&str],
+        holds: &str,
+        session: &mut Session,
+    ) -> Result<Input> {
+        let stem = stem_of(&self.model);
+        let names: Vec<_> = extensions
+            .iter()
+            .map(|extension| format!("{stem}.{extension}"))
+            .collect();
+        let beside = names.iter().find_map(|name| self.find_loose(name, session));
+        let found = beside.or_else(|| {
+            let folder = self.model_folder.as_ref()?;
+            names
+                .iter()
+                .find_map(|name| self.find(&format!("{folder}/{name}"), session))
+        });
+        let Some(path) = found else {
+            let message = format!(
+                "not found, and it holds the model's {holds}; {} was sought beside the .mdl and in each --game-dir, so copy it there",
+                names.join(" or ")
+            );
+            return Err(ImportError::new(
+                ImportErrorKind::Unreadable,
+                &self.model.with_file_name(&names[0]),
+                message,
+            ));
+        };
+        session.load(&path)
+    }
+}

@@ -1,0 +1,266 @@
+//! The sequences that a model can play: its own, and those of the models that it includes.
+
+use std::collections::{HashMap, HashSet};
+use std::path::Path;
+
+use super::animation;
+use super::game::Game;
+use super::mdl::Mdl;
+use super::records::{self, motion_flag};
+use super::sequence::{Parameter, Sequence};
+use crate::import::error::Result;
+use crate::import::files::{base_name, folder_of};
+use crate::import::input::{At, Input, offset};
+use crate::import::session::Session;
+use crate::import::{limits, text};
+
+/// One file of the library.
+pub struct Member {
+    pub mdl: Mdl,
+    pub animations: Vec<At<records::Animation>>,
+    pub parameters: Vec<Parameter>,
+    pub sequences: Vec<Sequence>,
+    /// For each bone of the model, the bone of this file that has its name.
+    pub bone_map: Vec<Option<usize>>,
+    blocks: Vec<[i32; 2]>,
+    ani_name: String,
+    ani: Option<Input>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct SequenceId {
+    pub member: usize,
+    pub index: usize,
+}
+
+pub struct Library {
+    /// The model itself comes first.
+    pub members: Vec<Member>,
+    /// The sequences that can be played, one for each name.
+    pub playable: Vec<SequenceId>,
+    by_name: HashMap<String, SequenceId>,
+}
+
+impl Library {
+    pub fn load(mdl: Mdl, game: &Game, session: &mut Session) -> Result<Self> {
+        let mut loader = Loader {
+            game,
+            seen: HashSet::from([mdl.input.path.clone()]),
+            members: Vec::new(),
+            missing: Vec::new(),
+        };
+        loader.add(mdl, session)?;
+        for path in &session.options.anims {
+            loader.include(path, session)?;
+        }
+        let mut library = Self {
+            members: loader.members,
+            playable: Vec::new(),
+            by_name: HashMap::new(),
+        };
+        library.list(session)?;
+        if !loader.missing.is_empty() {
+            session.warn(format!("included models were not found, so their clips are missing (--game-dir adds a place to look): {}", text::list(&loader.missing)));
+        }
+        Ok(library)
+    }
+
+    pub fn model(&self) -> &Mdl {
+        &self.members[0].mdl
+    }
+
+    pub fn sequence(&self, id: SequenceId) -> &Sequence {
+        &self.members[id.member].sequences[id.index]
+    }
+
+    /// The sequence that a layer means. One that was only declared is sought by its name.
+    pub fn layer_target(&self, member: usize, index: i16) -> Option<SequenceId> {
+        let index = usize::try_from(index).ok()?;
+        let sequence = self.members[member].sequences.get(index)?;
+        if sequence.is_playable() {
+            return Some(SequenceId { member, index });
+        }
+        self.by_name.get(&sequence.name.to_lowercase()).copied()
+    }
+
+    fn list(&mut self, session: &mut Session) -> Result<()> {
+        for (number, member) in self.members.iter_mut().enumerate() {
+            let lost = member.drop_sequences_without_data()?;
+            if !lost.is_empty() {
+                session.warn(format!(
+                    "{} was not found, so these clips are missing: {}",
+                    member.ani_name,
+                    text::list(lost)
+                ));
+            }
+            for (index, sequence) in member
+                .sequences
+                .iter()
+                .enumerate()
+                .filter(|(_, sequence)| sequence.is_playable())
+            {
+                self.by_name
+                    .entry(sequence.name.to_lowercase())
+                    .or_insert_with(|| {
+                        let id = SequenceId {
+                            member: number,
+                            index,
+                        };
+                        self.playable.push(id);
+                        id
+                    });
+            }
+        }
+        Ok(())
+    }
+}
+
+impl Member {
+    /// The .ani, and where in it a block starts.
+    pub fn block(&self, at: usize, block: i32) -> Result<(&Input, usize)> {
+        let input = &self.mdl.input;
+        let [start, _] =
+            self.blocks[input.index(at, block, self.blocks.len(), "animation block")?];
+        let ani = self
+            .ani
+            .as_ref()
+            .ok_or_else(|| input.damaged(at, "a clip lies in an .ani file that is not named"))?;
+        Ok((ani, offset(0, start)))
+    }
+
+    /// Returns the names of the sequences that need an .ani which is not there.
+    fn drop_sequences_without_data(&mut self) -> Result<Vec<String>> {
+        if self.ani.is_some() || self.ani_name.is_empty() {
+            return Ok(Vec::new());
+        }
+        let mut frames = limits::Tally::new(limits::POSES);
+        let mut outside = Vec::new();
+        for record in &self.animations {
+            let count = record.frame_count.max(1) as usize;
+            frames.add(count, &self.mdl.input.path)?;
+            // A fault in the sections is reported if the clip is asked for.
+            outside.push(
+                animation::sections(self, record, count)
+                    .is_ok_and(|all| all.iter().any(|section| section.block > 0)),
+            );
+        }
+        let lost = self
+            .sequences
+            .iter_mut()
+            .filter(|sequence| sequence.cells.iter().any(|cell| outside[cell.animation]));
+        let names = lost.map(|sequence| {
+            sequence.flags |= motion_flag::PLACEHOLDER;
+            sequence.name.clone()
+        });
+        Ok(names.collect())
+    }
+}
+
+struct Loader<'a> {
+    game: &'a Game,
+    seen: HashSet<std::path::PathBuf>,
+    members: Vec<Member>,
+    missing: Vec<String>,
+}
+
+impl Loader<'_> {
+    fn include(&mut self, path: &Path, session: &mut Session) -> Result<()> {
+        if self.seen.insert(path.to_owned()) {
+            limits::INCLUDES.check(self.members.len(), path)?;
+            self.add(Mdl::parse(session.load(path)?)?, session)?;
+        }
+        Ok(())
+    }
+
+    fn add(&mut self, mdl: Mdl, session: &mut Session) -> Result<()> {
+        let (input, header) = (&mdl.input, &mdl.header);
+        let includes = input.table::<records::Include>(0, header.includes, "included models")?;
+        limits::INCLUDES.check(includes.len(), &input.path)?;
+        let includes = includes
+            .iter()
+            .map(|include| input.string(include.at, include.path))
+            .collect::<Result<Vec<_>>>()?;
+        let member = self.member(mdl, session)?;
+        let folder = folder_of(&member.mdl.input.path).to_owned();
+        self.members.push(member);
+        for name in includes {
+            match self.find(&name, &folder, session) {
+                Some(path) => self.include(&path, session)?,
+                None => self.missing.push(name),
+            }
+        }
+        Ok(())
+    }
+
+    fn find(&self, name: &str, folder: &Path, session: &mut Session) -> Option<std::path::PathBuf> {
+        self.game
+            .find(name, session)
+            .or_else(|| session.files.find(folder, base_name(name)))
+    }
+
+    fn member(&self, mdl: Mdl, session: &mut Session) -> Result<Member> {
+        let (input, header) = (&mdl.input, &mdl.header);
+        let animations = input.table::<records::Animation>(0, header.animations, "animations")?;
+        let parameters = Parameter::read_all(&mdl, session.options)?;
+        let sequences = input.table::<records::Sequence>(0, header.sequences, "sequences")?;
+        limits::CLIPS.check(sequences.len(), &input.path)?;
+        let sequences = sequences
+            .iter()
+            .map(|record| Sequence::read(&mdl, record, &animations, &parameters));
+        let sequences = sequences.collect::<Result<_>>()?;
+
+        let blocks = input.values(
+            offset(0, header.blocks.offset),
+            header.blocks.count,
+            "animation blocks",
+        )?;
+        let ani_name = if blocks.len() > 1 {
+            input.string(0, header.ani_path)?
+        } else {
+            String::new()
+        };
+        let ani = self
+            .find(&ani_name, folder_of(&input.path), session)
+            .map(|path| session.load(&path))
+            .transpose()?;
+        if let Some(ani) = ani.as_ref().filter(|ani| !ani.bytes.starts_with(b"IDAG")) {
+            return Err(ani.damaged(0, "it does not start as an .ani file does"));
+        }
+
+        let bone_map = match self.members.first() {
+            None => (0..mdl.bones.len()).map(Some).collect(),
+            Some(model) => {
+                let own: HashMap<_, _> = mdl
+                    .bones
+                    .iter()
+                    .enumerate()
+                    .rev()
+                    .map(|(index, bone)| (bone.name.to_lowercase(), index))
+                    .collect();
+                let map: Vec<_> = model
+                    .mdl
+                    .bones
+                    .iter()
+                    .map(|bone| own.get(&bone.name.to_lowercase()).copied())
+                    .collect();
+                if !animations.is_empty() && map.iter().all(Option::is_none) {
+                    session.warn(format!(
+                        "{} shares no bone with the model, so its clips move nothing",
+                        input.path.display()
+                    ));
+                }
+                map
+            }
+        };
+        Ok(Member {
+            mdl,
+            animations,
+            parameters,
+            sequences,
+            bone_map,
+            blocks,
+            ani_name,
+            ani,
+        })
+    }
+}

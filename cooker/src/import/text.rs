@@ -1,0 +1,91 @@
+//! Names from files: their encodings, and making them safe to show.
+
+use encoding_rs::{EUC_KR, WINDOWS_1252};
+
+/// Reads text up to its first NUL. No format states an encoding, so this takes UTF-8 where that
+/// is valid, then CP949 where that gives everyday Korean, and otherwise Windows-1252.
+pub fn decode(bytes: &[u8]) -> String {
+    let bytes = bytes.split(|&byte| byte == 0).next().unwrap_or_default();
+    if let Ok(text) = str::from_utf8(bytes) {
+        return printable(text);
+    }
+    // An accented letter followed by a plain one is valid CP949 too, but Korean words are
+    // made of pairs in which both bytes are high.
+    let mut high_runs = bytes.split(u8::is_ascii).filter(|run| !run.is_empty());
+    let korean = high_runs
+        .any(|run| run.len() >= 2)
+        .then(|| EUC_KR.decode_without_bom_handling_and_without_replacement(bytes));
+    match korean.flatten() {
+        Some(text) if text.chars().all(|c| c.is_ascii() || is_hangul(c)) => printable(&text),
+        _ => printable(&WINDOWS_1252.decode_without_bom_handling(bytes).0),
+    }
+}
+
+fn is_hangul(c: char) -> bool {
+    matches!(c, '\u{AC00}'..='\u{D7A3}' | '\u{3131}'..='\u{318E}')
+}
+
+/// Replaces the characters with which a name could drive a terminal or reorder a line.
+pub fn printable(text: &str) -> String {
+    let unsafe_to_show =
+        |c: char| c.is_control() || matches!(c, '\u{202A}'..='\u{202E}' | '\u{2066}'..='\u{2069}');
+    text.chars()
+        .map(|c| if unsafe_to_show(c) { '\u{FFFD}' } else { c })
+        .collect()
+}
+
+/// Joins the first few names, and counts the rest.
+pub fn list<T: AsRef<str>>(names: impl IntoIterator<Item = T>) -> String {
+    const SHOWN: usize = 6;
+    let mut names = names.into_iter();
+    let shown: Vec<_> = names
+        .by_ref()
+        .take(SHOWN)
+        .map(|name| name.as_ref().to_owned())
+        .collect();
+    match names.count() {
+        0 => shown.join(", "),
+        more => format!("{} and {more} more", shown.join(", ")),
+    }
+}
+
+/// Says that there is no `what` called `wanted`, and what was probably meant.
+pub fn not_found<'a>(
+    what: &str,
+    wanted: &str,
+    known: impl Iterator<Item = &'a str> + Clone,
+) -> String {
+    let lower = wanted.to_lowercase();
+    let likeness = |name: &str| strsim::jaro_winkler(&lower, &name.to_lowercase());
+    let nearest = known
+        .clone()
+        .map(|name| (likeness(name), name))
+        .max_by(|a, b| a.0.total_cmp(&b.0));
+    match nearest {
+        None => format!("there is no {what} \"{wanted}\": the model has none"),
+        Some((0.8.., name)) => format!("there is no {what} \"{wanted}\"; did you mean \"{name}\"?"),
+        Some(_) => format!(
+            "there is no {what} \"{wanted}\"; the model has {}",
+            list(known)
+        ),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn names_are_read_in_the_encoding_that_makes_sense() {
+        assert_eq!(decode("Schädel\0junk".as_bytes()), "Schädel");
+        assert_eq!(decode(b"Sch\xE4del"), "Schädel");
+        assert_eq!(decode(b"\xC4rmel"), "Ärmel");
+        assert_eq!(decode(b"F\xFC\xDFe"), "Füße");
+        assert_eq!(decode(b"\xB8\xF6\xC5\xEB_01"), "몸통_01");
+    }
+
+    #[test]
+    fn a_name_cannot_drive_the_terminal() {
+        assert_eq!(decode(b"a\x1B[2Jb"), "a\u{FFFD}[2Jb");
+    }
+}

@@ -1,0 +1,117 @@
+//! Decodes the images that models use, telling their format by content.
+
+mod dds;
+mod pixels;
+mod vtf;
+
+use std::collections::HashMap;
+use std::io::Cursor;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use glam::Vec4;
+use image::{ImageFormat, ImageReader, RgbaImage};
+
+use super::error::{ImportErrorKind, Result};
+use super::input::Input;
+use super::limits;
+use super::session::Session;
+use crate::scene::{Alpha, Material};
+
+/// Where a file has smaller copies of its image, the largest within this side is taken.
+const USEFUL_SIDE: usize = 1024;
+/// The linear colour of a surface whose texture is missing.
+pub const PLACEHOLDER: Vec4 = Vec4::new(0.4, 0.4, 0.4, 1.0);
+
+/// An opaque, lit, one-sided material of one colour.
+pub fn plain_material(name: impl Into<String>, colour: Vec4) -> Material {
+    Material {
+        name: name.into(),
+        image: None,
+        colour,
+        alpha: Alpha::Opaque,
+        two_sided: false,
+        unlit: false,
+    }
+}
+
+/// The images read so far, so that materials share them.
+#[derive(Default)]
+pub struct Images(HashMap<PathBuf, Option<Arc<RgbaImage>>>);
+
+impl Images {
+    /// Reads an image file. A failure is noted as a warning.
+    pub fn load(&mut self, path: &Path, session: &mut Session) -> Option<Arc<RgbaImage>> {
+        let entry = self.0.entry(path.to_owned()).or_insert_with(|| {
+            let image = session
+                .files
+                .open(path)
+                .and_then(|input| decode(&input, session));
+            or_warn(image, session)
+        });
+        entry.clone()
+    }
+}
+
+/// Turns a texture's failure into a warning.
+pub fn or_warn(image: Result<RgbaImage>, session: &mut Session) -> Option<Arc<RgbaImage>> {
+    image
+        .map_err(|error| session.warn(format!("plain grey stands in for a texture: {error}")))
+        .ok()
+        .map(Arc::new)
+}
+
+pub fn decode(input: &Input, session: &mut Session) -> Result<RgbaImage> {
+    let surface = match input.bytes.get(..4) {
+        Some(b"VTF\0") => vtf::locate(input)?,
+        Some(b"DDS ") => dds::locate(input)?,
+        _ => return decode_common(input, session),
+    };
+    let bytes = input.slice(surface.at, surface.layout.len(surface.size), "the pixels")?;
+    admit(input, surface.size, session)?;
+    Ok(surface.layout.decode(bytes, surface.size))
+}
+
+/// Checks an image's size against the limits before it is decoded.
+pub fn admit(input: &Input, [width, height]: [usize; 2], session: &mut Session) -> Result<()> {
+    if width == 0 || height == 0 {
+        return Err(input.damaged(0, "an image has no pixels"));
+    }
+    limits::TEXTURE_SIDE.check(width.max(height), &input.path)?;
+    session.texels.add(width * height, &input.path)
+}
+
+/// One image within a file.
+struct Surface {
+    at: usize,
+    size: [usize; 2],
+    layout: pixels::Layout,
+}
+
+fn mip_size(size: [usize; 2], level: usize) -> [usize; 2] {
+    size.map(|side| (side >> level).max(1))
+}
+
+fn useful_level(size: [usize; 2], levels: usize) -> usize {
+    let fits = |&level: &usize| {
+        mip_size(size, level)
+            .iter()
+            .all(|&side| side <= USEFUL_SIDE)
+    };
+    (0..levels).find(fits).unwrap_or(levels - 1)
+}
+
+fn decode_common(input: &Input, session: &mut Session) -> Result<RgbaImage> {
+    // TGA alone has no signature.
+    let format = image::guess_format(&input.bytes).unwrap_or(ImageFormat::Tga);
+    let reader = || ImageReader::with_format(Cursor::new(&input.bytes), format);
+    let failed = |error| {
+        input.error(
+            ImportErrorKind::Unsupported,
+            format!("not a VTF, DDS, PNG, JPEG, TGA or BMP image that can be read ({error})"),
+        )
+    };
+    let (width, height) = reader().into_dimensions().map_err(failed)?;
+    admit(input, [width as usize, height as usize], session)?;
+    Ok(reader().decode().map_err(failed)?.into_rgba8())
+}
