@@ -1,35 +1,30 @@
 //! Animated 3D characters on the original PlayStation.
 #![no_std]
 
-/// A bone's place in model space.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct BoneTransform {
-    /// Q12, row by row.
-    pub rotation: [[i16; 3]; 3],
-    /// In stored units.
-    pub translation: [i16; 3],
-}
+#[cfg(target_endian = "big")]
+compile_error!("models are read in place, which needs a little-endian target");
 
-/// The track bone that opens the mouth.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Jaw {
-    /// Its index among the track bones.
-    pub bone: u8,
-    /// Whether the turn multiplies the bone's rotation on the right.
-    pub post: bool,
-    /// The fully open turn, a Q12 quaternion x, y, z, w.
-    pub open: [i16; 4],
-}
+mod anim;
+#[doc(hidden)]
+pub mod format;
+pub mod hma1;
+mod ids;
+mod model;
+mod texture;
+mod transform;
 
-/// How the GPU mixes a semi-transparent surface with what lies behind it.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Blend {
-    /// Half of each.
-    Average,
-    /// The sum.
-    Add,
-    /// What lies behind, less the surface.
-    Subtract,
-    /// What lies behind, plus a quarter of the surface.
-    AddQuarter,
-}
+pub use anim::{
+    Clip, Event, InterpolatedModelFrame, Jaw, Micros, ModelFrame, Phase, Pose, Posture, Sample,
+    Tracks,
+};
+pub use format::{DEFAULT_MAX_VERTICES, HMD8_AFFINE_BYTES, RENDER_FACE_INDEX_MASK};
+pub use ids::{AttachmentId, BoneId, ClipId, EventId};
+pub use model::{
+    Aligned, Body, BodyGroup, BoneRange, FaceWordError, GteVertexWords, LoadError, Model,
+    RenderFacePayload, RenderFaces, StudioHitbox, Triangle, VertexWords, compact_visible_bodies,
+    strip,
+};
+pub use texture::{
+    Blend, TextureBinding, TextureDepth, TextureError, TextureImage, Textures, VramPoint, VramRect,
+};
+pub use transform::BoneTransform;

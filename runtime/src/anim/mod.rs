@@ -1,0 +1,22 @@
+//! From a clip and a time to the transform of each bone.
+
+mod clip;
+mod palette;
+mod phase;
+mod pose;
+mod posture;
+mod time;
+mod tracks;
+
+pub(crate) use clip::ClipExtras;
+pub use clip::{Clip, Event};
+pub(crate) use palette::Palette;
+pub use palette::{InterpolatedModelFrame, ModelFrame};
+pub use phase::Sample;
+pub use pose::Pose;
+pub use posture::Posture;
+pub use time::{Micros, Phase};
+pub use tracks::{Jaw, Tracks};
+
+/// The opening of a fully open mouth.
+pub(crate) const MOUTH_OPEN: u8 = 64;

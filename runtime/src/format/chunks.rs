@@ -1,0 +1,254 @@
+//! The extension that follows the triangles: what the original format has no place for.
+//!
+//! Everything here is aligned, so records use native integers.
+
+use super::{records, take, take_one};
+use crate::{BoneTransform, LoadError};
+
+pub const MAGIC: [u8; 4] = *b"HMDX";
+pub const VERSION: u32 = 1;
+pub const NO_PARENT: u16 = 0xFFFF;
+
+pub type Tag = [u8; 4];
+
+pub mod tag {
+    use super::Tag;
+
+    pub const INFO: Tag = *b"INFO";
+    pub const RANGES: Tag = *b"RANG";
+    pub const PARENTS: Tag = *b"BONE";
+    pub const FACES: Tag = *b"FACE";
+    pub const NORMALS: Tag = *b"NORM";
+    pub const SHEET: Tag = *b"TEXS";
+    pub const BODIES: Tag = *b"BODY";
+    pub const CLIPS: Tag = *b"CLIP";
+    pub const MORPHS: Tag = *b"MRPH";
+    pub const ATTACHMENTS: Tag = *b"ATCH";
+    pub const HIT_GROUPS: Tag = *b"HITG";
+    pub const NAMES: Tag = *b"NAME";
+    pub const PIXELS: Tag = *b"PIXL";
+}
+
+/// The lists of the `NAME` chunk, in order.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum NameList {
+    Clips,
+    Bones,
+    Attachments,
+    Events,
+    EventOptions,
+    BodyGroups,
+    BodyOptions,
+    Textures,
+}
+
+pub const NAME_LISTS: usize = 8;
+
+records! {
+    pub struct ExtensionHead: 12 {
+        pub magic: [u8; 4],
+        pub version: u32,
+        /// Of all the chunks, so that a file cut between two is noticed.
+        pub bytes: u32,
+    }
+
+    pub struct ChunkHead: 8 {
+        pub tag: Tag,
+        /// Without the padding to a multiple of 4.
+        pub bytes: u32,
+    }
+
+    pub struct Info: 20 {
+        /// Of a sphere that holds the model in every frame, in stored units.
+        pub centre: [i32; 3],
+        pub radius: u32,
+        /// A world unit is `2^unit_shift` stored units.
+        pub unit_shift: i8,
+        pub flags: u8,
+        pub spare: u16,
+    }
+
+    pub struct RangeInfo: 4 {
+        /// No vertex, however morphed, is further from the bone's origin.
+        pub reach: u16,
+        pub part: u8,
+        pub spare: u8,
+    }
+
+    /// The textures follow, and then a row of texture indices for each skin.
+    pub struct SheetHead: 12 {
+        pub size: [u16; 2],
+        pub textures: u16,
+        pub skins: u16,
+        pub slots: u16,
+        pub spare: u16,
+    }
+
+    /// Places and sizes are in 16-bit VRAM pixels.
+    pub struct TextureRecord: 16 {
+        pub place: [u16; 2],
+        pub size: [u16; 2],
+        pub palette_place: [u16; 2],
+        /// An even number up to 256. Over 16, texels are 8 bits.
+        pub colours: u16,
+        pub flags: u8,
+        /// 0 for opaque, or the GPU's semi-transparency mode plus 1.
+        pub blend: u8,
+    }
+
+    /// The variants' sets of parts follow, and then the options.
+    pub struct BodiesHead: 4 {
+        pub variants: u16,
+        pub options: u16,
+    }
+
+    /// Options are in order of group.
+    pub struct BodyOption: 8 {
+        pub parts: u32,
+        pub group: u16,
+        pub spare: u16,
+    }
+
+    pub struct AttachmentRecord: 26 {
+        pub to_bone: BoneTransform,
+        pub bone: u16,
+    }
+
+    /// Its four arrays follow, in the order of their counts.
+    pub struct ClipInfo: 16 {
+        pub micros: u32,
+        pub flags: u16,
+        pub spare: u16,
+        pub root_keys: u16,
+        pub hidden_keys: u16,
+        pub events: u16,
+        pub morph_keys: u16,
+    }
+
+    pub struct RootKey: 16 {
+        pub offset: [i32; 3],
+        /// In 65536ths of a turn.
+        pub yaw: i32,
+    }
+
+    pub struct HiddenKey: 8 {
+        pub parts: u32,
+        pub phase: u16,
+        pub spare: u16,
+    }
+
+    pub struct EventRecord: 6 {
+        pub phase: u16,
+        pub name: u16,
+        pub options: u16,
+    }
+
+    /// Keys are in order of morph, then of phase.
+    pub struct MorphKey: 6 {
+        pub morph: u16,
+        pub phase: u16,
+        pub weight: i16,
+    }
+
+    pub struct MorphOffset: 8 {
+        pub vertex: u16,
+        pub offset: [i16; 3],
+    }
+}
+
+impl Info {
+    /// Some bone's matrix is not a pure rotation, so lighting must renormalise.
+    pub const SCALED_BONES: u8 = 1;
+    pub const UNIT_SHIFTS: core::ops::RangeInclusive<i8> = -12..=24;
+}
+
+impl TextureRecord {
+    pub const UNLIT: u8 = 1;
+}
+
+impl ClipInfo {
+    pub const LOOPS: u16 = 1;
+}
+
+/// Walks the chunks of an extension, giving each one's tag and payload.
+#[derive(Clone, Debug)]
+pub struct Chunks<'a> {
+    rest: &'a [u8],
+}
+
+impl<'a> Chunks<'a> {
+    /// The chunks after triangles that end at `triangles_end`, or `None` for a plain file.
+    pub fn find(file: &'a [u8], triangles_end: usize) -> Result<Option<Self>, LoadError> {
+        let mut tail = file.get(triangles_end.next_multiple_of(4)..).unwrap_or(&[]);
+        if !tail.starts_with(&MAGIC) {
+            return Ok(None);
+        }
+        if tail.as_ptr().addr() % 4 != 0 {
+            return Err(LoadError::Misaligned);
+        }
+        let truncated = LoadError::Truncated {
+            section: "extension",
+        };
+        let head: &ExtensionHead = take_one(&mut tail).ok_or(truncated)?;
+        if head.version != VERSION {
+            return Err(LoadError::ExtensionVersion(head.version));
+        }
+        let rest = tail.get(..head.bytes as usize).ok_or(truncated)?;
+        let mut walk = Self { rest };
+        while !walk.rest.is_empty() {
+            walk.next().ok_or(truncated)?;
+        }
+        Ok(Some(Self { rest }))
+    }
+}
+
+impl<'a> Iterator for Chunks<'a> {
+    type Item = (Tag, &'a [u8]);
+
+    fn next(&mut self) -> Option<Self::Item> {
+        let mut rest = self.rest;
+        let head: &ChunkHead = take_one(&mut rest)?;
+        let payload = rest.get(..head.bytes as usize)?;
+        self.rest = rest.get(payload.len().next_multiple_of(4)..)?;
+        Some((head.tag, payload))
+    }
+}
+
+/// Items of varying length: a count, the end of each item, then the items.
+#[derive(Clone, Copy, Debug)]
+pub struct Table<'a> {
+    ends: &'a [u32],
+    items: &'a [u8],
+}
+
+impl<'a> Table<'a> {
+    pub const EMPTY: Self = Self {
+        ends: &[],
+        items: &[],
+    };
+
+    pub fn parse(mut bytes: &'a [u8]) -> Option<Self> {
+        let count: u32 = *take_one(&mut bytes)?;
+        let table = Self {
+            ends: take(&mut bytes, count as usize)?,
+            items: bytes,
+        };
+        (table.iter().count() == table.ends.len()).then_some(table)
+    }
+
+    pub fn count(&self) -> usize {
+        self.ends.len()
+    }
+
+    #[inline]
+    pub fn get(&self, index: usize) -> Option<&'a [u8]> {
+        let end = *self.ends.get(index)?;
+        let start = index.checked_sub(1).map_or(0, |before| self.ends[before]);
+        self.items.get(start as usize..end as usize)
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = &'a [u8]> + use<'a> {
+        let table = *self;
+        (0..).map_while(move |index| table.get(index))
+    }
+}

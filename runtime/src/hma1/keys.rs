@@ -1,0 +1,233 @@
+//! Unpacking and interpolating one clip's keys.
+
+use zerocopy::little_endian::I16;
+
+use super::{RATE_COUNT, Skeleton};
+use crate::format::tracks::{
+    ClipHead, Mode, ROTATION_CONSTANT, RotationHead, TRANSLATION_BIND, TRANSLATION_CONSTANT,
+    TranslationHead, translation_field_bits,
+};
+use crate::format::{signed, take, take_one};
+use crate::{LoadError, Phase};
+
+/// Keys under this size are fetched as one word.
+const WIDE_KEY_BYTES: usize = 6;
+
+/// A bone's transform relative to its parent.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Local {
+    /// A Q12 quaternion x, y, z, w of about unit length.
+    pub rotation: [i32; 4],
+    /// In quarters of a stored unit.
+    pub translation: [i32; 3],
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct ClipKeys<'a> {
+    head: &'a ClipHead,
+    modes: &'a [Mode],
+    /// From the first bone's keys to the end of the blob.
+    data: &'a [u8],
+}
+
+impl<'a> ClipKeys<'a> {
+    #[inline]
+    pub fn parse(blob: &'a [u8], offset: usize, bones: usize) -> Option<Self> {
+        let mut rest = blob.get(offset..)?;
+        let head = take_one(&mut rest)?;
+        let modes = take(&mut rest, bones)?;
+        let data = rest.get((blob.len() - rest.len()) % 2..)?;
+        Some(Self { head, modes, data })
+    }
+
+    pub fn intervals(&self) -> u32 {
+        self.head.intervals.get().max(1).into()
+    }
+
+    pub fn loops(&self) -> bool {
+        self.head.flags & 1 != 0
+    }
+
+    /// In 256ths of a source frame.
+    #[inline]
+    pub fn position(&self, phase: Phase) -> u32 {
+        phase.q16() * self.intervals() >> 8
+    }
+
+    /// Fetches every bone's last keys, which lie furthest into the blob.
+    pub fn check(&self) -> Result<(), LoadError> {
+        let mut cursor = self.cursor_with(&[], |rate| Place::end(self.head.segments[rate].get()));
+        for &mode in self.modes {
+            let sound = cursor.rotation(mode).is_some()
+                && (mode.translation() == TRANSLATION_BIND || cursor.translation(mode).is_some());
+            if !sound {
+                return Err(LoadError::Tracks("a key is too wide or leaves the section"));
+            }
+        }
+        Ok(())
+    }
+
+    #[inline]
+    pub fn cursor(&self, skeleton: &Skeleton<'a>, position: u32) -> Cursor<'a> {
+        self.cursor_with(skeleton.binds, |rate| {
+            let segments = self.head.segments[rate].get();
+            let scaled = (position as u64 * self.head.factors[rate].get() as u64) >> 15;
+            if scaled >> 8 >= segments as u64 {
+                return Place::end(segments);
+            }
+            Place {
+                key: (scaled >> 8) as u16,
+                fraction: scaled as u16 & 255,
+                segments,
+            }
+        })
+    }
+
+    #[inline]
+    fn cursor_with(&self, binds: &'a [[I16; 3]], place: impl FnMut(usize) -> Place) -> Cursor<'a> {
+        Cursor {
+            places: core::array::from_fn(place),
+            bones: self.modes.iter().zip(binds),
+            data: self.data,
+        }
+    }
+}
+
+/// Where a position falls among the keys of one rate.
+#[derive(Clone, Copy)]
+struct Place {
+    key: u16,
+    /// 256ths of the way to the next key.
+    fraction: u16,
+    segments: u16,
+}
+
+impl Place {
+    fn end(segments: u16) -> Self {
+        Self {
+            key: segments.saturating_sub(1),
+            fraction: 256,
+            segments,
+        }
+    }
+
+    #[inline(always)]
+    fn blend(self, from: i32, to: i32) -> i32 {
+        from + ((to - from) * self.fraction as i32 >> 8)
+    }
+}
+
+/// Walks a clip's bones in order at one position.
+pub(crate) struct Cursor<'a> {
+    places: [Place; RATE_COUNT],
+    bones: core::iter::Zip<core::slice::Iter<'a, Mode>, core::slice::Iter<'a, [I16; 3]>>,
+    data: &'a [u8],
+}
+
+impl<'a> Cursor<'a> {
+    /// The clip was checked at load, so the fallbacks here are never taken within the skeleton.
+    #[inline(always)]
+    pub fn next_bone(&mut self) -> Local {
+        let Some((&mode, [x, y, z])) = self.bones.next() else {
+            return Local::default();
+        };
+        Local {
+            rotation: self.rotation(mode).unwrap_or_default(),
+            translation: match mode.translation() {
+                TRANSLATION_BIND => [x.get().into(), y.get().into(), z.get().into()],
+                _ => self.translation(mode).unwrap_or_default(),
+            },
+        }
+    }
+
+    /// Steps over a track, giving the first `N` bytes of the two keys around the position.
+    #[inline(always)]
+    fn keys<const N: usize>(&mut self, rate: u8, size: usize) -> Option<(Place, [&'a [u8; N]; 2])> {
+        let place = *self.places.get(rate as usize)?;
+        let from = self.data.get(place.key as usize * size..)?;
+        let to = from.get(size..)?;
+        self.data = self.data.get((place.segments as usize + 1) * size..)?;
+        Some((place, [from.first_chunk()?, to.first_chunk()?]))
+    }
+
+    #[inline(always)]
+    fn rotation(&mut self, mode: Mode) -> Option<[i32; 4]> {
+        match (mode.rotation(), mode.wide()) {
+            (ROTATION_CONSTANT, false) => {
+                let [x, y, z, w] = *take_one::<[i8; 4]>(&mut self.data)?;
+                Some([x as i32 * 32, y as i32 * 32, z as i32 * 32, w as i32 * 32])
+            }
+            (ROTATION_CONSTANT, true) => Some(wide_quaternion(take_one(&mut self.data)?)),
+            (rate, true) => {
+                let (place, [from, to]) = self.keys(rate, WIDE_KEY_BYTES)?;
+                let (from, to) = (wide_quaternion(from), wide_quaternion(to));
+                let part = |i: usize| place.blend(from[i], to[i]);
+                Some([part(0), part(1), part(2), part(3)])
+            }
+            (rate, false) => {
+                let head: &RotationHead = take_one(&mut self.data)?;
+                let size = Some(head.key_bytes as u32).filter(|&size| size <= 4)?;
+                let (place, [from, to]) = self.keys(rate, size as usize)?;
+                let (from, to) = (u32::from_le_bytes(*from), u32::from_le_bytes(*to));
+                let part = |i: usize| {
+                    let field = |key| field(key, i as u32, 2 * size) * 32;
+                    head.base[i] as i32 * 32 + place.blend(field(from), field(to))
+                };
+                Some([part(0), part(1), part(2), part(3)])
+            }
+        }
+    }
+
+    /// For any mode but [`TRANSLATION_BIND`].
+    #[inline]
+    fn translation(&mut self, mode: Mode) -> Option<[i32; 3]> {
+        if mode.translation() == TRANSLATION_CONSTANT {
+            let [x, y, z] = take_one::<[I16; 3]>(&mut self.data)?;
+            return Some([x.get().into(), y.get().into(), z.get().into()]);
+        }
+        let head: &TranslationHead = take_one(&mut self.data)?;
+        let (rate, size) = (mode.translation(), head.key_bytes as usize);
+        let (place, from, to) = if size == WIDE_KEY_BYTES {
+            let fields = |key: &[u8; WIDE_KEY_BYTES]| {
+                let [x, y, z]: [u16; 3] = zerocopy::transmute!(*key);
+                [x as i32, y as i32, z as i32]
+            };
+            let (place, [from, to]) = self.keys(rate, size)?;
+            (place, fields(from), fields(to))
+        } else {
+            let bits = translation_field_bits(head.key_bytes);
+            let fields = |key: &[u8; 4]| {
+                let key = u32::from_le_bytes(*key);
+                [
+                    field(key, 0, bits),
+                    field(key, 1, bits),
+                    field(key, 2, bits),
+                ]
+            };
+            let (place, [from, to]) = self.keys(rate, size)?;
+            (place, fields(from), fields(to))
+        };
+        let part = |i: usize| head.base[i].get() as i32 + place.blend(from[i], to[i]);
+        Some([part(0), part(1), part(2)])
+    }
+}
+
+#[inline(always)]
+fn field(key: u32, index: u32, bits: u32) -> i32 {
+    (key >> (index * bits) & ((1 << bits) - 1)) as i32
+}
+
+#[inline(always)]
+fn wide_quaternion(&[a, b, c, d, e, f]: &[u8; WIDE_KEY_BYTES]) -> [i32; 4] {
+    let (low, high) = (
+        u32::from_le_bytes([a, b, c, d]),
+        u32::from_le_bytes([c, d, e, f]),
+    );
+    let part = |bits| signed(bits, 12) * 2;
+    [
+        part(low),
+        part(low >> 12),
+        part(high >> 8),
+        part(high >> 20),
+    ]
+}

@@ -1,0 +1,104 @@
+//! Q12 quaternions, rounded exactly as the format prescribes.
+//!
+//! Arithmetic wraps, which only keys far from unit length can make it do.
+
+use core::num::Wrapping;
+
+use super::Local;
+use crate::anim::MOUTH_OPEN;
+use crate::format::tracks::NO_BONE;
+use crate::transform::{ONE, lerp};
+
+const IDENTITY: [i32; 4] = [0, 0, 0, ONE];
+
+/// A turn to give one track bone, and so its children.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Jaw {
+    /// The track bone, or `0xFF` for none.
+    pub bone: u8,
+    /// Whether the turn multiplies the bone's rotation on the right.
+    pub post: bool,
+    /// The turn, a Q12 quaternion x, y, z, w.
+    pub q: [i32; 4],
+}
+
+impl Jaw {
+    /// Turns nothing.
+    pub const NONE: Self = Self {
+        bone: NO_BONE,
+        post: false,
+        q: IDENTITY,
+    };
+
+    /// `opening` 64ths of the turn `fully_open`.
+    #[inline]
+    pub fn open(bone: u8, post: bool, fully_open: [i16; 4], opening: u8) -> Self {
+        if opening == 0 {
+            return Self::NONE;
+        }
+        let weight = (opening.min(MOUTH_OPEN) as i32) << 6;
+        let q = core::array::from_fn(|i| lerp(IDENTITY[i], fully_open[i].into(), weight));
+        Self { bone, post, q }
+    }
+
+    #[inline(always)]
+    pub(crate) fn apply(&self, bone: usize, mut local: Local) -> Local {
+        if bone == self.bone as usize && self.bone != NO_BONE {
+            local.rotation = match self.post {
+                true => quat_mul(local.rotation, self.q),
+                false => quat_mul(self.q, local.rotation),
+            };
+        }
+        local
+    }
+}
+
+#[inline(always)]
+fn wrapping([x, y, z, w]: [i32; 4]) -> [Wrapping<i32>; 4] {
+    [Wrapping(x), Wrapping(y), Wrapping(z), Wrapping(w)]
+}
+
+/// From Q24 to Q12, to the nearest.
+#[inline(always)]
+fn round(q24: Wrapping<i32>) -> i32 {
+    q24.0.wrapping_add(2048) >> 12
+}
+
+/// The Hamilton product of two Q12 quaternions x, y, z, w.
+pub fn quat_mul(a: [i32; 4], b: [i32; 4]) -> [i32; 4] {
+    let ([ax, ay, az, aw], [bx, by, bz, bw]) = (wrapping(a), wrapping(b));
+    [
+        round(aw * bx + ax * bw + ay * bz - az * by),
+        round(aw * by - ax * bz + ay * bw + az * bx),
+        round(aw * bz + ax * by - ay * bx + az * bw),
+        round(aw * bw - ax * bx - ay * by - az * bz),
+    ]
+}
+
+/// One step towards unit length, which is enough for a quaternion that is near it.
+#[inline(always)]
+pub(crate) fn renormalise(q: [i32; 4]) -> [i32; 4] {
+    let [x, y, z, w] = wrapping(q);
+    let short = Wrapping(ONE - round(x * x + y * y + z * z + w * w));
+    let gain = Wrapping(ONE) + (short >> 1) + ((Wrapping(3) * short * short) >> 15);
+    [
+        round(x * gain),
+        round(y * gain),
+        round(z * gain),
+        round(w * gain),
+    ]
+}
+
+/// The Q12 matrix, row by row, of a unit quaternion.
+#[inline(always)]
+pub(crate) fn to_matrix([x, y, z, w]: [i32; 4]) -> [[i16; 3]; 3] {
+    let twice = |a: i32, b: i32| a.wrapping_mul(b).wrapping_add(1024) >> 11;
+    let (xx, yy, zz) = (twice(x, x), twice(y, y), twice(z, z));
+    let (xy, xz, yz) = (twice(x, y), twice(x, z), twice(y, z));
+    let (wx, wy, wz) = (twice(w, x), twice(w, y), twice(w, z));
+    [
+        [(ONE - yy - zz) as i16, (xy - wz) as i16, (xz + wy) as i16],
+        [(xy + wz) as i16, (ONE - xx - zz) as i16, (yz - wx) as i16],
+        [(xz - wy) as i16, (yz + wx) as i16, (ONE - xx - yy) as i16],
+    ]
+}

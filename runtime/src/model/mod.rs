@@ -1,0 +1,121 @@
+//! A validated view of a model's bytes.
+
+mod bodies;
+mod compact;
+mod error;
+pub(crate) mod extension;
+mod face_words;
+mod geometry;
+mod include;
+mod load;
+mod names;
+mod vertices;
+
+pub use bodies::{Body, BodyGroup};
+pub use compact::{compact_visible_bodies, strip};
+pub use error::LoadError;
+pub use face_words::{FaceWordError, RenderFacePayload, RenderFaces};
+pub use geometry::{BoneRange, StudioHitbox, Triangle};
+pub use include::Aligned;
+pub(crate) use vertices::Vertices;
+pub use vertices::{GteVertexWords, VertexWords};
+
+use crate::anim::{Palette, Tracks};
+use crate::format::{ClipRecord, HitboxRecord, RangeRecord, flag};
+use crate::texture::PlainTextures;
+use extension::Extension;
+
+/// A model, borrowed in place from its bytes.
+///
+/// Loading checks all that drawing relies on, so no method panics whatever the file held.
+#[derive(Clone, Copy)]
+pub struct Model<'a> {
+    flags: u16,
+    local_to_world_q12: u16,
+    frame_section_len: usize,
+    pub(crate) clips: &'a [ClipRecord],
+    pub(crate) ranges: &'a [RangeRecord],
+    pub(crate) vertices: Vertices<'a>,
+    pub(crate) palette: Palette<'a>,
+    hitboxes: &'a [HitboxRecord],
+    pub(crate) tracks: Option<Tracks<'a>>,
+    triangles: &'a [u8],
+    /// Stand in for the triangles of a compacted model.
+    pub(crate) faces: RenderFaces<'a>,
+    pub(crate) plain_textures: PlainTextures<'a>,
+    /// In a file without chunks, no vertex is further than this from its bone's origin.
+    pub(crate) reach: u16,
+    pub(crate) extension: Extension<'a>,
+}
+
+impl Model<'_> {
+    /// A model with nothing in it.
+    pub const EMPTY: Self = Self {
+        flags: 0,
+        local_to_world_q12: 4096,
+        frame_section_len: 0,
+        clips: &[],
+        ranges: &[],
+        vertices: Vertices::Interleaved(&[]),
+        palette: Palette::EMPTY,
+        hitboxes: &[],
+        tracks: None,
+        triangles: &[],
+        faces: RenderFaces::NONE,
+        plain_textures: PlainTextures::NONE,
+        reach: 0,
+        extension: Extension::NONE,
+    };
+
+    #[inline]
+    pub(crate) fn has(&self, flag: u16) -> bool {
+        self.flags & flag != 0
+    }
+
+    /// The size of a stored unit in 4096ths of a world unit, as the header gives it.
+    ///
+    /// The header cannot name a unit finer than a sixteenth; [`unit_shift`](Self::unit_shift) can.
+    pub fn local_to_world_q12(&self) -> u16 {
+        self.local_to_world_q12
+    }
+
+    /// A world unit is 2 to this power stored units.
+    #[inline]
+    pub fn unit_shift(&self) -> i32 {
+        match (self.extension.info, self.local_to_world_q12) {
+            (Some(info), _) => info.unit_shift.into(),
+            (None, 256) => 4,
+            (None, 512) => 3,
+            (None, 1024) => 2,
+            (None, 2048) => 1,
+            (None, _) => 0,
+        }
+    }
+
+    /// Whether body masks are to be obeyed.
+    pub fn has_body_masks(&self) -> bool {
+        self.has(flag::BODY_MASKS)
+    }
+
+    /// The offset of the first triangle in the file.
+    pub fn frame_section_len(&self) -> usize {
+        self.frame_section_len
+    }
+}
+
+impl Default for Model<'_> {
+    fn default() -> Self {
+        Self::EMPTY
+    }
+}
+
+impl core::fmt::Debug for Model<'_> {
+    fn fmt(&self, f: &mut core::fmt::Formatter<'_>) -> core::fmt::Result {
+        f.debug_struct("Model")
+            .field("vertices", &self.vertex_count())
+            .field("triangles", &self.triangle_count())
+            .field("bones", &self.bone_count())
+            .field("clips", &self.clip_count())
+            .finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,205 @@
+//! Vertices in either layout.
+
+use core::ops::Range;
+
+use zerocopy::little_endian::I16;
+
+use super::Model;
+use crate::format::take;
+
+/// A vertex as the GTE takes it.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct GteVertexWords {
+    /// The VXY word: x in the low half, y in the high.
+    pub xy: u32,
+    /// The VZ word: z, sign-extended.
+    pub z: u32,
+}
+
+impl GteVertexWords {
+    #[inline(always)]
+    pub(crate) fn new([x, y, z]: [i16; 3]) -> Self {
+        Self {
+            xy: x as u16 as u32 | (y as u32) << 16,
+            z: z as u32,
+        }
+    }
+
+    /// x, y and z.
+    #[inline(always)]
+    pub const fn position(self) -> [i16; 3] {
+        [self.xy as i16, (self.xy >> 16) as i16, self.z as i16]
+    }
+}
+
+/// Vertices stored as a stream of VXY words and a stream of z.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct VertexWords<'a> {
+    pub(crate) xy: &'a [u32],
+    /// At least as long as `xy`. A whole model's has [`READ_AHEAD`](Self::READ_AHEAD) more.
+    pub(crate) z: &'a [i16],
+}
+
+impl<'a> VertexWords<'a> {
+    /// No vertices.
+    pub const EMPTY: Self = Self { xy: &[], z: &[] };
+
+    /// How far past the last z the projection kernel may read.
+    pub(crate) const READ_AHEAD: usize = 10;
+
+    /// The number of vertices.
+    #[inline]
+    pub fn len(&self) -> usize {
+        self.xy.len()
+    }
+
+    /// Whether there are none.
+    pub fn is_empty(&self) -> bool {
+        self.xy.is_empty()
+    }
+
+    /// One vertex.
+    #[inline]
+    pub fn get(&self, index: usize) -> Option<GteVertexWords> {
+        Some(GteVertexWords {
+            xy: *self.xy.get(index)?,
+            z: *self.z.get(index)? as u32,
+        })
+    }
+
+    /// Some of the vertices, or `None` if the range passes the end.
+    pub fn slice(&self, range: Range<usize>) -> Option<Self> {
+        Some(Self {
+            xy: self.xy.get(range.clone())?,
+            z: self.z.get(range)?,
+        })
+    }
+
+    /// Each vertex in turn.
+    pub fn iter(&self) -> impl ExactSizeIterator<Item = GteVertexWords> + use<'a> {
+        let pairs = self.xy.iter().zip(self.z);
+        pairs.map(|(&xy, &z)| GteVertexWords { xy, z: z as u32 })
+    }
+
+    /// The vertices in threes for RTPT, and the one or two that are left over.
+    pub fn triples(
+        &self,
+    ) -> (
+        impl ExactSizeIterator<Item = [GteVertexWords; 3]> + use<'a>,
+        Self,
+    ) {
+        let triples = self.xy.chunks_exact(3).zip(self.z.chunks_exact(3));
+        let whole = triples.len() * 3;
+        let words = |(xy, z): (&[u32], &[i16])| {
+            core::array::from_fn(|i| GteVertexWords {
+                xy: xy[i],
+                z: z[i] as u32,
+            })
+        };
+        (
+            triples.map(words),
+            self.slice(whole..self.len()).unwrap_or_default(),
+        )
+    }
+}
+
+#[derive(Clone, Copy)]
+pub(crate) enum Vertices<'a> {
+    Interleaved(&'a [[I16; 3]]),
+    Split(VertexWords<'a>),
+}
+
+impl<'a> Vertices<'a> {
+    /// `None` if `bytes` is misaligned or leaves nothing to read ahead into.
+    pub fn split(mut bytes: &'a [u8], count: usize) -> Option<Self> {
+        Some(Self::Split(VertexWords {
+            xy: take(&mut bytes, count)?,
+            z: take(&mut bytes, count + VertexWords::READ_AHEAD)?,
+        }))
+    }
+
+    #[inline]
+    pub fn len(&self) -> usize {
+        match self {
+            Self::Interleaved(records) => records.len(),
+            Self::Split(words) => words.len(),
+        }
+    }
+
+    /// Zeros past the end.
+    #[inline(always)]
+    pub fn get(&self, index: usize) -> GteVertexWords {
+        match self {
+            Self::Interleaved(records) => records
+                .get(index)
+                .map(|[x, y, z]| GteVertexWords::new([x.get(), y.get(), z.get()])),
+            Self::Split(words) => words.get(index),
+        }
+        .unwrap_or_default()
+    }
+
+    /// The greatest distance of a vertex from its bone's origin, rounded up.
+    pub fn reach(&self) -> u16 {
+        let squared = |index| {
+            let position = self.get(index).position();
+            position.map(|c| (c as i32 * c as i32) as u32).iter().sum()
+        };
+        let furthest: u32 = (0..self.len()).map(squared).max().unwrap_or(0);
+        furthest.isqrt() as u16 + 1
+    }
+}
+
+impl<'a> Model<'a> {
+    /// The number of vertices.
+    #[inline]
+    pub fn vertex_count(&self) -> usize {
+        self.vertices.len()
+    }
+
+    /// A vertex in its bone's frame, or zeros past the end.
+    #[inline]
+    pub fn vertex(&self, index: usize) -> [i16; 3] {
+        self.vertex_gte_words(index).position()
+    }
+
+    /// A vertex as the GTE takes it, or zeros past the end.
+    #[inline]
+    pub fn vertex_gte_words(&self, index: usize) -> GteVertexWords {
+        self.vertices.get(index)
+    }
+
+    /// [`vertex`](Self::vertex) without the bounds test.
+    ///
+    /// # Safety
+    /// `index` must be below [`vertex_count`](Self::vertex_count).
+    #[inline]
+    pub unsafe fn vertex_unchecked(&self, index: usize) -> [i16; 3] {
+        // SAFETY: the same contract.
+        unsafe { self.vertex_gte_words_unchecked(index) }.position()
+    }
+
+    /// [`vertex_gte_words`](Self::vertex_gte_words) without the bounds test.
+    ///
+    /// # Safety
+    /// `index` must be below [`vertex_count`](Self::vertex_count).
+    #[inline]
+    pub unsafe fn vertex_gte_words_unchecked(&self, index: usize) -> GteVertexWords {
+        // SAFETY: the caller's promise, and `z` is never shorter than `xy`.
+        unsafe {
+            core::hint::assert_unchecked(match self.vertices {
+                Vertices::Interleaved(records) => index < records.len(),
+                Vertices::Split(words) => index < words.xy.len() && index < words.z.len(),
+            });
+        }
+        self.vertices.get(index)
+    }
+
+    /// All vertices as streams. Empty if the file interleaves them.
+    #[inline]
+    pub fn vertex_words(&self) -> VertexWords<'a> {
+        match self.vertices {
+            Vertices::Interleaved(_) => VertexWords::EMPTY,
+            Vertices::Split(words) => words,
+        }
+    }
+}

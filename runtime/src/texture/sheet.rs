@@ -1,0 +1,80 @@
+//! The textures of a cooked file, which the cooker has packed into one rectangle.
+
+use super::{TextureDepth, TextureImage};
+use crate::format::chunks::{SheetHead, TextureRecord};
+use crate::format::{take, take_one};
+
+#[derive(Clone, Copy)]
+pub(crate) struct Sheet<'a> {
+    pub head: Option<&'a SheetHead>,
+    pub textures: &'a [TextureRecord],
+    skin_table: &'a [u16],
+    pub pixels: &'a [u8],
+}
+
+impl<'a> Sheet<'a> {
+    pub const NONE: Self = Self {
+        head: None,
+        textures: &[],
+        skin_table: &[],
+        pixels: &[],
+    };
+
+    /// With the `TEXS` chunk, or `None` if that is damaged.
+    pub fn with_layout(self, mut chunk: &'a [u8]) -> Option<Self> {
+        let head: &SheetHead = take_one(&mut chunk)?;
+        let textures: &[TextureRecord] = take(&mut chunk, head.textures.into())?;
+        let skin_table = take(&mut chunk, head.skins as usize * head.slots as usize)?;
+        let inside = |place: [u16; 2], size: [u16; 2]| {
+            (0..2).all(|i| size[i] > 0 && place[i] as u32 + size[i] as u32 <= head.size[i] as u32)
+        };
+        let sound = |texture: &TextureRecord| {
+            inside(texture.place, texture.size)
+                && inside(texture.palette_place, [texture.colours, 1])
+                && texture.colours % 2 == 0
+                && texture.palette_place[0] % 16 == 0
+                && texture.size[0] <= 128
+        };
+        (head.skins > 0 && textures.iter().all(sound)).then_some(Self {
+            head: Some(head),
+            textures,
+            skin_table,
+            ..self
+        })
+    }
+
+    #[inline]
+    pub fn slots(&self) -> usize {
+        self.head.map_or(0, |head| head.slots.into())
+    }
+
+    #[inline]
+    pub fn skins(&self) -> usize {
+        self.head.map_or(0, |head| head.skins.into())
+    }
+
+    /// The texture of each slot. A skin past the end means the last.
+    #[inline]
+    pub fn skin(&self, skin: usize) -> &'a [u16] {
+        let start = skin.min(self.skins().saturating_sub(1)) * self.slots();
+        self.skin_table
+            .get(start..start + self.slots())
+            .unwrap_or(&[])
+    }
+
+    pub fn images(&self) -> impl Iterator<Item = TextureImage<'a>> + use<'a> {
+        let mut pixels = self.pixels;
+        self.textures.iter().map_while(move |record| {
+            let depth = TextureDepth::of(record);
+            let [width, height] = record.size;
+            let bytes = 2 * width as usize * height as usize;
+            Some(TextureImage {
+                width: width * depth.texels_per_pixel(),
+                height,
+                depth,
+                palette: take(&mut pixels, 2 * record.colours as usize)?,
+                texels: &take(&mut pixels, bytes.next_multiple_of(4))?[..bytes],
+            })
+        })
+    }
+}

@@ -1,0 +1,4 @@
+//! The runtime, through its public API.
+
+mod support;
+mod vectors;
