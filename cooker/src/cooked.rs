@@ -79,7 +79,7 @@ pub struct Texture {
     pub size: [u16; 2],
     /// One palette index for each texel, row by row.
     pub texels: Vec<u8>,
-    /// 16 colours for 4 bits a texel, or 256 for 8 bits.
+    /// An even number of colours: up to 16 for 4 bits a texel, or up to 256 for 8 bits.
     pub palette: Vec<u16>,
     /// Of the texels, in VRAM pixels from the sheet's corner.
     pub place: [u16; 2],

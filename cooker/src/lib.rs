@@ -2,5 +2,8 @@
 #![forbid(unsafe_code)]
 
 mod cooked;
+mod encode;
+mod explain;
 mod import;
 mod scene;
+mod stream;

@@ -1,0 +1,149 @@
+//! Bounds that hold for every frame, measured through the runtime's decoder.
+
+use glam::{IVec3, Mat3, Vec3};
+use hmd8::hma1::Affine;
+use hmd8::{BoneTransform, Model};
+
+use crate::cooked::Cooked;
+use crate::stream::Range;
+
+/// Tracks swing through arcs between the samples taken here, and so do cross-fades.
+const MARGIN: f32 = 1.04;
+/// A bone whose axes are this much off unit length would be visibly mislit.
+const SCALE_TOLERANCE: f32 = 0.1;
+const MOUTH_OPEN: u8 = 64;
+
+pub struct Bounds {
+    pub centre: [i32; 3],
+    pub radius: u32,
+    /// For each range, the furthest that a vertex gets from its bone's origin.
+    pub reaches: Vec<u16>,
+    pub scaled_bones: bool,
+}
+
+/// A box in a bone's frame.
+#[derive(Clone, Copy)]
+struct Extent {
+    min: Vec3,
+    max: Vec3,
+}
+
+impl Extent {
+    const EMPTY: Self = Self {
+        min: Vec3::INFINITY,
+        max: Vec3::NEG_INFINITY,
+    };
+
+    fn with(self, point: Vec3) -> Self {
+        Self {
+            min: self.min.min(point),
+            max: self.max.max(point),
+        }
+    }
+
+    fn corners(self) -> impl Iterator<Item = Vec3> {
+        let pick = |corner: u8| glam::BVec3::new(corner & 1 != 0, corner & 2 != 0, corner & 4 != 0);
+        (0..8).map(move |corner| Vec3::select(pick(corner), self.max, self.min))
+    }
+}
+
+pub fn measure(cooked: &Cooked, ranges: &[Range], model: &Model) -> Bounds {
+    let vertices = morphed_extents(cooked);
+    let corners = |range: &Range| -> Vec<Vec3> {
+        range
+            .vertices
+            .iter()
+            .flat_map(|&v| vertices[v as usize].corners())
+            .collect()
+    };
+    let local: Vec<Vec<Vec3>> = ranges.iter().map(corners).collect();
+    let extent = |points: &Vec<Vec3>| points.iter().copied().fold(Extent::EMPTY, Extent::with);
+    let extents: Vec<Extent> = local.iter().map(extent).collect();
+
+    let mut whole = Extent::EMPTY;
+    let mut scaled_bones = false;
+    each_transform(model, |range, matrix, offset| {
+        whole = extents[range]
+            .corners()
+            .fold(whole, |all, c| all.with(matrix * c + offset));
+        let axes = [matrix.x_axis, matrix.y_axis, matrix.z_axis];
+        scaled_bones |= axes
+            .iter()
+            .any(|axis| (axis.length() - 1.0).abs() > SCALE_TOLERANCE);
+    });
+    let centre = whole.min.midpoint(whole.max).round();
+    let mut radius = 0f32;
+    each_transform(model, |range, matrix, offset| {
+        let distances = extents[range]
+            .corners()
+            .map(|c| centre.distance(matrix * c + offset));
+        radius = distances.fold(radius, f32::max);
+    });
+
+    let reach = |points: &Vec<Vec3>| points.iter().map(|p| p.length().ceil() as u16).max();
+    Bounds {
+        centre: centre.as_ivec3().to_array(),
+        radius: (radius * MARGIN) as u32 + 2,
+        reaches: local
+            .iter()
+            .map(|points| reach(points).unwrap_or(0))
+            .collect(),
+        scaled_bones,
+    }
+}
+
+/// Where each vertex can be with every morph at its least or greatest weight.
+fn morphed_extents(cooked: &Cooked) -> Vec<Extent> {
+    let point = |position: [i16; 3]| Vec3::from(position.map(f32::from));
+    let at_rest = cooked
+        .vertices
+        .iter()
+        .map(|vertex| Extent::EMPTY.with(point(vertex.position)));
+    let mut extents: Vec<Extent> = at_rest.collect();
+    let mut weights = vec![(0, 0); cooked.morphs.len()];
+    for track in cooked.clips.iter().flat_map(|clip| &clip.morph_tracks) {
+        let (least, greatest) = &mut weights[track.morph as usize];
+        for &(_, weight) in &track.keys {
+            (*least, *greatest) = (weight.min(*least), weight.max(*greatest));
+        }
+    }
+    for (morph, (least, greatest)) in cooked.morphs.iter().zip(weights) {
+        for &(vertex, offset) in &morph.offsets {
+            let [a, b] = [least, greatest].map(|weight| point(offset) * f32::from(weight) / 4096.0);
+            extents[vertex as usize].min += a.min(b);
+            extents[vertex as usize].max += a.max(b);
+        }
+    }
+    extents
+}
+
+/// Each range's transform in every palette frame, whose blends lie between them, or at every
+/// source frame of tracks; with the mouth closed and open.
+fn each_transform(model: &Model, mut visit: impl FnMut(usize, Mat3, Vec3)) {
+    let samples: Vec<(usize, u32)> = match model.tracks() {
+        None => (0..model.frame_count()).map(|frame| (frame, 0)).collect(),
+        Some(tracks) => (0..model.clip_count())
+            .flat_map(|clip| (0..=tracks.model.clip_intervals(clip)).map(move |f| (clip, f * 256)))
+            .collect(),
+    };
+    let ranges: Vec<_> = (0..model.bone_range_count())
+        .map(|i| model.bone_range(i))
+        .collect();
+    let has_jaw = model.tracks().is_some_and(|tracks| tracks.jaw.is_some());
+    let speaks = has_jaw || ranges.iter().any(|range| range.mouth);
+    let mut scratch = [Affine::IDENTITY; 255];
+    for (frame, position) in samples {
+        for &mouth in &[0, MOUTH_OPEN][..1 + usize::from(speaks)] {
+            let pose = model.pose(frame, frame, position, mouth, &mut scratch);
+            for (index, range) in ranges.iter().enumerate() {
+                let BoneTransform {
+                    rotation,
+                    translation,
+                } = pose.bone(range.bone, range.mouth, mouth);
+                let rows = rotation.map(|row| row.map(|element| f32::from(element) / 4096.0));
+                let offset = IVec3::from(translation.map(i32::from)).as_vec3();
+                visit(index, Mat3::from_cols_array_2d(&rows).transpose(), offset);
+            }
+        }
+    }
+}
