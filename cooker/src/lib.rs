@@ -4,6 +4,7 @@
 mod cooked;
 mod encode;
 mod explain;
+pub mod hazards;
 mod import;
 mod scene;
 mod stream;

@@ -1,0 +1,30 @@
+//! Embeds the cooked models that `HMD8_MODELS` lists, separated as in `PATH`.
+
+use std::fmt::Write;
+use std::path::PathBuf;
+use std::{env, fs};
+
+fn main() {
+    println!("cargo::rerun-if-env-changed=HMD8_MODELS");
+    // Replaces the `psx` crate's panic handler: see src/platform/panic.rs.
+    println!("cargo::rustc-link-arg=--wrap=rust_begin_unwind");
+
+    let list = env::var_os("HMD8_MODELS").unwrap_or_default();
+    let mut entries = String::new();
+    for path in env::split_paths(&list).filter(|path| !path.as_os_str().is_empty()) {
+        let path = std::path::absolute(&path)
+            .ok()
+            .filter(|path| path.is_file())
+            .unwrap_or_else(|| panic!("HMD8_MODELS lists {}, which is not a file", path.display()));
+        println!("cargo::rerun-if-changed={}", path.display());
+        let name = path.file_stem().unwrap_or_default().to_string_lossy();
+        let path = path.to_str().expect("a model's path must be valid Unicode");
+        writeln!(
+            entries,
+            "Embedded {{ name: {name:?}, blob: &Aligned(*include_bytes!({path:?})) }},"
+        )
+        .unwrap();
+    }
+    let out = PathBuf::from(env::var_os("OUT_DIR").unwrap());
+    fs::write(out.join("models.rs"), format!("&[{entries}]")).unwrap();
+}

@@ -1,0 +1,82 @@
+//! Builds, runs and tests hmd8 on an emulated PlayStation.
+
+mod console;
+mod demo;
+mod emulator;
+mod paths;
+mod process;
+mod test;
+mod toolchain;
+
+use std::ffi::OsString;
+use std::path::PathBuf;
+use std::process::ExitCode;
+use std::time::Duration;
+
+use anyhow::Result;
+use clap::Parser;
+
+use console::Console;
+use emulator::Mednafen;
+
+/// Builds, runs and tests hmd8 on an emulated PlayStation. Fetches what it needs.
+#[derive(Parser)]
+#[command(bin_name = "cargo xtask")]
+enum Task {
+    /// Cook models, build the viewer around them, and run it
+    Demo(demo::Options),
+    /// Run every check: formatting, lints, host tests, and the console's
+    Test,
+    /// Run the console's Cargo in psx-demo, as in `cargo xtask console clippy`
+    Console {
+        #[arg(trailing_var_arg = true, allow_hyphen_values = true, required = true)]
+        arguments: Vec<OsString>,
+    },
+    /// Build a psx-demo program, scan it, run it headless and show what it prints
+    Run {
+        /// The name of a binary in psx-demo
+        program: String,
+        /// Cooked models to build into it
+        models: Vec<PathBuf>,
+        /// Stop at the first line that starts with this
+        #[arg(long, value_name = "TEXT", default_value = "done")]
+        until: String,
+        /// Give up after this long
+        #[arg(long, value_name = "SECONDS", default_value_t = 60)]
+        timeout: u64,
+    },
+}
+
+fn main() -> ExitCode {
+    let result = match Task::parse() {
+        Task::Demo(options) => demo::run(&options),
+        Task::Test => test::run(),
+        Task::Console { arguments } => Console::get().and_then(|console| console.cargo(&arguments)),
+        Task::Run {
+            program,
+            models,
+            until,
+            timeout,
+        } => run(&program, &models, &until, timeout),
+    };
+    match result {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(error) => {
+            eprintln!("error: {error:#}");
+            ExitCode::FAILURE
+        }
+    }
+}
+
+fn run(program: &str, models: &[PathBuf], until: &str, timeout: u64) -> Result<()> {
+    let console = Console::get()?;
+    let program = console.build(program, models)?;
+    if let Err(error) = program.check_hazards() {
+        eprintln!("warning: {error:#}");
+    }
+    let mednafen = Mednafen::get(console.boot_rom()?)?;
+    for line in mednafen.run_until(&program, until, Duration::from_secs(timeout))? {
+        println!("{line}");
+    }
+    Ok(())
+}

@@ -1,0 +1,178 @@
+//! Gets the Rust that builds for the console.
+
+use std::fs::{self, File};
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::{env, iter};
+
+use anyhow::{Context, Result, bail, ensure};
+
+use crate::{paths, process};
+
+/// The newest that compiles the `psx` crate.
+const VERSION: &str = "1.85.1";
+
+pub struct Toolchain {
+    sysroot: PathBuf,
+}
+
+impl Toolchain {
+    /// Takes `HMD8_TOOLCHAIN` or one that is already installed, else installs one: with rustup
+    /// where that can download, and otherwise from conda-forge.
+    pub fn get() -> Result<Self> {
+        if let Some(folder) = env::var_os("HMD8_TOOLCHAIN") {
+            let found = Self::at(std::path::absolute(folder)?);
+            return found.with_context(|| {
+                format!("HMD8_TOOLCHAIN is not a Rust {VERSION} with rust-src and clippy")
+            });
+        }
+        let cache = paths::cache()?;
+        let prefix = cache.join(format!("rust-{VERSION}"));
+        // Another checkout may be installing it just now.
+        let lock = File::create(cache.join("toolchain.lock"))?;
+        lock.lock()?;
+        if let Some(found) = Self::from_rustup().or_else(|| Self::from_conda(&prefix)) {
+            return Ok(found);
+        }
+
+        eprintln!(
+            "Installing Rust {VERSION} for the console; your default toolchain is left alone."
+        );
+        let install = [
+            "toolchain",
+            "install",
+            VERSION,
+            "--profile",
+            "minimal",
+            "--component",
+            "rust-src,clippy",
+            "--no-self-update",
+        ];
+        if process::run(
+            Command::new("rustup")
+                .args(install)
+                .env("RUSTUP_MAX_RETRIES", "1"),
+        )
+        .is_ok()
+        {
+            return Self::from_rustup().context("rustup installed an incomplete toolchain");
+        }
+        let Some(conda) = ["micromamba", "mamba", "conda"]
+            .into_iter()
+            .find_map(paths::program)
+        else {
+            bail!(
+                "rustup could not install Rust {VERSION}. Run `rustup {}` where it can download, or put micromamba on the PATH and try again",
+                install.join(" ")
+            );
+        };
+        eprintln!(
+            "rustup cannot download it, so it comes from conda-forge, into {}.",
+            prefix.display()
+        );
+        install_with_conda(&conda, &prefix)?;
+        Self::from_conda(&prefix).context("conda-forge's toolchain is incomplete")
+    }
+
+    /// One of the toolchain's programs, cut off from the settings of the Cargo that runs us.
+    pub fn command(&self, program: &str) -> Result<Command> {
+        let bin = self.sysroot.join("bin");
+        let mut command = Command::new(bin.join(program));
+        for name in [
+            "RUSTUP_TOOLCHAIN",
+            "RUSTC_WORKSPACE_WRAPPER",
+            "RUSTFLAGS",
+            "CARGO_ENCODED_RUSTFLAGS",
+            "CARGO_BUILD_TARGET",
+        ] {
+            command.env_remove(name);
+        }
+        let path = env::var_os("PATH").unwrap_or_default();
+        command.env(
+            "PATH",
+            env::join_paths(iter::once(bin.clone()).chain(env::split_paths(&path)))?,
+        );
+        command
+            .env("CARGO", bin.join("cargo"))
+            .env("RUSTC", bin.join("rustc"));
+        // Building `core` and assembling for MIPS are both unstable.
+        command.env("RUSTC_BOOTSTRAP", "1");
+        if let Some(linker) = host_linker() {
+            command.env("CARGO_TARGET_MIPSEL_SONY_PSX_LINKER", linker);
+        }
+        Ok(command)
+    }
+
+    fn at(sysroot: PathBuf) -> Option<Self> {
+        let version = process::output(Command::new(sysroot.join("bin/rustc")).arg("--version"))?;
+        let clippy = sysroot.join(format!("bin/cargo-clippy{}", env::consts::EXE_SUFFIX));
+        let complete =
+            clippy.is_file() && sysroot.join("lib/rustlib/src/rust/library/core").is_dir();
+        (complete && version.starts_with(&format!("rustc {VERSION}"))).then_some(Self { sysroot })
+    }
+
+    fn from_rustup() -> Option<Self> {
+        let sysroot = process::output(
+            Command::new("rustup")
+                .args(["run", VERSION, "rustc", "--print", "sysroot"])
+                .env("RUSTUP_AUTO_INSTALL", "0"),
+        )?;
+        Self::at(sysroot.into())
+    }
+
+    fn from_conda(prefix: &Path) -> Option<Self> {
+        let finished = prefix.join(FINISHED).exists();
+        [prefix.to_owned(), prefix.join("Library")]
+            .into_iter()
+            .filter(|_| finished)
+            .find_map(Self::at)
+    }
+}
+
+/// The linker of the Rust that runs us, which generates the console's code: its LLVM keeps
+/// multiplications away from `mflo`, and that of [`VERSION`] does not.
+fn host_linker() -> Option<PathBuf> {
+    let libraries = process::output(Command::new("rustc").args(["--print", "target-libdir"]))?;
+    let linker = Path::new(&libraries)
+        .with_file_name("bin")
+        .join(format!("rust-lld{}", env::consts::EXE_SUFFIX));
+    linker.is_file().then_some(linker)
+}
+
+/// Marks an installation that was not interrupted.
+const FINISHED: &str = "hmd8-installed";
+
+fn install_with_conda(conda: &Path, prefix: &Path) -> Result<()> {
+    let rustc = process::output(Command::new("rustc").arg("-vV")).unwrap_or_default();
+    let host = rustc
+        .lines()
+        .find_map(|line| line.strip_prefix("host: "))
+        .unwrap_or_default();
+    ensure!(
+        !host.is_empty(),
+        "`rustc -vV` does not name this machine's target"
+    );
+    if prefix.exists() {
+        fs::remove_dir_all(prefix)?;
+    }
+    // The dependencies are a C toolchain, which a machine that runs Cargo already has.
+    let mut command = Command::new(conda);
+    command
+        .args([
+            "create",
+            "--yes",
+            "--quiet",
+            "--override-channels",
+            "--channel",
+            "conda-forge",
+            "--no-deps",
+            "--prefix",
+        ])
+        .arg(prefix);
+    command.args(
+        ["rust", "rust-src", &format!("rust-std-{host}")]
+            .map(|package| format!("{package}={VERSION}")),
+    );
+    process::run(&mut command)?;
+    Ok(fs::write(prefix.join(FINISHED), "")?)
+}
