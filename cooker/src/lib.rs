@@ -1,10 +1,20 @@
 //! Turns Source, GoldSrc, S4 League and glTF models into HMD8 for the original PlayStation.
 #![forbid(unsafe_code)]
 
+pub mod cli;
+mod cook;
 mod cooked;
 mod encode;
 mod explain;
+mod fit;
 pub mod hazards;
 mod import;
+mod report;
 mod scene;
 mod stream;
+
+pub use cook::{CookError, CookErrorKind, CookOptions, CookOutput, cook, cook_with_progress};
+pub use encode::{Normals, Sizes};
+pub use fit::{AnimKind, Axis, FitOptions, Progress, SurfaceError, TextureBits};
+pub use import::{BlendValue, ImportOptions, Part};
+pub use report::{ClipReport, Report, SourceCounts};

@@ -14,7 +14,7 @@ mod source;
 mod studio;
 #[cfg(test)]
 mod tests;
-mod text;
+pub(crate) mod text;
 mod texture;
 mod tidy;
 

@@ -1,0 +1,98 @@
+//! `hmd8 cook`.
+
+use std::path::{Path, PathBuf};
+
+use super::progress::Bar;
+use super::{Failure, is_blob, json, load, named_after, output, tell, tim, warn};
+use crate::import::text::printable;
+use crate::{CookOptions, cook_with_progress};
+
+const EXAMPLES: &str = "\
+Examples:
+  hmd8 cook models/guard.mdl -o guard.hmd8 --clips 'idle,walk*'
+  hmd8 cook hero.glb --max-vertices 400 --max-bytes 40000 --max-vram 16384
+  hmd8 cook boss.mdl --anim tracks --anim-error 0.5 --report boss.json
+  hmd8 cook guard.mdl --bodies default,gun=0,gun=2 --skins 0";
+
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub struct Args {
+    /// The model: .mdl, .scn, .glb or .gltf
+    input: PathBuf,
+
+    /// The blob to write [default: the input's name with .hmd8, in the current folder]
+    #[arg(short, long, value_name = "OUT.hmd8")]
+    output: Option<PathBuf>,
+
+    /// Also write the counts, bytes, errors and warnings as JSON
+    #[arg(long, value_name = "OUT.json")]
+    report: Option<PathBuf>,
+
+    /// Also write each texture into this folder as a TIM file
+    #[arg(long, value_name = "DIR")]
+    tim: Option<PathBuf>,
+
+    /// Print only warnings and errors
+    #[arg(short, long)]
+    quiet: bool,
+
+    #[command(flatten)]
+    options: CookOptions,
+}
+
+pub fn run(args: &Args) -> Result<(), Failure> {
+    let path = args
+        .output
+        .clone()
+        .unwrap_or_else(|| named_after(&args.input, "hmd8"));
+    if is_blob(&args.input)? {
+        return Err(Failure::at(
+            &args.input,
+            "this is already cooked; cook its source",
+        ));
+    }
+    // Found now, a bad path does not cost the wait.
+    output::check(
+        [&path].into_iter().chain(&args.report),
+        std::slice::from_ref(&args.input),
+    )?;
+
+    let bar = (!args.quiet).then(Bar::new);
+    let watch = |progress| bar.iter().for_each(|bar| bar.show(progress));
+    let cooked = cook_with_progress(&args.input, &args.options, watch);
+    drop(bar);
+    let cooked = cooked?;
+    warn(&cooked.report.warnings);
+
+    let mut files = Vec::new();
+    if let Some(folder) = &args.tim {
+        files = tims(&cooked.bytes, &path, folder)?;
+    }
+    files.extend(
+        args.report
+            .clone()
+            .map(|path| (path, (json(&cooked.report) + "\n").into_bytes())),
+    );
+    files.push((path.clone(), cooked.bytes));
+    output::write_all(&files, &cooked.files_read)?;
+    if !args.quiet {
+        tell(format_args!(
+            "{}\n{}",
+            printable(&path.to_string_lossy()),
+            cooked.report
+        ));
+    }
+    Ok(())
+}
+
+/// Named after the blob and numbered, so that no name from the model becomes a path.
+fn tims(blob: &[u8], blob_path: &Path, folder: &Path) -> Result<Vec<(PathBuf, Vec<u8>)>, Failure> {
+    let model = load(blob, blob_path)?;
+    std::fs::create_dir_all(folder).map_err(|error| Failure::at(folder, error))?;
+    let path = |index: usize| folder.join(named_after(blob_path, &format!("{index}.tim")));
+    Ok(model
+        .textures()
+        .enumerate()
+        .map(|(index, image)| (path(index), tim::tim(&image)))
+        .collect())
+}

@@ -1,0 +1,180 @@
+//! The `hmd8` command line.
+
+mod cook;
+mod inspect;
+mod output;
+mod progress;
+mod tim;
+
+use std::ffi::OsString;
+use std::fmt::Display;
+use std::io::{self, Read, Write};
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+
+use clap::{CommandFactory, Parser, Subcommand};
+
+use crate::import::text::printable;
+use crate::{CookError, CookErrorKind};
+
+const EXAMPLES: &str = "\
+Examples:
+  hmd8 cook guard.mdl -o guard.hmd8
+  hmd8 cook hero.glb --max-vertices 500 --clips 'idle,walk*'
+  hmd8 inspect guard.hmd8
+  hmd8 preview guard.hmd8 -o walk.gif --clip walk
+
+Exit status: 0 for success, 1 for bad input or a missed budget, 2 for bad usage.";
+
+/// No blob or executable for a console with 2 MB of RAM comes near this.
+const LARGEST_FILE: u64 = 256 << 20;
+
+/// Animated 3D characters for the original PlayStation
+#[derive(Parser)]
+#[command(name = "hmd8", version, after_help = EXAMPLES)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Turn a Source, GoldSrc, S4 League or glTF model into an HMD8 blob
+    Cook(Box<cook::Args>),
+    /// Explain a blob, or a model that could be cooked
+    Inspect(Box<inspect::Args>),
+    /// Print a completion script for a shell
+    #[command(after_help = "Example:\n  source <(hmd8 completions bash)")]
+    Completions {
+        /// The shell to complete for
+        shell: clap_complete::Shell,
+    },
+}
+
+/// Why a command failed, and the status to exit with.
+struct Failure {
+    message: String,
+    status: u8,
+}
+
+impl Failure {
+    fn new(message: impl Display) -> Self {
+        Self {
+            message: message.to_string(),
+            status: 1,
+        }
+    }
+
+    fn at(path: &Path, cause: impl Display) -> Self {
+        Self::new(format_args!("{}: {cause}", path.display()))
+    }
+
+    fn usage(message: impl Display) -> Self {
+        Self {
+            status: 2,
+            ..Self::new(message)
+        }
+    }
+}
+
+impl From<CookError> for Failure {
+    fn from(error: CookError) -> Self {
+        match error.kind() {
+            CookErrorKind::Usage => Self::usage(error),
+            _ => Self::new(error),
+        }
+    }
+}
+
+/// Runs the `hmd8` command. The first argument is the program's name.
+pub fn run(args: impl IntoIterator<Item = impl Into<OsString> + Clone>) -> ExitCode {
+    let result = match Cli::try_parse_from(args) {
+        Ok(cli) => cli.command.run(),
+        Err(error) => {
+            // There is nowhere left to report a failure to print.
+            _ = error.print();
+            return ExitCode::from(error.exit_code() as u8);
+        }
+    };
+    match result {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(Failure { message, status }) => {
+            tell(format_args!("error: {}", printable(&message)));
+            ExitCode::from(status)
+        }
+    }
+}
+
+impl Command {
+    fn run(self) -> Result<(), Failure> {
+        match self {
+            Self::Cook(args) => cook::run(&args),
+            Self::Inspect(args) => inspect::run(&args),
+            Self::Completions { shell } => {
+                let mut script = Vec::new();
+                clap_complete::generate(shell, &mut Cli::command(), "hmd8", &mut script);
+                print(String::from_utf8_lossy(&script).trim_end())
+            }
+        }
+    }
+}
+
+/// Writes a line to standard output. A reader that has gone, as `head` does, is no failure.
+fn print(line: impl Display) -> Result<(), Failure> {
+    match writeln!(io::stdout().lock(), "{line}") {
+        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
+            Err(Failure::at("standard output".as_ref(), error))
+        }
+        _ => Ok(()),
+    }
+}
+
+/// Writes a line to standard error, if that is still open.
+fn tell(line: impl Display) {
+    _ = writeln!(io::stderr().lock(), "{line}");
+}
+
+fn warn(warnings: &[String]) {
+    warnings
+        .iter()
+        .for_each(|line| tell(format_args!("warning: {line}")));
+}
+
+fn json(value: &impl serde::Serialize) -> String {
+    serde_json::to_string_pretty(value).expect("reports have only string keys")
+}
+
+/// The first `limit` bytes of a file.
+fn read_start(path: &Path, limit: u64) -> Result<Vec<u8>, Failure> {
+    let mut bytes = Vec::new();
+    let file = std::fs::File::open(path).map_err(|error| Failure::at(path, error))?;
+    file.take(limit)
+        .read_to_end(&mut bytes)
+        .map_err(|error| Failure::at(path, error))?;
+    Ok(bytes)
+}
+
+fn read(path: &Path) -> Result<Vec<u8>, Failure> {
+    let bytes = read_start(path, LARGEST_FILE + 1)?;
+    if bytes.len() as u64 > LARGEST_FILE {
+        return Err(Failure::at(
+            path,
+            "the file is far too large to be for a PlayStation",
+        ));
+    }
+    Ok(bytes)
+}
+
+fn is_blob(path: &Path) -> Result<bool, Failure> {
+    Ok(matches!(&read_start(path, 4)?[..], b"HMD8" | b"HMRG"))
+}
+
+fn load<'a>(blob: &'a [u8], path: &Path) -> Result<hmd8::Model<'a>, Failure> {
+    hmd8::Model::from_bytes_with_vertex_cap(blob, usize::MAX)
+        .map_err(|error| Failure::at(path, error))
+}
+
+/// A file in the current folder that is named after `input`.
+fn named_after(input: &Path, extension: &str) -> PathBuf {
+    Path::new(input.file_name().unwrap_or("model".as_ref())).with_extension(extension)
+}

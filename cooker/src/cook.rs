@@ -1,0 +1,148 @@
+//! From a model file to a blob.
+
+use std::path::{Path, PathBuf};
+
+use serde::Deserialize;
+
+use crate::fit::{self, FitError, FitOptions, Progress, Subject, Warnings, Watcher};
+use crate::import::text::printable;
+use crate::import::{self, ImportError, ImportOptions};
+use crate::report::Report;
+
+/// Everything that can be asked of [`cook`]. The default cooks any model.
+///
+/// The command line's flags and a manifest's keys are these fields, by the same names.
+#[derive(Clone, Debug, Default, PartialEq, clap::Args, Deserialize)]
+#[non_exhaustive]
+pub struct CookOptions {
+    /// The budgets, and how the model is stored.
+    #[command(flatten)]
+    #[serde(flatten)]
+    pub fit: FitOptions,
+    /// What to take from the file, and where the files that it refers to are.
+    #[command(flatten)]
+    #[serde(flatten)]
+    pub import: ImportOptions,
+}
+
+/// A cooked model.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct CookOutput {
+    /// The HMD8 file.
+    pub bytes: Vec<u8>,
+    /// What it holds, what it costs and what was lost.
+    pub report: Report,
+    /// Every file that it was made from, for a build script to watch.
+    pub files_read: Vec<PathBuf>,
+}
+
+/// Why a model could not be cooked: the file, the cause and, where there is one, what would work.
+#[derive(Debug, thiserror::Error)]
+#[error(transparent)]
+pub struct CookError(Cause);
+
+#[derive(Debug, thiserror::Error)]
+enum Cause {
+    #[error(transparent)]
+    Import(ImportError),
+    #[error("{}", printable(&format!("{}: {}", .0.display(), .1)))]
+    Fit(PathBuf, FitError),
+}
+
+/// The broad cause of a [`CookError`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum CookErrorKind {
+    /// The options are wrong whatever the model.
+    Usage,
+    /// The model cannot be read or stored, or lacks something that an option names.
+    Input,
+    /// A budget or the animation error cannot be met.
+    OverBudget,
+}
+
+impl CookError {
+    pub(crate) fn fit(path: &Path) -> impl Fn(FitError) -> Self {
+        move |error| Self(Cause::Fit(path.to_owned(), error))
+    }
+
+    /// The broad cause.
+    pub fn kind(&self) -> CookErrorKind {
+        match self.0 {
+            Cause::Fit(_, FitError::Usage(_)) => CookErrorKind::Usage,
+            Cause::Fit(_, FitError::OverBudget(_)) => CookErrorKind::OverBudget,
+            _ => CookErrorKind::Input,
+        }
+    }
+}
+
+/// Cooks the model at `path`, whose format is told by its content. Nothing is written.
+///
+/// The same files and options always give the same bytes.
+///
+/// ```no_run
+/// let mut options = hmd8_cooker::CookOptions::default();
+/// options.fit.max_vertices = 500;
+/// options.import.clips = vec!["idle".into(), "walk".into()];
+/// let guard = hmd8_cooker::cook("models/guard.mdl", &options)?;
+/// std::fs::write("guard.hmd8", &guard.bytes)?;
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+///
+/// # Errors
+/// If the model cannot be read, or cannot be made to meet the budgets.
+pub fn cook(path: impl AsRef<Path>, options: &CookOptions) -> Result<CookOutput, CookError> {
+    cook_with_progress(path, options, |_| {})
+}
+
+/// [`cook`], calling `watch` as the work goes on, from any thread.
+///
+/// # Errors
+/// As [`cook`].
+pub fn cook_with_progress(
+    path: impl AsRef<Path>,
+    options: &CookOptions,
+    watch: impl Fn(Progress) + Sync,
+) -> Result<CookOutput, CookError> {
+    let path = path.as_ref();
+    watch(Progress::begin("reading"));
+    Prepared::read(path, options)?
+        .cook(&options.fit, &watch)
+        .map_err(CookError::fit(path))
+}
+
+/// A model that has been read, and can be fitted any number of times.
+pub(crate) struct Prepared {
+    pub subject: Subject,
+    pub warnings: Warnings,
+    pub files_read: Vec<PathBuf>,
+}
+
+impl Prepared {
+    pub fn read(path: &Path, options: &CookOptions) -> Result<Self, CookError> {
+        options.fit.check().map_err(CookError::fit(path))?;
+        let imported = import::import(path, &options.import)
+            .map_err(|error| CookError(Cause::Import(error)))?;
+        let mut warnings = Warnings(imported.warnings);
+        let subject = Subject::new(imported.scene, &options.fit, &mut warnings)
+            .map_err(CookError::fit(path))?;
+        Ok(Self {
+            subject,
+            warnings,
+            files_read: imported.files_read,
+        })
+    }
+
+    pub fn cook(&self, options: &FitOptions, watch: Watcher) -> Result<CookOutput, FitError> {
+        let mut warnings = self.warnings.clone();
+        let fit = fit::fit(&self.subject, options, watch, &mut warnings)?;
+        watch(Progress::begin("measuring"));
+        let report = Report::new(&self.subject, &fit, warnings)?;
+        Ok(CookOutput {
+            bytes: fit.encoded.bytes,
+            report,
+            files_read: self.files_read.clone(),
+        })
+    }
+}

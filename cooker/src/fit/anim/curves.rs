@@ -1,0 +1,97 @@
+//! Evenly spaced keys for a sampled curve, and their value as HMA1's decoder finds it.
+
+use glam::{Mat3A, Quat, Vec4};
+
+use crate::encode::tracks::{factor, segments};
+
+/// Where each moment that is looked at falls among the keys of one rate.
+pub struct Grid {
+    pub rate: u8,
+    pub keys: usize,
+    /// The key before, and how far it is to the next.
+    places: Vec<(usize, f32)>,
+    /// The normal equations' tridiagonal matrix, factored: the reciprocal of each pivot, and each
+    /// key's coupling to the next.
+    pivots: Vec<(f32, f32)>,
+}
+
+impl Grid {
+    /// There must be a few phases for each interval.
+    pub fn new(intervals: u16, rate: u8, phases: &[u16]) -> Self {
+        let last = usize::from(segments(intervals, rate)) - 1;
+        let place = |&phase: &u16| {
+            let position =
+                ((u32::from(phase) + u32::from(phase >> 15)) * u32::from(intervals)) >> 8;
+            let at = ((position * u32::from(factor(intervals, rate))) >> 15) as usize;
+            if at >> 8 > last {
+                (last, 1.0)
+            } else {
+                (at >> 8, (at & 255) as f32 / 256.0)
+            }
+        };
+        let places: Vec<_> = phases.iter().map(place).collect();
+        let mut pivots = vec![(1e-6, 0.0); last + 2];
+        for &(key, t) in &places {
+            pivots[key].0 += (1.0 - t) * (1.0 - t);
+            pivots[key].1 += (1.0 - t) * t;
+            pivots[key + 1].0 += t * t;
+        }
+        let mut carried = 0.0;
+        for (pivot, coupling) in &mut pivots {
+            *pivot = (*pivot - carried).recip();
+            carried = *coupling * *coupling * *pivot;
+        }
+        Self {
+            rate,
+            keys: last + 2,
+            places,
+            pivots,
+        }
+    }
+
+    /// The keys whose blends are nearest to the values, by least squares. Such keys lie outside
+    /// the curve's bends, and miss it by half as much as keys on it would.
+    pub fn fit(&self, values: &[Vec4]) -> Vec<Vec4> {
+        let mut keys = vec![Vec4::ZERO; self.keys];
+        for (&(key, t), &value) in self.places.iter().zip(values) {
+            keys[key] += value * (1.0 - t);
+            keys[key + 1] += value * t;
+        }
+        for key in 1..self.keys {
+            let (pivot, coupling) = self.pivots[key - 1];
+            let before = keys[key - 1];
+            keys[key] -= before * (pivot * coupling);
+        }
+        let mut next = Vec4::ZERO;
+        for (key, &(pivot, coupling)) in keys.iter_mut().zip(&self.pivots).rev() {
+            *key = (*key - next * coupling) * pivot;
+            next = *key;
+        }
+        keys
+    }
+
+    pub fn sample(&self, keys: &[Vec4], check: usize) -> Vec4 {
+        let (key, t) = self.places[check];
+        keys[key] + (keys[key + 1] - keys[key]) * t
+    }
+}
+
+/// Makes a loop's last key its first, or for a quaternion that has gone all the way round, its
+/// first negated.
+pub fn close(keys: &mut [Vec4], is_rotation: bool) {
+    if let [first, .., last] = keys {
+        let sign = if is_rotation {
+            first.dot(*last).signum()
+        } else {
+            1.0
+        };
+        *first = (*first + *last * sign) * 0.5;
+        *last = *first * sign;
+    }
+}
+
+/// The decoder's matrix for a blend of quaternions, which it only roughly renormalises.
+pub fn decoded_rotation(q: Vec4) -> Mat3A {
+    let short = 1.0 - q.length_squared();
+    Mat3A::from_quat(Quat::from_vec4(q * (1.0 + short * (0.5 + short * 0.375))))
+}

@@ -1,0 +1,143 @@
+//! Keeps the fewest whole frames that blend into the source.
+
+use glam::Affine3A;
+use hmd8::format::PaletteRecord;
+use rayon::prelude::*;
+
+use super::Source;
+use crate::cooked::PaletteFrame;
+use crate::fit::fixed;
+
+const MOST_FRAMES: usize = 255;
+
+pub struct Fitter<'a> {
+    source: Source<'a>,
+    /// The frames to choose from, as they would be stored. The last is the clip's end.
+    slots: Vec<Slot>,
+    /// The moments that are looked at, from 0 to 1, each with the source's pose.
+    checks: Vec<(f32, Vec<Affine3A>)>,
+}
+
+struct Slot {
+    time: usize,
+    phase: f32,
+    bones: Vec<Affine3A>,
+}
+
+impl<'a> Fitter<'a> {
+    pub fn new(source: Source<'a>) -> Self {
+        let looping = source.clip.looping;
+        let end = if looping { 256 } else { 255 };
+        let mut times: Vec<usize> = source
+            .phases(2, 64)
+            .iter()
+            .map(|&phase| (fixed::share(phase) * end as f32).round() as usize)
+            .collect();
+        times.dedup();
+        // A plain file tells a clip that plays once by its frame at 255.
+        times.retain(|&time| !(looping && time == 255));
+        let slot = |time: usize| {
+            let phase = time as f32 / end as f32;
+            let stored = |bone: &Affine3A| {
+                fixed::affine(&PaletteRecord::pack(&fixed::transform(bone)).unpack())
+            };
+            Slot {
+                time,
+                phase,
+                bones: source.bones(phase).iter().map(stored).collect(),
+            }
+        };
+        let checks = source.phases(4, 128).into_par_iter().map(fixed::share);
+        Self {
+            source,
+            slots: times.into_par_iter().map(slot).collect(),
+            checks: checks.map(|phase| (phase, source.bones(phase))).collect(),
+        }
+    }
+
+    /// `allowed` is in stored units.
+    pub fn fit(&self, allowed: f32) -> Vec<PaletteFrame> {
+        let last = self.slots.len() - 1;
+        let mut kept = vec![0];
+        let first = &self.slots[0].bones;
+        if !self
+            .checks
+            .iter()
+            .all(|(_, wanted)| self.is_near(|bone| first[bone], wanted, allowed))
+        {
+            let mut from = 0;
+            while from < last {
+                from = self.furthest(from, allowed);
+                kept.push(from);
+            }
+            if self.source.clip.looping {
+                kept.pop();
+            }
+        }
+        if kept.len() > MOST_FRAMES {
+            kept.remove(MOST_FRAMES / 2);
+        }
+        kept.into_iter()
+            .map(|slot| self.frame(&self.slots[slot]))
+            .collect()
+    }
+
+    /// The last slot that a blend from `from` can reach. The next one always counts as reached.
+    fn furthest(&self, from: usize, allowed: f32) -> usize {
+        let (mut good, mut bad) = (from + 1, self.slots.len());
+        let mut stride = 1;
+        while bad - good > 1 {
+            let to = (good + stride).min(good.midpoint(bad + 1));
+            if self.blends_well(&self.slots[from], &self.slots[to], allowed) {
+                (good, stride) = (to, stride * 2);
+            } else {
+                (bad, stride) = (to, 1);
+            }
+        }
+        good
+    }
+
+    fn blends_well(&self, from: &Slot, to: &Slot, allowed: f32) -> bool {
+        let start = self
+            .checks
+            .partition_point(|(phase, _)| *phase <= from.phase);
+        let mut between = self.checks[start..]
+            .iter()
+            .take_while(|(phase, _)| *phase < to.phase);
+        between.all(|(phase, wanted)| {
+            let t = (phase - from.phase) / (to.phase - from.phase);
+            let blended = |bone: usize| {
+                let (a, b) = (from.bones[bone], to.bones[bone]);
+                Affine3A {
+                    matrix3: a.matrix3 + (b.matrix3 - a.matrix3) * t,
+                    translation: a.translation.lerp(b.translation, t),
+                }
+            };
+            self.is_near(blended, wanted, allowed)
+        })
+    }
+
+    fn is_near(&self, pose: impl Fn(usize) -> Affine3A, wanted: &[Affine3A], allowed: f32) -> bool {
+        let mut bones = self.source.body.probes.iter().zip(wanted).enumerate();
+        bones.all(|(bone, (probes, wanted))| probes.miss(&pose(bone), wanted) <= allowed * allowed)
+    }
+
+    fn frame(&self, slot: &Slot) -> PaletteFrame {
+        let Source {
+            subject,
+            body,
+            clip,
+            ..
+        } = self.source;
+        let mouth = body.skeleton.jaw.and_then(|_| {
+            subject
+                .rig
+                .mouth_motion(&subject.rig.pose(clip, slot.phase))
+        });
+        PaletteFrame {
+            time: slot.time as u8,
+            bones: slot.bones.iter().map(fixed::transform).collect(),
+            mouth: mouth.map(|motion| fixed::transform(&self.source.in_units(motion))),
+        }
+    }
+}

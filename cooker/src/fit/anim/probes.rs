@@ -1,0 +1,102 @@
+//! The points of a bone by which an error in its transform is judged.
+
+use glam::{Affine3A, Vec3A, Vec4};
+
+use crate::cooked::Cooked;
+use crate::fit::bvh::box_corners;
+use crate::fit::fixed;
+
+/// How long a thing held at an attachment is taken to be, as a share of the model's size.
+const HELD_LENGTH: f32 = 0.05;
+
+/// In stored units. Four points are kept side by side, as x, y and z.
+pub struct Probes {
+    all: Vec<[Vec4; 3]>,
+    /// The furthest in each of 26 directions, among which the worst nearly always is.
+    outermost: Vec<[Vec4; 3]>,
+}
+
+impl Probes {
+    /// Each bone's vertices, hitboxes and attachments. `size` is the model's.
+    pub fn of_bones(cooked: &Cooked, size: f32) -> Vec<Self> {
+        let mut points = vec![Vec::new(); cooked.bones.len()];
+        for vertex in &cooked.vertices {
+            points[usize::from(vertex.bone)].push(fixed::vector(vertex.position));
+        }
+        for &(vertex, offset) in cooked.morphs.iter().flat_map(|morph| &morph.offsets) {
+            let vertex = cooked.vertices[usize::from(vertex)];
+            points[usize::from(vertex.bone)]
+                .push(fixed::vector(vertex.position) + fixed::vector(offset));
+        }
+        for hitbox in &cooked.hitboxes {
+            let corners = box_corners(fixed::vector(hitbox.min), fixed::vector(hitbox.max));
+            points[usize::from(hitbox.bone)].extend(corners);
+        }
+        let around = |origin: Vec3A| Vec3A::AXES.map(|axis| origin + axis * size * HELD_LENGTH);
+        for attachment in &cooked.attachments {
+            points[usize::from(attachment.bone)]
+                .extend(around(fixed::vector(attachment.to_bone.translation)));
+        }
+        let or_origin = |points: Vec<Vec3A>| {
+            if points.is_empty() {
+                around(Vec3A::ZERO).into()
+            } else {
+                points
+            }
+        };
+        points
+            .into_iter()
+            .map(|points| Self::new(&or_origin(points)))
+            .collect()
+    }
+
+    fn new(points: &[Vec3A]) -> Self {
+        let furthest = |code: i32| {
+            let direction =
+                glam::IVec3::new(code % 3 - 1, code / 3 % 3 - 1, code / 9 - 1).as_vec3a();
+            (0..points.len()).max_by(|&a, &b| {
+                points[a]
+                    .dot(direction)
+                    .total_cmp(&points[b].dot(direction))
+            })
+        };
+        let chosen: std::collections::BTreeSet<usize> = (0..27)
+            .filter(|&code| code != 13)
+            .filter_map(furthest)
+            .collect();
+        let outermost: Vec<Vec3A> = chosen.into_iter().map(|index| points[index]).collect();
+        Self {
+            all: in_fours(points),
+            outermost: in_fours(&outermost),
+        }
+    }
+
+    /// About the greatest squared distance between where two transforms put a point.
+    pub fn miss(&self, a: &Affine3A, b: &Affine3A) -> f32 {
+        worst(&self.outermost, a, b)
+    }
+
+    pub fn exact_miss(&self, a: &Affine3A, b: &Affine3A) -> f32 {
+        worst(&self.all, a, b)
+    }
+}
+
+fn in_fours(points: &[Vec3A]) -> Vec<[Vec4; 3]> {
+    let lanes = |four: &[Vec3A]| {
+        [0, 1, 2]
+            .map(|axis| Vec4::from_array(std::array::from_fn(|lane| four[lane % four.len()][axis])))
+    };
+    points.chunks(4).map(lanes).collect()
+}
+
+fn worst(points: &[[Vec4; 3]], a: &Affine3A, b: &Affine3A) -> f32 {
+    let (m, t) = (a.matrix3 - b.matrix3, a.translation - b.translation);
+    let rows =
+        [0, 1, 2].map(|row| [m.x_axis[row], m.y_axis[row], m.z_axis[row], t[row]].map(Vec4::splat));
+    let mut worst = Vec4::ZERO;
+    for &[x, y, z] in points {
+        let [dx, dy, dz] = rows.map(|row| row[0] * x + row[1] * y + row[2] * z + row[3]);
+        worst = worst.max(dx * dx + dy * dy + dz * dz);
+    }
+    worst.max_element()
+}

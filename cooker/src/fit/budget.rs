@@ -1,0 +1,419 @@
+//! Meets the byte budget, giving up quality where it shows least.
+
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+use rayon::prelude::*;
+
+use super::anim::{ClipGoal, FittedClip, LONGEST_PLAIN_CLIP, fit_clip};
+use super::options::DEFAULT_ANIM_ERROR;
+use super::{AnimKind, Body, FitError, FitOptions, Progress, Subject, Warnings, Watcher, list};
+use crate::encode::{EncodeError, Encoded, encode};
+
+/// Palettes are chosen unasked while they take no more than this share of the budget.
+const PALETTE_SHARE: usize = 4;
+/// Fewer vertices than this are not a model, and more error than this is not its animation.
+const FEWEST_VERTICES: usize = 24;
+const WORST_ERROR: f32 = 40.0;
+/// A mesh of V vertices looks about as wrong as animation that is this over V percent out.
+const MESH_ERROR: f32 = 1200.0;
+/// The bytes of animation, beyond the least, go about as the error to this power.
+const BYTES_POWER: f32 = -0.8;
+
+/// A model that meets its budgets.
+pub struct Fit {
+    pub encoded: Encoded,
+    pub body: Body,
+    pub goal: ClipGoal,
+    pub clips: Vec<FittedClip>,
+}
+
+#[derive(Clone, Copy)]
+struct Job<'a> {
+    subject: &'a Subject,
+    options: &'a FitOptions,
+    watch: Watcher<'a>,
+}
+
+/// Every clip, fitted to one body.
+struct Animation {
+    goal: ClipGoal,
+    clips: Vec<FittedClip>,
+    /// `None` if there are more frames than the format can number.
+    encoded: Option<Encoded>,
+}
+
+impl Animation {
+    fn resident(&self) -> usize {
+        self.encoded.as_ref().map_or_else(
+            || self.bytes().max(1 << 30),
+            |encoded| encoded.sizes.resident,
+        )
+    }
+
+    fn bytes(&self) -> usize {
+        let sum = || self.clips.iter().map(|clip| clip.bytes).sum();
+        self.encoded
+            .as_ref()
+            .map_or_else(sum, |encoded| encoded.sizes.animation)
+    }
+
+    fn worst_error(&self) -> f32 {
+        self.clips.iter().map(|clip| clip.error).fold(0.0, f32::max)
+    }
+
+    fn meets_goal(&self) -> bool {
+        self.worst_error() <= self.goal.error
+    }
+
+    fn largest_clips(&self) -> String {
+        let mut clips: Vec<_> = self.clips.iter().collect();
+        clips.sort_by_key(|clip| std::cmp::Reverse(clip.bytes));
+        list(
+            clips
+                .iter()
+                .take(4)
+                .map(|fitted| format!("{} ({} bytes)", fitted.clip.name, fitted.bytes)),
+        )
+    }
+
+    fn clips_over_goal(&self) -> String {
+        let mut over: Vec<_> = self
+            .clips
+            .iter()
+            .filter(|clip| clip.error > self.goal.error)
+            .collect();
+        over.sort_by(|a, b| b.error.total_cmp(&a.error));
+        list(
+            over.iter()
+                .map(|fitted| format!("{} ({:.2}%)", fitted.clip.name, fitted.error)),
+        )
+    }
+}
+
+pub fn fit(
+    subject: &Subject,
+    options: &FitOptions,
+    watch: Watcher,
+    warnings: &mut Warnings,
+) -> Result<Fit, FitError> {
+    let job = Job {
+        subject,
+        options,
+        watch,
+    };
+    let mut body = Body::fit(subject, options, watch)?;
+    let mut animation = job.first_choice(&body)?;
+    job.insist_on_error(&body, &animation)?;
+    if !job.fits(&animation) {
+        let needed = animation.resident();
+        (body, animation) = job.shrink(body, animation)?;
+        job.insist_on_error(&body, &animation)?;
+        let mut line = format!(
+            "to fit {} bytes, not {needed}, the model has {} vertices and {:.2}% of animation error",
+            options.max_bytes,
+            body.vertex_count(),
+            animation.worst_error(),
+        );
+        if animation.clips.len() > 1 {
+            line += &format!(
+                "; the largest clips are {}, and --clips chooses among them",
+                animation.largest_clips()
+            );
+        }
+        warnings.add(line);
+    }
+    warnings.0.extend_from_slice(&body.warnings.0);
+    if !animation.meets_goal() {
+        warnings.add(format!(
+            "these clips are over {:.2}% of error, since {}: {}",
+            animation.goal.error,
+            job.why_short(&body, &animation),
+            animation.clips_over_goal()
+        ));
+    }
+    let long = list(
+        subject
+            .scene
+            .clips
+            .iter()
+            .filter(|clip| clip.seconds > LONGEST_PLAIN_CLIP)
+            .map(|clip| &clip.name),
+    );
+    if !long.is_empty() {
+        let player = if options.plain {
+            "a plain file"
+        } else {
+            "the original HMD8 reader"
+        };
+        warnings.add(format!(
+            "{player} plays these in {LONGEST_PLAIN_CLIP} s, which is its longest: {long}"
+        ));
+    }
+    let Animation {
+        goal,
+        clips,
+        encoded,
+    } = animation;
+    let encoded = encoded
+        .ok_or_else(|| FitError::Unfit("there are too many frames; use --anim tracks".into()))?;
+    Ok(Fit {
+        encoded,
+        body,
+        goal,
+        clips,
+    })
+}
+
+/// Three significant figures, rounded up, so that it can be given back as an option.
+fn rounded_up(value: f32) -> f32 {
+    let scale = 10_f32.powi(2 - value.max(1e-3).log10().floor() as i32);
+    (value * scale).ceil() / scale
+}
+
+impl Job<'_> {
+    fn fits(&self, animation: &Animation) -> bool {
+        animation.encoded.is_some() && animation.resident() <= self.options.max_bytes
+    }
+
+    fn animate(&self, body: &Body, kind: AnimKind, error: f32) -> Result<Animation, FitError> {
+        let goal = ClipGoal {
+            kind,
+            error,
+            plain: self.options.plain,
+        };
+        let sources = &self.subject.scene.clips;
+        let (done, total) = (
+            AtomicUsize::new(0),
+            sources.iter().map(|clip| clip.frame_count).sum(),
+        );
+        let fit_one = |index: usize| {
+            let fitted = fit_clip(self.subject, body, index, goal);
+            let frames = sources[index].frame_count;
+            (self.watch)(Progress {
+                step: "fitting clips",
+                done: done.fetch_add(frames, Ordering::Relaxed) + frames,
+                total,
+            });
+            fitted
+        };
+        let clips = (0..sources.len())
+            .into_par_iter()
+            .with_max_len(1)
+            .map(fit_one)
+            .collect::<Result<_, _>>()?;
+        self.encode(body, goal, clips)
+    }
+
+    fn encode(
+        &self,
+        body: &Body,
+        goal: ClipGoal,
+        clips: Vec<FittedClip>,
+    ) -> Result<Animation, FitError> {
+        let cooked = body.with_clips(
+            self.subject,
+            goal.kind,
+            clips.iter().map(|fitted| fitted.clip.clone()).collect(),
+        );
+        let encoded = match encode(&cooked, &self.options.encoding()) {
+            Err(EncodeError::TooMany { what, .. }) if what.contains("frames") => None,
+            other => Some(other?),
+        };
+        Ok(Animation {
+            goal,
+            clips,
+            encoded,
+        })
+    }
+
+    fn scaling_bones(&self, body: &Body) -> Vec<&String> {
+        let bones = body
+            .skeleton
+            .bones
+            .iter()
+            .filter(|node| !self.subject.rig.rigid[node.bone]);
+        bones
+            .map(|node| &self.subject.scene.bones[node.bone].name)
+            .collect()
+    }
+
+    /// The animation at the error that was asked for, in the kind that suits it.
+    fn first_choice(&self, body: &Body) -> Result<Animation, FitError> {
+        let error = self.options.anim_error.unwrap_or(DEFAULT_ANIM_ERROR);
+        let animate = |kind| self.animate(body, kind, error);
+        if let Some(kind) = self.options.anim {
+            return animate(kind);
+        }
+        let bones = body.skeleton.bones.len();
+        if body.skeleton.joints.is_empty() {
+            return animate(AnimKind::Palette);
+        }
+        // Palettes seldom keep under a sixteenth of the frames, so a long list need not be tried.
+        let room = self.options.max_bytes / PALETTE_SHARE;
+        let frames: usize = self
+            .subject
+            .scene
+            .clips
+            .iter()
+            .map(|clip| clip.frame_count.div_ceil(16))
+            .sum();
+        let palettes = (frames * bones * hmd8::HMD8_AFFINE_BYTES <= room)
+            .then(|| animate(AnimKind::Palette))
+            .transpose()?;
+        let palettes = match palettes {
+            Some(small) if small.meets_goal() && small.bytes() <= room && self.fits(&small) => {
+                return Ok(small);
+            }
+            other => other,
+        };
+        let tracks = animate(AnimKind::Tracks)?;
+        if tracks.meets_goal() {
+            return Ok(tracks);
+        }
+        // Palettes can scale, and can put a frame where a clip needs it.
+        let palettes = palettes.map_or_else(|| animate(AnimKind::Palette), Ok)?;
+        let is_needed = self.options.anim_error.is_some() && palettes.meets_goal();
+        let scales = !self.scaling_bones(body).is_empty();
+        let is_better =
+            palettes.worst_error() < tracks.worst_error() * 0.7 && (scales || self.fits(&palettes));
+        Ok(if is_needed || is_better {
+            palettes
+        } else {
+            tracks
+        })
+    }
+
+    fn why_short(&self, body: &Body, animation: &Animation) -> String {
+        let scaling = self.scaling_bones(body);
+        let unit = 100.0 / (self.subject.size * body.units_per_inch);
+        if animation.goal.kind == AnimKind::Tracks && !scaling.is_empty() {
+            format!(
+                "tracks cannot scale {} and --anim palette can",
+                list(scaling)
+            )
+        } else if animation.worst_error() < unit * 4.0 {
+            format!("a stored unit is {unit:.2}% of the model")
+        } else if animation.goal.kind == AnimKind::Palette {
+            "a palette clip has at most 255 frames, of 11-bit matrices".into()
+        } else {
+            "a track has at most 512 keys, of 12-bit rotations".into()
+        }
+    }
+
+    /// Refuses animation that is over an error which the user gave.
+    fn insist_on_error(&self, body: &Body, animation: &Animation) -> Result<(), FitError> {
+        match self.options.anim_error {
+            Some(error) if !animation.meets_goal() => Err(FitError::OverBudget(format!(
+                "--anim-error {error} cannot be kept, since {}; it is exceeded by {}; --anim-error {} would fit",
+                self.why_short(body, animation),
+                animation.clips_over_goal(),
+                rounded_up(animation.worst_error() * 1.1),
+            ))),
+            _ => Ok(()),
+        }
+    }
+
+    /// Takes vertices away, and adds error unless the user fixed it, until the model fits.
+    fn shrink(
+        &self,
+        mut body: Body,
+        mut animation: Animation,
+    ) -> Result<(Body, Animation), FitError> {
+        let (kind, wanted) = (animation.goal.kind, animation.goal.error);
+        let (budget, needed) = (self.options.max_bytes, animation.resident());
+        let most_error = self.options.anim_error.unwrap_or(WORST_ERROR);
+        let largest = animation.largest_clips();
+        let mut least = self.animate(&body, kind, most_error)?;
+        let mut vertices = balance(body.vertex_count(), &animation, &least, budget);
+        loop {
+            if vertices < body.vertex_count() {
+                body = Body::fit(
+                    self.subject,
+                    &FitOptions {
+                        max_vertices: vertices,
+                        ..self.options.clone()
+                    },
+                    self.watch,
+                )?;
+                animation = self.animate(&body, kind, wanted)?;
+                if self.fits(&animation) {
+                    return Ok((body, animation));
+                }
+                least = self.animate(&body, kind, most_error)?;
+            }
+            if self.fits(&least) {
+                let filled = self.fill(&body, animation, least)?;
+                return Ok((body, filled));
+            }
+            if body.vertex_count() <= FEWEST_VERTICES {
+                let hint = match self.options.anim_error {
+                    Some(_) => "a larger --anim-error or fewer --clips would need less",
+                    None => "fewer --clips would need less",
+                };
+                return Err(FitError::OverBudget(format!(
+                    "the model cannot fit {budget} bytes; --max-bytes {} would hold it at its coarsest, and {needed} \
+                     as it is; {hint}; the largest are {largest}",
+                    least.resident(),
+                )));
+            }
+            let mesh = least.resident().saturating_sub(least.bytes()).max(1);
+            let share = budget.saturating_sub(least.bytes()) as f32 / mesh as f32;
+            vertices = ((body.vertex_count() as f32 * share.min(1.0) * 0.97) as usize)
+                .max(FEWEST_VERTICES);
+        }
+    }
+
+    /// The least error that fits, between one that does not and one that does.
+    fn fill(
+        &self,
+        body: &Body,
+        mut over: Animation,
+        mut under: Animation,
+    ) -> Result<Animation, FitError> {
+        let budget = self.options.max_bytes;
+        let floor = under.resident() as f32 * 0.98;
+        for _ in 0..6 {
+            if under.resident() * 100 >= budget * 97 || under.goal.error < over.goal.error * 1.04 {
+                break;
+            }
+            // Bytes above the floor are nearly a power of the error.
+            let above = |bytes: usize| (bytes as f32 - floor).max(1.0).ln();
+            let along = (above(over.resident()) - above(budget / 200 * 197))
+                / (above(over.resident()) - above(under.resident()));
+            let error = over.goal.error
+                * (under.goal.error / over.goal.error).powf(along.clamp(0.05, 0.95));
+            let tried = self.animate(body, over.goal.kind, error)?;
+            if self.fits(&tried) {
+                under = tried
+            } else {
+                over = tried
+            }
+        }
+        Ok(under)
+    }
+}
+
+/// The vertex count at which the mesh and the animation together should look least wrong.
+fn balance(vertices: usize, wanted: &Animation, least: &Animation, budget: usize) -> usize {
+    let per_vertex = least.resident().saturating_sub(least.bytes()) as f32 / vertices as f32;
+    let spare = wanted.bytes().saturating_sub(least.bytes()) as f32;
+    let wrongness = |count: usize| {
+        let room = budget as f32 - per_vertex * count as f32 - least.bytes() as f32;
+        let error = wanted.goal.error * (room / spare.max(1.0)).min(1.0).powf(BYTES_POWER.recip());
+        if room > 0.0 {
+            MESH_ERROR / count as f32 + error
+        } else {
+            f32::INFINITY
+        }
+    };
+    let counts = (FEWEST_VERTICES.min(vertices)..=vertices).map(|count| (wrongness(count), count));
+    let best = counts
+        .min_by(|a, b| a.0.total_cmp(&b.0))
+        .map_or(vertices, |(_, count)| count);
+    // Simplifying at all gives up the authored UVs, which a few vertices are not worth.
+    if best * 10 > vertices * 9 && wrongness(vertices) < wrongness(best) * 1.2 {
+        vertices
+    } else {
+        best
+    }
+}

@@ -1,0 +1,39 @@
+//! Between floats and the format's integers.
+
+use glam::{Affine3A, Mat3A, Vec3A};
+use hmd8::BoneTransform;
+
+const ONE: f32 = 4096.0;
+
+/// Rounds, and saturates.
+pub fn units(vector: Vec3A) -> [i16; 3] {
+    vector.round().to_array().map(|value| value as i16)
+}
+
+pub fn vector(units: [i16; 3]) -> Vec3A {
+    units.map(f32::from).into()
+}
+
+pub fn transform(affine: &Affine3A) -> BoneTransform {
+    BoneTransform {
+        rotation: [0, 1, 2].map(|row| units(affine.matrix3.row(row) * ONE)),
+        translation: units(affine.translation),
+    }
+}
+
+pub fn affine(transform: &BoneTransform) -> Affine3A {
+    let [x, y, z] = transform.rotation.map(|row| vector(row) / ONE);
+    Affine3A {
+        matrix3: Mat3A::from_cols(x, y, z).transpose(),
+        translation: vector(transform.translation),
+    }
+}
+
+/// From 0 to 1.
+pub fn phase(share: f32) -> u16 {
+    (share * f32::from(u16::MAX)).round() as u16
+}
+
+pub fn share(phase: u16) -> f32 {
+    f32::from(phase) / f32::from(u16::MAX)
+}

@@ -1,0 +1,140 @@
+//! How far a blob's posed surface is from its source's.
+
+use glam::{IVec3, Vec3A};
+use hmd8::{Model, Phase};
+use rayon::prelude::*;
+use serde::Serialize;
+
+use super::bvh::{Bvh, Corners, area_vector, mix, sample_by_area};
+use super::fixed;
+use super::subject::{Facet, Subject};
+
+const CLIPS: usize = 6;
+const MOMENTS: usize = 12;
+/// On each surface at each moment.
+const SAMPLES: usize = 1500;
+
+/// The distance from points on each posed surface to the other, in percent of the model's size.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct SurfaceError {
+    /// The mean, by area.
+    pub mean: f32,
+    /// What 99% of the area is within.
+    pub p99: f32,
+    /// The greatest that was sampled.
+    pub max: f32,
+}
+
+/// The default body's facets that show at a moment, posed, in inches.
+pub fn posed_source(subject: &Subject, clip: usize, phase: Phase) -> Vec<(&Facet, Corners)> {
+    let (source, share) = (&subject.scene.clips[clip], fixed::share(phase.0));
+    let (pose, weights) = (
+        subject.rig.pose(source, share),
+        subject.morph_weights(clip, share),
+    );
+    let posed: Vec<Vec3A> = subject
+        .surface
+        .points
+        .iter()
+        .map(|at| at.morphed(&weights, &pose, &subject.rig))
+        .collect();
+    let hidden = subject
+        .parts
+        .hidden(clip, (share * (source.frame_count - 1) as f32) as usize);
+    let shown = subject.parts.bodies.variants[0] & !hidden;
+    let facets = subject
+        .surface
+        .facets
+        .iter()
+        .filter(|facet| subject.layers[facet.layer].is_in(shown));
+    facets
+        .map(|facet| (facet, facet.points.map(|point| posed[point])))
+        .collect()
+}
+
+/// A body variant's triangles that show at a moment, as the runtime poses them, in inches.
+pub fn posed_model(model: &Model, clip: usize, phase: Phase, variant: usize) -> Vec<Corners> {
+    let mut scratch = [hmd8::hma1::Affine::IDENTITY; 256];
+    let mut vertices = vec![None; model.vertex_count()];
+    if let Some(posture) = model.posture_at(clip, phase, 0, &mut scratch) {
+        model.pose_vertices(&posture, model.body_variant(variant), &mut vertices);
+    }
+    let inches = (-model.unit_shift() as f32).exp2();
+    let corners = |triangle: usize| {
+        let [a, b, c] = model
+            .triangle(triangle)
+            .idx
+            .map(|corner| vertices[usize::from(corner)]);
+        Some([a?, c?, b?].map(|corner| IVec3::from(corner).as_vec3a() * inches))
+    };
+    (0..model.triangle_count()).filter_map(corners).collect()
+}
+
+/// Clips and phases, spread over the model's animation.
+pub fn moments(subject: &Subject) -> Vec<(usize, Phase)> {
+    let clips = &subject.scene.clips;
+    let mut shown: Vec<usize> = (0..clips.len())
+        .filter(|&clip| clips[clip].frame_count > 1)
+        .collect();
+    if shown.is_empty() {
+        shown.push(0);
+    }
+    let count = shown.len().min(CLIPS);
+    let moment = |index: usize| {
+        let clip = shown[index % count * shown.len() / count];
+        (
+            clip,
+            Phase(fixed::phase(
+                (0.1 + index as f32 * std::f32::consts::SQRT_2).fract(),
+            )),
+        )
+    };
+    (0..MOMENTS).map(moment).collect()
+}
+
+/// `posed` gives the triangles to compare with the source's at a moment.
+pub fn error_of(
+    subject: &Subject,
+    posed: impl Fn(usize, Phase) -> Vec<Corners> + Sync,
+) -> SurfaceError {
+    let one_way = |from: &[Corners], to: &[Corners]| -> Vec<f32> {
+        let bvh = Bvh::new(to.iter().copied());
+        let areas: Vec<f32> = from
+            .iter()
+            .map(|&corners| area_vector(corners).length())
+            .collect();
+        let distance = |(triangle, weights): (usize, _)| {
+            let hit = bvh.nearest(mix(from[triangle], weights), f32::MAX, |_| true);
+            hit.map_or(100.0, |hit| hit.distance / subject.size * 100.0)
+        };
+        sample_by_area(&areas, SAMPLES)
+            .into_iter()
+            .map(distance)
+            .collect()
+    };
+    let mut distances: Vec<f32> = (moments(subject).into_par_iter())
+        .flat_map_iter(|(clip, phase)| {
+            let source: Vec<_> = posed_source(subject, clip, phase)
+                .into_iter()
+                .map(|facet| facet.1)
+                .collect();
+            let result = posed(clip, phase);
+            [one_way(&source, &result), one_way(&result, &source)].concat()
+        })
+        .collect();
+    distances.sort_unstable_by(f32::total_cmp);
+    let Some(&max) = distances.last() else {
+        return SurfaceError::default();
+    };
+    let mean = distances.iter().sum::<f32>() / distances.len() as f32;
+    SurfaceError {
+        mean,
+        p99: distances[distances.len() * 99 / 100],
+        max,
+    }
+}
+
+pub fn surface_error(subject: &Subject, model: &Model) -> SurfaceError {
+    error_of(subject, |clip, phase| posed_model(model, clip, phase, 0))
+}

@@ -1,0 +1,282 @@
+//! What the user can ask of the fitting.
+
+use std::num::NonZeroUsize;
+
+use glam::Vec3;
+use serde::{Deserialize, Serialize};
+
+use super::FitError;
+use crate::encode::{EncodeOptions, Normals};
+
+/// The pool that a whole level's models are expected to share.
+const DEFAULT_MAX_BYTES: usize = 223_744;
+const DEFAULT_MAX_VRAM: usize = 65_536;
+/// In percent of the model's size.
+pub(super) const DEFAULT_ANIM_ERROR: f32 = 1.0;
+/// Vertex indices are 16 bits wide, and a two-sided mesh has four faces for each vertex.
+const MOST_VERTICES: usize = 16_384;
+
+/// The budgets that a model must meet, and how it is to be stored.
+///
+/// The same names serve as command-line flags and as keys of a manifest.
+#[derive(Clone, Debug, PartialEq, clap::Args, Deserialize)]
+#[serde(default, rename_all = "kebab-case")]
+#[non_exhaustive]
+pub struct FitOptions {
+    /// The most vertices, over all bodies
+    #[arg(long, value_name = "N", help_heading = "Budgets")]
+    #[arg(default_value_t = hmd8::DEFAULT_MAX_VERTICES)]
+    #[serde(alias = "max_vertices")]
+    pub max_vertices: usize,
+
+    /// The most triangles, over all bodies
+    #[arg(long, value_name = "N", help_heading = "Budgets")]
+    #[serde(alias = "max_triangles")]
+    pub max_triangles: Option<NonZeroUsize>,
+
+    /// The most bones
+    #[arg(long, value_name = "N", help_heading = "Budgets")]
+    #[serde(alias = "max_bones")]
+    pub max_bones: Option<NonZeroUsize>,
+
+    /// The most bytes that stay in main RAM: the mesh and the animation
+    #[arg(long, value_name = "N", default_value_t = DEFAULT_MAX_BYTES, help_heading = "Budgets")]
+    #[serde(alias = "max_bytes")]
+    pub max_bytes: usize,
+
+    /// The most bytes of VRAM: textures and palettes, over all skins
+    #[arg(long, value_name = "N", default_value_t = DEFAULT_MAX_VRAM, help_heading = "Budgets")]
+    #[serde(alias = "max_vram")]
+    pub max_vram: usize,
+
+    /// How animation is stored [default: palettes while they are small, else tracks]
+    #[arg(long, value_name = "KIND", help_heading = "Animation")]
+    pub anim: Option<AnimKind>,
+
+    /// The furthest that compression may move a vertex, in percent of the model's size
+    /// [default: 1, or as much more as the byte budget needs]
+    #[arg(long, value_name = "PERCENT", help_heading = "Animation")]
+    #[serde(alias = "anim_error")]
+    pub anim_error: Option<f32>,
+
+    /// Bones to keep although no vertex needs them
+    #[arg(long = "keep-bone", value_name = "A,B", value_delimiter = ',')]
+    #[arg(help_heading = "Animation")]
+    #[serde(
+        rename = "keep-bone",
+        alias = "keep_bone",
+        alias = "keep-bones",
+        alias = "keep_bones"
+    )]
+    pub keep_bones: Vec<String>,
+
+    /// Add no bones halfway across joints
+    #[arg(long, help_heading = "Animation")]
+    #[serde(alias = "no_helper_bones")]
+    pub no_helper_bones: bool,
+
+    /// Leave out the hitboxes, and the bones that only they need
+    #[arg(long, help_heading = "Animation")]
+    #[serde(alias = "no_hitboxes")]
+    pub no_hitboxes: bool,
+
+    /// The alternatives to cook: `all`, `default`, or GROUP=OPTION by name or number, once for
+    /// each that is wanted [default: all]
+    #[arg(
+        long,
+        value_name = "A,B",
+        value_delimiter = ',',
+        help_heading = "Model"
+    )]
+    pub bodies: Vec<String>,
+
+    /// The skins to cook, by number [default: all]
+    #[arg(
+        long,
+        value_name = "0,1",
+        value_delimiter = ',',
+        help_heading = "Model"
+    )]
+    pub skins: Vec<usize>,
+
+    /// Multiplies the model's size
+    #[arg(
+        long,
+        value_name = "FACTOR",
+        default_value_t = 1.0,
+        help_heading = "Model"
+    )]
+    pub scale: f32,
+
+    /// The source's upward axis [default: that of its format]
+    #[arg(
+        long,
+        value_name = "AXIS",
+        allow_hyphen_values = true,
+        help_heading = "Model"
+    )]
+    pub up: Option<Axis>,
+
+    /// The axis that the source faces along [default: that of its format]
+    #[arg(
+        long,
+        value_name = "AXIS",
+        allow_hyphen_values = true,
+        help_heading = "Model"
+    )]
+    pub forward: Option<Axis>,
+
+    /// Bits for each texel [default: 4 where sixteen colours are enough, else 8]
+    #[arg(long, value_name = "BITS", help_heading = "Textures")]
+    #[serde(alias = "texture_bits")]
+    pub texture_bits: Option<TextureBits>,
+
+    /// Dither textures, which trades banding for grain
+    #[arg(long, help_heading = "Textures")]
+    pub dither: bool,
+
+    /// Write no extension chunks, and textures as the original HMD8 tools do
+    #[arg(long, help_heading = "Format")]
+    pub plain: bool,
+
+    /// Wrap a plain file and its textures as HMRG and HLTX
+    #[arg(long, requires = "plain", help_heading = "Format")]
+    pub wrap: bool,
+
+    /// The normals in the HMD8 triangle records [default: packed, or i8 with body variants]
+    #[arg(long, value_name = "KIND", help_heading = "Format")]
+    pub normals: Option<Normals>,
+}
+
+impl Default for FitOptions {
+    fn default() -> Self {
+        Self {
+            max_vertices: hmd8::DEFAULT_MAX_VERTICES,
+            max_triangles: None,
+            max_bones: None,
+            max_bytes: DEFAULT_MAX_BYTES,
+            max_vram: DEFAULT_MAX_VRAM,
+            anim: None,
+            anim_error: None,
+            keep_bones: Vec::new(),
+            no_helper_bones: false,
+            no_hitboxes: false,
+            bodies: Vec::new(),
+            skins: Vec::new(),
+            scale: 1.0,
+            up: None,
+            forward: None,
+            texture_bits: None,
+            dither: false,
+            plain: false,
+            wrap: false,
+            normals: None,
+        }
+    }
+}
+
+impl FitOptions {
+    pub(crate) fn encoding(&self) -> EncodeOptions {
+        EncodeOptions {
+            plain: self.plain,
+            wrap: self.wrap,
+            normals: self.normals,
+        }
+    }
+
+    /// Refuses values that no model could be cooked with.
+    pub(crate) fn check(&self) -> Result<(), FitError> {
+        let is_positive = |value: f32| value.is_finite() && value > 0.0;
+        let fault = if !(3..=MOST_VERTICES).contains(&self.max_vertices) {
+            format!("--max-vertices must be from 3 to {MOST_VERTICES}")
+        } else if !is_positive(self.scale) {
+            "--scale must be a number above 0".into()
+        } else if self.anim_error.is_some_and(|error| !is_positive(error)) {
+            "--anim-error must be a number above 0".into()
+        } else if self.wrap && !self.plain {
+            "--wrap needs --plain".into()
+        } else if self.plain && self.texture_bits == Some(TextureBits::Eight) {
+            "a --plain file has only 4-bit textures".into()
+        } else if self
+            .up
+            .zip(self.forward)
+            .is_some_and(|(a, b)| a.vector().dot(b.vector()) != 0.0)
+        {
+            "--up and --forward must be at right angles".into()
+        } else {
+            return Ok(());
+        };
+        Err(FitError::Usage(fault))
+    }
+}
+
+/// How animation is stored.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, clap::ValueEnum, Deserialize, Serialize)]
+#[serde(rename_all = "lowercase")]
+#[non_exhaustive]
+pub enum AnimKind {
+    /// Whole matrices for the frames that matter: the faster to play, and bones can scale
+    Palette,
+    /// Keys for each bone at a rate of its own: several times smaller
+    Tracks,
+}
+
+/// The depth of a texture.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum, Deserialize)]
+#[serde(try_from = "u8")]
+#[non_exhaustive]
+pub enum TextureBits {
+    /// Sixteen colours
+    #[value(name = "4")]
+    Four,
+    /// Up to 256 colours
+    #[value(name = "8")]
+    Eight,
+}
+
+impl TryFrom<u8> for TextureBits {
+    type Error = &'static str;
+
+    fn try_from(bits: u8) -> Result<Self, Self::Error> {
+        match bits {
+            4 => Ok(Self::Four),
+            8 => Ok(Self::Eight),
+            _ => Err("a texture has 4 or 8 bits"),
+        }
+    }
+}
+
+/// A direction in the source's coordinates.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum, Deserialize)]
+#[serde(rename_all = "lowercase")]
+#[allow(missing_docs, reason = "clap would list a line of help for each")]
+pub enum Axis {
+    #[value(alias = "+x")]
+    X,
+    #[value(alias = "+y")]
+    Y,
+    #[value(alias = "+z")]
+    Z,
+    #[value(name = "-x")]
+    #[serde(rename = "-x")]
+    MinusX,
+    #[value(name = "-y")]
+    #[serde(rename = "-y")]
+    MinusY,
+    #[value(name = "-z")]
+    #[serde(rename = "-z")]
+    MinusZ,
+}
+
+impl Axis {
+    pub(super) fn vector(self) -> Vec3 {
+        match self {
+            Self::X => Vec3::X,
+            Self::Y => Vec3::Y,
+            Self::Z => Vec3::Z,
+            Self::MinusX => Vec3::NEG_X,
+            Self::MinusY => Vec3::NEG_Y,
+            Self::MinusZ => Vec3::NEG_Z,
+        }
+    }
+}

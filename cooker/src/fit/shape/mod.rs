@@ -1,0 +1,238 @@
+//! The mesh that will be stored, in the bind pose and not yet bound to bones.
+
+mod matches;
+mod simplify;
+mod solve;
+
+use std::collections::HashSet;
+
+use glam::Vec3A;
+use rayon::prelude::*;
+
+pub use matches::{Identity, Match, SourceIndex};
+pub use solve::{Quadric, Solver};
+
+use super::bvh::{Corners, area_vector};
+use super::subject::{Point, Subject, Surface};
+use super::{FitError, Warnings};
+
+/// Rounds of matching the two surfaces and moving the vertices.
+const REFINE_ROUNDS: usize = 4;
+/// Faces that meet at a smaller cosine than this have a hard edge between them.
+const CREASE: f32 = 0.3;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct MeshLimits {
+    pub vertices: usize,
+    pub triangles: usize,
+}
+
+pub struct Shape {
+    /// The source point that each vertex came from, whose skinning it stands for.
+    pub anchors: Vec<Point>,
+    pub positions: Vec<Vec3A>,
+    pub faces: Vec<Face>,
+    /// Whether the faces are the source's facets, one for one.
+    pub is_exact: bool,
+    pub matches: Vec<Match>,
+}
+
+/// Its `(b - a) x (c - a)` points outward.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Face {
+    pub corners: [usize; 3],
+    pub layer: usize,
+}
+
+impl MeshLimits {
+    /// What faces would count as: a vertex is stored once for each part that uses it, and a
+    /// two-sided face twice.
+    fn used_by(faces: &[Face], subject: &Subject) -> Self {
+        let layer = |face: &Face| &subject.layers[face.layer];
+        let vertices = faces
+            .iter()
+            .flat_map(|face| face.corners.map(|at| (at, layer(face).part)));
+        Self {
+            vertices: vertices.collect::<HashSet<_>>().len(),
+            triangles: faces
+                .iter()
+                .map(|face| 1 + usize::from(layer(face).two_sided))
+                .sum(),
+        }
+    }
+
+    fn holds(self, used: Self) -> bool {
+        used.vertices <= self.vertices && used.triangles <= self.triangles
+    }
+}
+
+impl Shape {
+    pub fn fit(
+        subject: &Subject,
+        limits: MeshLimits,
+        warnings: &mut Warnings,
+    ) -> Result<Self, FitError> {
+        let faces = faces_of(&subject.surface);
+        if limits.holds(MeshLimits::used_by(&faces, subject)) {
+            let mut shape = Self::new(&subject.surface, faces);
+            shape.is_exact = true;
+            shape.matches = matches::one_for_one(&shape);
+            return Ok(shape);
+        }
+
+        // A level of detail far under the budget cannot win.
+        let is_fine = |lod: &&Surface| {
+            lod.points.len() * 5 >= limits.vertices * 4 || lod.facets.len() >= limits.triangles
+        };
+        let starts: Vec<_> = std::iter::once(&subject.surface)
+            .chain(subject.lods.iter().filter(is_fine))
+            .collect();
+        let source = SourceIndex::new(subject);
+        let tries: Vec<Self> = (starts.into_par_iter())
+            .flat_map(|start| {
+                let faces = simplify::simplify(subject, start, limits);
+                (!faces.is_empty()).then(|| Self::new(start, faces).refined(&source, 1))
+            })
+            .collect();
+        let best = (tries.into_iter())
+            .map(|shape| (matches::mean_distance(&shape, &source), shape))
+            .min_by(|a, b| a.0.total_cmp(&b.0));
+        let (_, best) = best.ok_or_else(|| {
+            FitError::OverBudget(format!(
+                "nothing of the mesh is left at {} vertices and {} triangles; allow more",
+                limits.vertices,
+                limits.triangles.min(limits.vertices * 2)
+            ))
+        })?;
+        best.warn_of_lost_parts(subject, warnings);
+        Ok(best.refined(&source, REFINE_ROUNDS - 1))
+    }
+
+    /// `faces` index the surface's points.
+    fn new(surface: &Surface, mut faces: Vec<Face>) -> Self {
+        let mut moved = vec![None; surface.points.len()];
+        let mut anchors = Vec::new();
+        for corner in faces.iter_mut().flat_map(|face| &mut face.corners) {
+            *corner = *moved[*corner].get_or_insert_with(|| {
+                anchors.push(surface.points[*corner].clone());
+                anchors.len() - 1
+            });
+        }
+        let positions = anchors.iter().map(|point| point.position).collect();
+        Self {
+            anchors,
+            positions,
+            faces,
+            is_exact: false,
+            matches: Vec::new(),
+        }
+    }
+
+    /// A simplified mesh lies inside the curves of its source. This moves it to straddle them.
+    fn refined(mut self, source: &SourceIndex, rounds: usize) -> Self {
+        for _ in 0..rounds {
+            self.matches = matches::nearest(&self, source);
+            let subject = source.subject;
+            let anchors = self.anchors.iter().map(|point| point.position).collect();
+            let mut solver = Solver::new(subject, &self, [(&subject.rig.bind[..], anchors)]);
+            solver.posed[0].clone_from(&self.positions);
+            for vertex in (0..2).flat_map(|_| 0..self.positions.len()) {
+                let moved = solver.quadric(vertex, 0).minimum();
+                if moved.is_finite() && solver.keeps_facing(vertex, 0, moved) {
+                    solver.posed[0][vertex] = moved;
+                }
+            }
+            self.positions = solver.posed.swap_remove(0);
+        }
+        self
+    }
+
+    fn warn_of_lost_parts(&self, subject: &Subject, warnings: &mut Warnings) {
+        let with = |parts: u32, layer: usize| parts | 1 << subject.layers[layer].part;
+        let before = subject
+            .surface
+            .facets
+            .iter()
+            .map(|facet| facet.layer)
+            .fold(0, with);
+        let lost = before & !self.faces.iter().map(|face| face.layer).fold(0, with);
+        let meshes = subject.scene.meshes.iter().zip(&subject.parts.of_mesh);
+        let names: Vec<_> = meshes
+            .filter(|(mesh, part)| mesh.lod == 0 && part.is_some_and(|part| lost >> part & 1 != 0))
+            .map(|(mesh, _)| &mesh.name)
+            .collect();
+        if !names.is_empty() {
+            warnings.add(format!(
+                "too small to keep at this budget: {}",
+                super::list(names)
+            ));
+        }
+    }
+
+    pub fn corners(&self, face: usize) -> Corners {
+        self.faces[face]
+            .corners
+            .map(|corner| self.positions[corner])
+    }
+
+    /// The faces at each vertex.
+    pub fn fans(&self) -> Vec<Vec<usize>> {
+        let mut fans = vec![Vec::new(); self.positions.len()];
+        for (index, face) in self.faces.iter().enumerate() {
+            face.corners
+                .iter()
+                .for_each(|&corner| fans[corner].push(index));
+        }
+        fans
+    }
+
+    /// A third of the area of the faces at each vertex.
+    pub fn vertex_areas(&self) -> Vec<f32> {
+        let third = |&face: &usize| area_vector(self.corners(face)).length() / 3.0;
+        self.fans()
+            .iter()
+            .map(|fan| fan.iter().map(third).sum())
+            .collect()
+    }
+
+    /// The shading normal at each corner of each face.
+    pub fn normals(&self, subject: &Subject) -> Vec<[Vec3A; 3]> {
+        if self.is_exact {
+            return subject
+                .surface
+                .facets
+                .iter()
+                .map(|facet| facet.normals)
+                .collect();
+        }
+        let areas: Vec<_> = (0..self.faces.len())
+            .map(|at| area_vector(self.corners(at)))
+            .collect();
+        let fans = self.fans();
+        let of_face = |(face, area): (&Face, &Vec3A)| {
+            let own = area.normalize_or(Vec3A::Y);
+            face.corners.map(|corner| {
+                let around = fans[corner].iter().map(|&other| areas[other]);
+                let smooth = around.filter(|other| other.dot(own) > CREASE * other.length());
+                smooth.sum::<Vec3A>().normalize_or(own)
+            })
+        };
+        self.faces.iter().zip(&areas).map(of_face).collect()
+    }
+}
+
+fn faces_of(surface: &Surface) -> Vec<Face> {
+    surface
+        .facets
+        .iter()
+        .map(|facet| Face {
+            corners: facet.points,
+            layer: facet.layer,
+        })
+        .collect()
+}
+
+/// The vertices and triangles that the source would need unsimplified.
+pub fn source_counts(subject: &Subject) -> MeshLimits {
+    MeshLimits::used_by(&faces_of(&subject.surface), subject)
+}

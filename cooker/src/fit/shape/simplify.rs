@@ -1,0 +1,191 @@
+//! Edge collapse down to a budget, by `meshopt`.
+//!
+//! UV seams play no part, because a simplified mesh gets its textures baked afresh. Each vertex
+//! carries its place in several poses as attributes, so a collapse costs what it would cost in
+//! those poses too, and joints keep the vertices that they need to bend.
+
+use std::collections::{HashMap, HashSet};
+
+use glam::Vec3A;
+use meshopt::{SimplifyOptions, VertexDataAdapter};
+
+use super::{Face, MeshLimits};
+use crate::fit::subject::{Subject, Surface};
+
+/// `meshopt` takes 32 attributes.
+const POSES: usize = 10;
+const ATTRIBUTES: usize = POSES * 3;
+/// How much all the poses together weigh against the bind pose.
+const POSE_WEIGHT: f32 = 1.0;
+
+/// The mesh as `meshopt` wants it: a vertex for each point in each layer.
+struct Input {
+    points: Vec<usize>,
+    layers: Vec<usize>,
+    positions: Vec<[f32; 3]>,
+    attributes: Vec<f32>,
+    indices: Vec<u32>,
+}
+
+/// Faces over the surface's points that stay within the limits. There may be none.
+pub fn simplify(subject: &Subject, surface: &Surface, limits: MeshLimits) -> Vec<Face> {
+    let mut input = Input::new(subject, surface);
+    let wanted = limits.triangles.min(limits.vertices * 2);
+    let careful = SimplifyOptions::Prune | SimplifyOptions::RegularizeLight;
+    // The search runs many times, so a huge mesh is brought within its reach first.
+    if surface.facets.len() > wanted * 16 {
+        input.indices = input.collapse(wanted * 8, careful);
+    }
+    let search = |reduce: &dyn Fn(usize) -> Vec<u32>| {
+        largest_within(limits, subject, input.indices.len() / 3, |target| {
+            input.faces(&reduce(target))
+        })
+    };
+    // Each fallback gives up more of the mesh's topology.
+    search(&|target| input.collapse(target, careful))
+        .or_else(|| search(&|target| input.collapse(target, SimplifyOptions::None)))
+        .or_else(|| search(&|target| input.collapse(target, SimplifyOptions::Permissive)))
+        .or_else(|| search(&|target| input.cluster(target)))
+        .unwrap_or_default()
+}
+
+/// Searches for the triangle target that gives the most faces within the limits.
+fn largest_within(
+    limits: MeshLimits,
+    subject: &Subject,
+    most: usize,
+    reduce: impl Fn(usize) -> Vec<Face>,
+) -> Option<Vec<Face>> {
+    let (mut low, mut high) = (0, most + 1);
+    let mut target = limits.triangles.min(limits.vertices * 2).min(most);
+    let mut best: Option<Vec<Face>> = None;
+    for _ in 0..10 {
+        let faces = reduce(target);
+        let used = MeshLimits::used_by(&faces, subject);
+        let room = f64::min(
+            limits.vertices as f64 / used.vertices.max(1) as f64,
+            limits.triangles as f64 / used.triangles.max(1) as f64,
+        );
+        if limits.holds(used) {
+            low = target;
+            if faces.len() > best.as_ref().map_or(0, Vec::len) {
+                best = Some(faces);
+            }
+        } else {
+            high = target;
+        }
+        if high - low <= 1 || (1.0..1.002).contains(&room) {
+            break;
+        }
+        let guess = (target as f64 * room) as usize;
+        target = if low < guess && guess < high {
+            guess
+        } else {
+            low.midpoint(high)
+        };
+    }
+    best
+}
+
+impl Input {
+    fn new(subject: &Subject, surface: &Surface) -> Self {
+        let mut known = HashMap::new();
+        let (mut points, mut layers, mut indices) = (Vec::new(), Vec::new(), Vec::new());
+        for facet in &surface.facets {
+            indices.extend(facet.points.map(|point| {
+                *known.entry((point, facet.layer)).or_insert_with(|| {
+                    points.push(point);
+                    layers.push(facet.layer);
+                    points.len() as u32 - 1
+                })
+            }));
+        }
+        let places = distinct_positions(surface, subject.size);
+        let positions: Vec<_> = points.iter().map(|&point| places[point]).collect();
+
+        // `meshopt` scales positions into a unit cube, and attributes must match.
+        let scale = meshopt::simplify_scale_decoder(&positions).recip();
+        let mut attributes = vec![0.0; points.len() * ATTRIBUTES];
+        for slot in 0..POSES {
+            let pose = &subject.poses[slot * subject.poses.len() / POSES].bones;
+            let morphs = 0..subject.morphs.len();
+            let weights: Vec<f32> = morphs
+                .map(|morph| f32::from(morph % POSES == slot))
+                .collect();
+            let posed = |point: usize| surface.points[point].morphed(&weights, pose, &subject.rig);
+            let origin = posed(0);
+            for (row, &point) in attributes.chunks_exact_mut(ATTRIBUTES).zip(&points) {
+                ((posed(point) - origin) * scale).write_to_slice(&mut row[slot * 3..][..3]);
+            }
+        }
+        Self {
+            points,
+            layers,
+            positions,
+            attributes,
+            indices,
+        }
+    }
+
+    fn collapse(&self, triangles: usize, options: SimplifyOptions) -> Vec<u32> {
+        meshopt::simplify_with_attributes_and_locks(
+            &self.indices,
+            &self.adapter(),
+            &self.attributes,
+            &[(POSE_WEIGHT / POSES as f32).sqrt(); ATTRIBUTES],
+            ATTRIBUTES * size_of::<f32>(),
+            &vec![false; self.positions.len()],
+            (triangles * 3).min(self.indices.len()),
+            1.0,
+            options,
+            None,
+        )
+    }
+
+    fn cluster(&self, triangles: usize) -> Vec<u32> {
+        let target = (triangles * 3).min(self.indices.len());
+        meshopt::simplify_sloppy(&self.indices, &self.adapter(), target, 1.0, None)
+    }
+
+    fn adapter(&self) -> VertexDataAdapter<'_> {
+        let bytes = meshopt::typed_to_bytes(&self.positions);
+        VertexDataAdapter::new(bytes, size_of::<[f32; 3]>(), 0)
+            .expect("the stride is the element's")
+    }
+
+    fn faces(&self, indices: &[u32]) -> Vec<Face> {
+        let mut seen = HashSet::new();
+        let faces = indices.chunks_exact(3).map(|triangle| Face {
+            corners: [0, 1, 2].map(|corner| self.points[triangle[corner] as usize]),
+            layer: self.layers[triangle[0] as usize],
+        });
+        faces
+            .filter(
+                |&Face {
+                     corners: [a, b, c],
+                     layer,
+                 }| {
+                    let key = [[a, b, c], [b, c, a], [c, a, b]].into_iter().min();
+                    a != b && b != c && c != a && seen.insert((key, layer))
+                },
+            )
+            .collect()
+    }
+}
+
+/// `meshopt` joins vertices whose positions are equal, but points that only touch, such as two
+/// lips, must stay apart. Each is nudged until it is alone.
+fn distinct_positions(surface: &Surface, size: f32) -> Vec<[f32; 3]> {
+    let mut repeats: HashMap<[u32; 3], f32> = HashMap::new();
+    let origin = surface.points[0].position;
+    let place = |point: &crate::fit::subject::Point| {
+        // Adding zero makes a negative zero positive.
+        let position = point.position - origin + Vec3A::ZERO;
+        let count = repeats
+            .entry(position.to_array().map(f32::to_bits))
+            .or_insert(-1.0);
+        *count += 1.0;
+        (position + Vec3A::splat(*count * size * 1e-6)).to_array()
+    };
+    surface.points.iter().map(place).collect()
+}

@@ -1,0 +1,114 @@
+//! The source, made ready for fitting: cut down to what was asked for, in HMD8's frame and in
+//! inches, and welded. Nothing here depends on a budget.
+
+mod bind_pose;
+mod parts;
+mod poses;
+mod rig;
+mod select;
+mod surface;
+
+use glam::Affine3A;
+
+pub use parts::Parts;
+pub use poses::TypicalPose;
+pub use rig::{Node, Pose, Rig, rigid_part};
+pub use surface::{Facet, Finish, Layer, Point, Surface};
+
+use super::bvh::bounds;
+use super::{FitError, FitOptions, Warnings};
+use crate::scene::Scene;
+
+/// A model that can be fitted to any number of budgets.
+pub struct Subject {
+    /// It has at least one clip, and its loops are closed.
+    pub scene: Scene,
+    pub rig: Rig,
+    pub parts: Parts,
+    /// What the result is measured against.
+    pub surface: Surface,
+    /// The coarser authored levels of detail.
+    pub lods: Vec<Surface>,
+    pub layers: Vec<Layer>,
+    /// The mesh and morph that each of [`Point::morphs`] names.
+    pub morphs: Vec<(usize, usize)>,
+    /// The first is the first clip's first frame.
+    pub poses: Vec<TypicalPose>,
+    /// The longest side of the default body's box in the bind pose, in inches.
+    pub size: f32,
+}
+
+impl Subject {
+    pub fn new(
+        mut scene: Scene,
+        options: &FitOptions,
+        warnings: &mut Warnings,
+    ) -> Result<Self, FitError> {
+        select::select(&mut scene, options, warnings)?;
+        let rig = Rig::new(&scene, options)?;
+        let parts = Parts::new(&scene, options.plain, warnings);
+        let morphs = surface::played_morphs(&scene, options.plain, warnings);
+
+        let mut layers = Vec::new();
+        let mut weld = |lod| Surface::weld(&scene, lod, (&rig, &parts, &morphs), &mut layers);
+        let surface = weld(0);
+        let coarsest = scene.meshes.iter().map(|mesh| mesh.lod).max().unwrap_or(0);
+        let lods = (1..=coarsest)
+            .map(weld)
+            .filter(|lod| !lod.facets.is_empty())
+            .collect();
+        if surface.facets.is_empty() {
+            return Err(FitError::Unfit(
+                "there is no triangle with any area to draw".into(),
+            ));
+        }
+
+        let size_of = |parts: u32| {
+            let shown = surface
+                .facets
+                .iter()
+                .filter(|facet| layers[facet.layer].is_in(parts));
+            let (min, max) = bounds(shown.flat_map(|facet| surface.corners(facet)));
+            Some((max - min).max_element()).filter(|size| (1e-6..1e9).contains(size))
+        };
+        let size = size_of(parts.bodies.variants[0]).or_else(|| size_of(u32::MAX));
+        let size = size.ok_or_else(|| {
+            FitError::Unfit("the model is too small or too large to store; use --scale".into())
+        })?;
+
+        select::close_loops(&mut scene, &rig, size, warnings);
+        let poses = poses::typical(&scene, &rig);
+        Ok(Self {
+            scene,
+            rig,
+            parts,
+            surface,
+            lods,
+            layers,
+            morphs,
+            poses,
+            size,
+        })
+    }
+
+    /// Source coordinates to stored units.
+    pub fn source_to_model(&self, units_per_inch: f32) -> Affine3A {
+        Affine3A::from_mat3((self.rig.to_model * units_per_inch).into())
+    }
+
+    /// The weight of each of [`Self::morphs`] at a phase from 0 to 1.
+    pub fn morph_weights(&self, clip: usize, phase: f32) -> Vec<f32> {
+        let clip = &self.scene.clips[clip];
+        let frame = phase * (clip.frame_count - 1) as f32;
+        let weight = |&(mesh, morph): &(usize, usize)| {
+            let track = clip.meshes.iter().find(|track| track.mesh == mesh)?;
+            let weights = track.morph_weights.get(morph)?;
+            let [a, b] = [0, 1].map(|step| weights.frame(frame as usize + step));
+            Some(a + (b - a) * frame.fract())
+        };
+        self.morphs
+            .iter()
+            .map(|morph| weight(morph).unwrap_or(0.0))
+            .collect()
+    }
+}

@@ -1,0 +1,324 @@
+//! Finds what the source looks like at each point of the shape.
+
+use glam::{Vec2, Vec3, Vec3A, Vec4};
+use rayon::prelude::*;
+
+use super::chart::Chart;
+use super::{Image, Page, Paint, Rules, raster};
+use crate::fit::TextureBits;
+use crate::fit::bvh::{area_vector, mix, nearest_weights, sample_by_area, scatter};
+use crate::fit::shape::{Identity, Shape, SourceIndex};
+use crate::fit::subject::{Facet, Finish, Subject};
+
+/// Where in a texel its samples are: a turned grid, which treats level edges best.
+const SAMPLES: [[f32; 2]; 4] = [
+    [-0.125, -0.375],
+    [0.375, -0.125],
+    [0.125, 0.375],
+    [-0.375, 0.125],
+];
+/// Looks at each face before anything is laid out.
+const SURVEY: usize = 6;
+/// The texels along a model's longest side that vertex colours are given.
+const UNTEXTURED_TEXELS: f32 = 128.0;
+
+/// A point on the source.
+#[derive(Clone, Copy)]
+struct Spot {
+    facet: usize,
+    weights: Vec3,
+}
+
+struct Survey {
+    area: f32,
+    spots: [Spot; SURVEY],
+    /// The source's texels to the inch.
+    density: f32,
+    /// How much its colour varies over short distances.
+    detail: f32,
+}
+
+pub(super) struct Baker<'a> {
+    pub shape: &'a Shape,
+    source: SourceIndex<'a>,
+    /// For each face, what it is and how far from it the source may lie.
+    faces: Vec<(Identity, f32)>,
+    /// A direction for each vertex, so that what is looked at changes smoothly over the shape.
+    normals: Vec<[Vec3A; 3]>,
+    surveys: Vec<Survey>,
+    /// The area, and the mean density and detail, of the whole.
+    area: f32,
+    density: f32,
+    detail: f32,
+}
+
+impl<'a> Baker<'a> {
+    pub fn new(subject: &'a Subject, shape: &'a Shape) -> Self {
+        let mut reach = vec![0.0_f32; shape.faces.len()];
+        for found in &shape.matches {
+            reach[found.face] = reach[found.face].max(found.distance);
+        }
+        let face = |(index, reach): (usize, f32)| {
+            let reach = (reach * 1.5 / subject.size + 0.002).min(0.03);
+            (Identity::of_face(shape, index), reach * subject.size)
+        };
+        let mut baker = Self {
+            shape,
+            source: SourceIndex::new(subject),
+            faces: reach.into_iter().enumerate().map(face).collect(),
+            normals: shape.normals(subject),
+            surveys: Vec::new(),
+            area: 0.0,
+            density: 0.0,
+            detail: 0.0,
+        };
+        let all: Vec<usize> = (0..shape.faces.len()).collect();
+        baker.surveys = all.par_iter().map(|&face| baker.survey(face)).collect();
+        baker.area = baker.surveys.iter().map(|survey| survey.area).sum();
+        baker.density = baker.source_density(&all);
+        baker.detail = baker.mean(&all, |survey| survey.detail);
+        baker
+    }
+
+    pub fn subject(&self) -> &'a Subject {
+        self.source.subject
+    }
+
+    pub fn paint(&self, slot: usize, skin: usize) -> Paint<'a> {
+        let scene = &self.subject().scene;
+        Paint(&scene.materials[scene.skins[skin][slot]])
+    }
+
+    /// The largest image that any skin gives a slot.
+    pub fn image_size(&self, slot: usize) -> Vec2 {
+        let skins = 0..self.subject().scene.skins.len();
+        skins
+            .map(|skin| self.paint(slot, skin).size())
+            .fold(Vec2::ZERO, Vec2::max)
+    }
+
+    pub fn slots_with(&self, finish: &Finish) -> Vec<usize> {
+        let Subject {
+            surface, layers, ..
+        } = self.subject();
+        let facets = surface
+            .facets
+            .iter()
+            .filter(|facet| layers[facet.layer].finish == *finish);
+        let slots: std::collections::BTreeSet<usize> = facets.map(|facet| facet.slot).collect();
+        slots.into_iter().collect()
+    }
+
+    /// For each skin, the first that is the same in these slots.
+    pub fn distinct_skins(&self, slots: &[usize]) -> Vec<usize> {
+        let alike = |a, b| {
+            slots
+                .iter()
+                .all(|&slot| self.paint(slot, a).looks_like(self.paint(slot, b)))
+        };
+        let first = |skin| (0..skin).find(|&other| alike(other, skin)).unwrap_or(skin);
+        (0..self.subject().scene.skins.len()).map(first).collect()
+    }
+
+    fn facet(&self, spot: Spot) -> &'a Facet {
+        &self.subject().surface.facets[spot.facet]
+    }
+
+    fn locate(&self, face: usize, weights: Vec3) -> Spot {
+        if self.shape.is_exact {
+            return Spot {
+                facet: face,
+                weights,
+            };
+        }
+        let (identity, reach) = &self.faces[face];
+        let normal = mix(self.normals[face], weights).normalize_or(Vec3A::Y);
+        let hit = self.source.seen_at(
+            identity,
+            mix(self.shape.corners(face), weights),
+            normal,
+            *reach,
+        );
+        hit.map_or(Spot { facet: 0, weights }, |hit| Spot {
+            facet: hit.triangle,
+            weights: hit.weights,
+        })
+    }
+
+    /// How far a facet's UVs move in an inch.
+    fn uv_per_inch(&self, facet: &Facet) -> f32 {
+        let [a, b, c] = facet.uv;
+        let area = area_vector(self.subject().surface.corners(facet)).length();
+        ((b - a).perp_dot(c - a).abs() * 0.5 / area.max(1e-12)).sqrt()
+    }
+
+    /// The mean over a square that is `inches` across.
+    fn colour(&self, spot: Spot, inches: f32, skin: usize) -> Vec4 {
+        let facet = self.facet(spot);
+        let extent = Vec2::splat((inches * self.uv_per_inch(facet)).min(0.02));
+        let (uv, tint) = (
+            mix(facet.uv, spot.weights),
+            mix(facet.colours, spot.weights),
+        );
+        self.paint(facet.slot, skin).around(uv, extent, tint)
+    }
+
+    fn survey(&self, face: usize) -> Survey {
+        let size = self.subject().size;
+        let spots = std::array::from_fn(|at| self.locate(face, scatter(face * SURVEY + at)));
+        let (mut density, mut detail) = (0.0, 0.0);
+        for spot in spots {
+            let facet = self.facet(spot);
+            let texels =
+                self.image_size(facet.slot).element_product().sqrt() * self.uv_per_inch(facet);
+            let is_even =
+                texels > 0.0 && facet.colours.iter().all(|&tint| tint == facet.colours[0]);
+            density += if is_even {
+                texels
+            } else {
+                texels.max(UNTEXTURED_TEXELS / size)
+            };
+            let [fine, coarse] =
+                [0.002, 0.015].map(|share| self.colour(spot, share * size, 0).sqrt());
+            detail += (fine - coarse).abs().element_sum();
+        }
+        let area = area_vector(self.shape.corners(face))
+            .length()
+            .max(size * size * 1e-12);
+        Survey {
+            area,
+            spots,
+            density: density / SURVEY as f32,
+            detail: detail / SURVEY as f32,
+        }
+    }
+
+    fn mean(&self, faces: &[usize], value: impl Fn(&Survey) -> f32) -> f32 {
+        let surveys = || faces.iter().map(|&face| &self.surveys[face]);
+        let total: f32 = surveys().map(|survey| value(survey) * survey.area).sum();
+        total / surveys().map(|survey| survey.area).sum::<f32>()
+    }
+
+    /// The source's texels to the inch.
+    pub fn source_density(&self, faces: &[usize]) -> f32 {
+        self.mean(faces, |survey| survey.density.sqrt()).powi(2)
+    }
+
+    /// Where the artist spent more texels, as on a face, some of that is kept.
+    pub fn importance(&self, source_density: f32) -> f32 {
+        (source_density / self.density).powf(0.6).clamp(0.25, 3.0)
+    }
+
+    /// Plain cloth can spare texels for a badge.
+    pub fn interest(&self, faces: &[usize]) -> f32 {
+        let detail = self.mean(faces, |survey| survey.detail);
+        ((detail + 0.01) / (self.detail + 0.01))
+            .powf(0.3)
+            .clamp(0.6, 1.4)
+    }
+
+    /// About the density at which the whole surface would fill the budget.
+    pub fn even_density(&self, rules: Rules) -> f32 {
+        let texels_per_byte = if rules.bits == Some(TextureBits::Four) {
+            2.0
+        } else {
+            1.0
+        };
+        (0.6 * rules.max_bytes.max(1) as f32 * texels_per_byte / self.area).sqrt()
+    }
+
+    /// For a face that is one colour in every skin, a key that others of that colour share.
+    pub fn flat_colour(&self, face: usize) -> Option<(usize, [u32; 4])> {
+        let key = |spot: Spot| {
+            let Facet {
+                slot,
+                colours: [a, b, c],
+                ..
+            } = *self.facet(spot);
+            let is_flat = a == b && b == c && self.image_size(slot) == Vec2::ZERO;
+            is_flat.then(|| (slot, a.to_array().map(f32::to_bits)))
+        };
+        let first = key(self.surveys[face].spots[0])?;
+        let corners = Vec3::AXES.map(|corner| self.locate(face, corner * 0.85 + 0.05));
+        let mut spots = self.surveys[face].spots.into_iter().chain(corners);
+        spots.all(|spot| key(spot) == Some(first)).then_some(first)
+    }
+
+    /// A chart's colour and area.
+    pub fn mean_colour(&self, chart: &Chart) -> (Vec4, f32) {
+        let (mut sum, mut area) = (Vec4::ZERO, 0.0);
+        for survey in chart.faces.iter().map(|&(face, _)| &self.surveys[face]) {
+            sum += survey
+                .spots
+                .iter()
+                .map(|&spot| self.colour(spot, 0.0, 0))
+                .sum::<Vec4>()
+                * survey.area;
+            area += survey.area;
+        }
+        (sum / (area * SURVEY as f32), area)
+    }
+
+    /// A fair sample of the faces' colours.
+    pub fn preview(&self, faces: &[usize], skin: usize) -> Image {
+        let areas: Vec<f32> = faces.iter().map(|&face| self.surveys[face].area).collect();
+        let spread = sample_by_area(&areas, 1000)
+            .into_iter()
+            .map(|(at, on)| self.locate(faces[at], on));
+        let spots = spread.chain(faces.iter().map(|&face| self.surveys[face].spots[0]));
+        spots
+            .map(|spot| Some(self.colour(spot, 0.0, skin)))
+            .collect()
+    }
+
+    /// Paints every texel that the page's faces touch.
+    pub fn bake(&self, page: &Page, skin: usize) -> Image {
+        /// The nearest point of any face to one sample.
+        #[derive(Clone, Copy)]
+        struct Nearest {
+            distance: f32,
+            face: usize,
+            weights: Vec3,
+            inches: f32,
+        }
+        let mut texels = vec![[None::<Nearest>; SAMPLES.len()]; page.size[0] * page.size[1]];
+        for &(face, uv) in &page.faces {
+            let uv = uv.map(|corner| Vec2::from(corner.map(f32::from)));
+            let corners = uv.map(|corner| Vec3A::from(corner.extend(0.0)));
+            let texel_area = area_vector(corners).length();
+            let inches = (self.surveys[face].area / texel_area.max(0.5)).sqrt() / 2.0;
+            for (y, left, right) in raster::spans(uv) {
+                for x in left..=right {
+                    let samples = &mut texels[y as usize * page.size[0] + x as usize];
+                    for (index, (nearest, [dx, dy])) in samples.iter_mut().zip(SAMPLES).enumerate()
+                    {
+                        let at = Vec3A::new(x as f32 + dx, y as f32 + dy, 0.0);
+                        let on_a_point = uv[0] == uv[1] && uv[1] == uv[2];
+                        let weights = if on_a_point {
+                            scatter(index)
+                        } else {
+                            nearest_weights(corners, at)
+                        };
+                        let distance = mix(corners, weights).distance_squared(at);
+                        if nearest.is_none_or(|nearest| distance < nearest.distance) {
+                            // Off the very edge, where the source may already be something else.
+                            let weights = weights * 0.97 + 0.01;
+                            *nearest = Some(Nearest {
+                                distance,
+                                face,
+                                weights,
+                                inches,
+                            });
+                        }
+                    }
+                }
+            }
+        }
+        let sample = |at: Nearest| self.colour(self.locate(at.face, at.weights), at.inches, skin);
+        let texel = |samples: &[Option<Nearest>; 4]| {
+            let sum: Option<Vec4> = samples.iter().map(|nearest| nearest.map(sample)).sum();
+            sum.map(|sum| sum / SAMPLES.len() as f32)
+        };
+        texels.par_iter().map(texel).collect()
+    }
+}

@@ -1,0 +1,208 @@
+//! Textures for faces that keep the source's UVs: the used part of an image, resized.
+
+use std::collections::{BTreeMap, HashMap};
+
+use glam::{Vec2, Vec4};
+use rayon::prelude::*;
+
+use super::bake::Baker;
+use super::quantise::bits_for;
+use super::{Canvas, Image, Layout, Page, Rules, raster};
+use crate::fit::subject::Facet;
+
+/// A texel is the mean of this many samples squared, less those that no face covers.
+const SAMPLES: usize = 4;
+
+pub struct Crop {
+    slot: usize,
+    faces: Vec<CropFace>,
+    /// The box of UVs that is kept. Where it is wider than 1 the image is repeated within it.
+    origin: Vec2,
+    extent: Vec2,
+    /// Its size in source texels.
+    native: Vec2,
+    /// The share of that size that it gets for each unit of the model's density.
+    scale_per_density: f32,
+}
+
+struct CropFace {
+    index: usize,
+    /// From 0 to 1 across the crop.
+    uv: [Vec2; 3],
+    /// The way into the surface from each corner, to settle a corner that is between two texels.
+    inward: [Vec2; 3],
+}
+
+/// The crops, and the faces that must be baked instead.
+pub(super) fn canvases(baker: &Baker, rules: Rules) -> (Vec<Canvas>, Vec<usize>) {
+    let (subject, shape) = (baker.subject(), baker.shape);
+    if !shape.is_exact {
+        return (Vec::new(), (0..shape.faces.len()).collect());
+    }
+    let skins = 0..subject.scene.skins.len();
+    let alike = |a, b| {
+        skins
+            .clone()
+            .all(|skin| baker.paint(a, skin).looks_like(baker.paint(b, skin)))
+    };
+    let mut first_alike = HashMap::new();
+    let mut groups: BTreeMap<usize, Vec<usize>> = BTreeMap::new();
+    for (face, &Facet { slot, .. }) in subject.surface.facets.iter().enumerate() {
+        let find = || (0..slot).find(|&other| alike(other, slot)).unwrap_or(slot);
+        groups
+            .entry(*first_alike.entry(slot).or_insert_with(find))
+            .or_default()
+            .push(face);
+    }
+
+    let (mut canvases, mut baked) = (Vec::new(), Vec::new());
+    for (slot, faces) in groups {
+        let facets = || faces.iter().map(|&face| &subject.surface.facets[face]);
+        let is_tinted = facets()
+            .flat_map(|facet| facet.colours)
+            .any(|c| !c.abs_diff_eq(Vec4::ONE, 0.02));
+        if is_tinted
+            || skins
+                .clone()
+                .all(|skin| baker.paint(slot, skin).size() == Vec2::ZERO)
+        {
+            baked.extend(faces);
+            continue;
+        }
+        let crop = Crop::new(baker, slot, &faces);
+        let looks = baker.distinct_skins(&[slot]);
+        let previews = (0..looks.len()).map(|skin| crop.paint(baker, [48, 48], skin));
+        canvases.push(Canvas {
+            name: baker.paint(slot, 0).0.name.clone(),
+            bits: rules.bits.unwrap_or_else(|| bits_for(previews)),
+            layout: Layout::Crop(crop),
+            skins: looks,
+            layer: shape.faces[faces[0]].layer,
+        });
+    }
+    (canvases, baked)
+}
+
+fn bounds(triangles: &[[Vec2; 3]]) -> (Vec2, Vec2) {
+    let empty = (Vec2::INFINITY, Vec2::NEG_INFINITY);
+    triangles
+        .iter()
+        .flatten()
+        .fold(empty, |(min, max), &uv| (min.min(uv), max.max(uv)))
+}
+
+/// Moves each triangle by whole repeats towards the first, on each axis where that saves room.
+fn gathered(triangles: Vec<[Vec2; 3]>) -> Vec<[Vec2; 3]> {
+    let shift = |axes: Vec2| -> Vec<[Vec2; 3]> {
+        let moved = |uv: &[Vec2; 3]| {
+            let repeats = (uv[0].min(uv[1]).min(uv[2]) + 0.01).floor();
+            uv.map(|corner| corner - repeats * axes)
+        };
+        triangles.iter().map(moved).collect()
+    };
+    let extent = |(min, max): (Vec2, Vec2)| max - min;
+    let saves = extent(bounds(&shift(Vec2::ONE))).cmplt(extent(bounds(&triangles)) * 0.9);
+    shift(Vec2::select(saves, Vec2::ONE, Vec2::ZERO))
+}
+
+impl Crop {
+    fn new(baker: &Baker, slot: usize, faces: &[usize]) -> Self {
+        let subject = baker.subject();
+        let facet = |face: usize| &subject.surface.facets[face];
+        let uvs = gathered(faces.iter().map(|&face| facet(face).uv).collect());
+        let source = baker.image_size(slot);
+        // On whole source texels, so that a texture at its own size comes through unchanged.
+        let (min, max) = bounds(&uvs);
+        let first = (min * source + 0.01).floor();
+        let native = ((max * source - 0.01).ceil() - first).max(Vec2::ONE);
+        let (origin, extent) = (first / source, native / source);
+
+        let key = |face: usize, uv: &[Vec2; 3], corner: usize| {
+            (
+                facet(face).points[corner],
+                uv[corner].to_array().map(f32::to_bits),
+            )
+        };
+        let mut inward: HashMap<_, Vec2> = HashMap::new();
+        for (&face, uv) in faces.iter().zip(&uvs) {
+            for corner in 0..3 {
+                *inward.entry(key(face, uv, corner)).or_default() +=
+                    uv[0] + uv[1] + uv[2] - uv[corner] * 3.0;
+            }
+        }
+        let density = baker.source_density(faces);
+        let faces = faces.iter().zip(&uvs).map(|(&index, uv)| CropFace {
+            index,
+            uv: uv.map(|corner| (corner - origin) / extent),
+            inward: [0, 1, 2].map(|corner| inward[&key(index, uv, corner)].signum()),
+        });
+        let scale_per_density = baker.importance(density) / density.max(1e-6);
+        Self {
+            slot,
+            faces: faces.collect(),
+            origin,
+            extent,
+            native,
+            scale_per_density,
+        }
+    }
+
+    pub(super) fn page(&self, density: f32, rules: Rules) -> Page {
+        let wanted = self.native * (density * self.scale_per_density).min(1.0);
+        let side = |axis: usize| (wanted[axis].round() as usize).clamp(1, rules.largest()[axis]);
+        let size = rules.round_up([side(0), side(1)]);
+        let (content, last) = (self.content(size), self.content(size) - 1.0);
+        let place = |face: &CropFace| {
+            let corner = |corner: usize| {
+                let texel = (face.uv[corner] * content + face.inward[corner] * 0.02).floor();
+                texel
+                    .clamp(Vec2::ZERO, last)
+                    .to_array()
+                    .map(|value| value as u8)
+            };
+            (face.index, [0, 1, 2].map(corner))
+        };
+        Page {
+            size,
+            faces: self.faces.iter().map(place).collect(),
+        }
+    }
+
+    /// How much of a texture the crop fills: it is never enlarged.
+    fn content(&self, size: [usize; 2]) -> Vec2 {
+        Vec2::from(size.map(|side| side as f32)).min(self.native)
+    }
+
+    /// What lies between the faces in the source is left out, so that it cannot bleed in.
+    pub(super) fn paint(&self, baker: &Baker, size: [usize; 2], skin: usize) -> Image {
+        let grid = self.content(size) * SAMPLES as f32;
+        let [columns, rows] = size.map(|side| side * SAMPLES);
+        let mut covered = vec![false; columns * rows];
+        for face in &self.faces {
+            // Drawn a hair smaller, so that an edge on a texel's side does not claim its neighbour.
+            let centre = (face.uv[0] + face.uv[1] + face.uv[2]) / 3.0;
+            let corners = face
+                .uv
+                .map(|uv| uv * grid - 0.5 + (centre - uv).signum() * 0.1);
+            for (row, first, last) in raster::spans(corners) {
+                let clamp = |value: i32, end: usize| (value.max(0) as usize).min(end - 1);
+                let row = &mut covered[clamp(row, rows) * columns..];
+                row[clamp(first, columns)..=clamp(last, columns)].fill(true);
+            }
+        }
+        let paint = baker.paint(self.slot, skin);
+        let step = self.extent / grid;
+        let texel = |index: usize| {
+            let (left, top) = (index % size[0] * SAMPLES, index / size[0] * SAMPLES);
+            let samples =
+                (0..SAMPLES * SAMPLES).map(|at| (left + at % SAMPLES, top + at / SAMPLES));
+            let (mut sum, mut count) = (Vec4::ZERO, 0.0);
+            for (x, y) in samples.filter(|(x, y)| covered[y * columns + x]) {
+                let uv = self.origin + (Vec2::new(x as f32, y as f32) + 0.5) * step;
+                (sum, count) = (sum + paint.around(uv, step, Vec4::ONE), count + 1.0);
+            }
+            (count > 0.0).then(|| sum / count)
+        };
+        (0..size[0] * size[1]).into_par_iter().map(texel).collect()
+    }
+}

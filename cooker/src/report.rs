@@ -1,0 +1,178 @@
+//! What a cook reached.
+
+use std::fmt;
+
+use hmd8::Model;
+use serde::Serialize;
+
+use crate::encode::{EncodeError, Sizes};
+use crate::fit::{self, AnimKind, Fit, FitError, Subject, SurfaceError, Warnings};
+use crate::import::text::printable;
+
+/// What a cooked model holds, what it costs and what was lost.
+///
+/// It serialises as `hmd8 cook --report` writes it, and displays as the table that `cook` prints.
+/// Errors are in percent of the model's size.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct Report {
+    /// Over all bodies.
+    pub vertices: usize,
+    /// Over all bodies.
+    pub triangles: usize,
+    /// Those that are stored.
+    pub bones: usize,
+    /// Over all skins.
+    pub textures: usize,
+    /// In the file's order.
+    pub clips: Vec<ClipReport>,
+    /// What the model costs.
+    pub bytes: Sizes,
+    /// How its animation is stored.
+    pub anim: AnimKind,
+    /// The worst of the clips' errors.
+    pub anim_error: f32,
+    /// How far the default body's posed surface is from the source's, from all causes.
+    pub error: SurfaceError,
+    /// The longest side of the bind pose's box, in inches.
+    pub size: f32,
+    /// Source coordinates to stored units, as three rows of four.
+    pub source_to_model: [f32; 12],
+    /// What there was to begin with.
+    pub source: SourceCounts,
+    /// What was lost or changed, one line each, safe to print.
+    pub warnings: Vec<String>,
+}
+
+/// One clip of a [`Report`].
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct ClipReport {
+    /// As in the source.
+    pub name: String,
+    /// Whether it loops.
+    #[serde(rename = "loop")]
+    pub looping: bool,
+    /// How long it takes.
+    pub seconds: f32,
+    /// How many frames the source has.
+    pub frames: usize,
+    /// Its resident bytes, counted as if no other clip shared them.
+    pub bytes: usize,
+    /// The furthest that compression moves a vertex.
+    pub error: f32,
+}
+
+/// The size of a source, once welded.
+#[derive(Clone, Copy, Debug, Serialize)]
+#[non_exhaustive]
+pub struct SourceCounts {
+    /// Over all the bodies that were asked for.
+    pub vertices: usize,
+    /// A two-sided one counts twice.
+    pub triangles: usize,
+    /// Whether or not they move anything.
+    pub bones: usize,
+}
+
+impl Report {
+    pub(crate) fn new(subject: &Subject, fit: &Fit, warnings: Warnings) -> Result<Self, FitError> {
+        let model = Model::from_bytes_with_vertex_cap(&fit.encoded.bytes, usize::MAX)
+            .map_err(EncodeError::from)?;
+        let clips: Vec<_> = (fit.clips.iter().zip(&subject.scene.clips))
+            .map(|(fitted, source)| ClipReport {
+                name: source.name.clone(),
+                looping: source.looping,
+                seconds: fitted.clip.seconds,
+                frames: source.frame_count,
+                bytes: fitted.bytes,
+                error: fitted.error,
+            })
+            .collect();
+        let rows = glam::Mat4::from(subject.source_to_model(fit.body.units_per_inch))
+            .transpose()
+            .to_cols_array();
+        let source = fit::source_counts(subject);
+        Ok(Self {
+            vertices: model.vertex_count(),
+            triangles: model.triangle_count(),
+            bones: model.bone_count(),
+            textures: model.texture_count(),
+            anim: fit.goal.kind,
+            anim_error: clips.iter().map(|clip| clip.error).fold(0.0, f32::max),
+            clips,
+            bytes: fit.encoded.sizes,
+            error: fit::surface_error(subject, &model),
+            size: subject.size,
+            // Adding zero keeps negative zeros out of the JSON.
+            source_to_model: std::array::from_fn(|at| rows[at] + 0.0),
+            source: SourceCounts {
+                vertices: source.vertices,
+                triangles: source.triangles,
+                bones: subject.scene.bones.len(),
+            },
+            warnings: warnings.0.iter().map(|line| printable(line)).collect(),
+        })
+    }
+}
+
+impl fmt::Display for Report {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Self {
+            source,
+            bytes,
+            error,
+            ..
+        } = self;
+        let frames: usize = self.clips.iter().map(|clip| clip.frames).sum();
+        let kind = match self.anim {
+            AnimKind::Palette => "palettes",
+            AnimKind::Tracks => "tracks",
+        };
+        let rows = [
+            (
+                "vertices",
+                self.vertices,
+                format!("from {}", source.vertices),
+            ),
+            (
+                "triangles",
+                self.triangles,
+                format!("from {}", source.triangles),
+            ),
+            ("bones", self.bones, format!("from {}", source.bones)),
+            (
+                "clips",
+                self.clips.len(),
+                format!("{frames} frames as {kind}, within {:.2}%", self.anim_error),
+            ),
+            (
+                "RAM bytes",
+                bytes.resident,
+                format!("{} of them animation", bytes.animation),
+            ),
+            (
+                "VRAM bytes",
+                bytes.vram,
+                format!(
+                    "in {} texture{}",
+                    self.textures,
+                    if self.textures == 1 { "" } else { "s" }
+                ),
+            ),
+            ("file bytes", bytes.file, String::new()),
+        ];
+        for (name, count, remark) in rows {
+            writeln!(
+                f,
+                "{}",
+                format!("  {name:<11}{count:>8}  {remark}").trim_end()
+            )?;
+        }
+        write!(
+            f,
+            "  {:<11}{:>7.2}%  mean; p99 {:.2}%, max {:.2}%, of {:.1} inches",
+            "error", error.mean, error.p99, error.max, self.size
+        )
+    }
+}
