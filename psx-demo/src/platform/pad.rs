@@ -56,6 +56,8 @@ impl Pad {
         Mode::from_bits(0x0D).store();
         Baud::from_bits(0x88).store();
         Control::from_bits(SELECT).store();
+        // Mednafen receives nothing until a stale byte has been read, as the BIOS does.
+        Data::new();
         // A real pad needs time to notice that it was selected.
         let selected = Stopwatch::start();
         while selected.cycles() < 60 * MICROSECOND {}
