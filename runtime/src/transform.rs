@@ -38,6 +38,16 @@ impl BoneTransform {
         }
     }
 
+    /// The inverse, if the matrix is a rotation.
+    pub(crate) fn rigid_inverse(&self) -> Self {
+        let mut inverse = Self {
+            rotation: crate::math::Rotation(self.rotation).inverse().0,
+            translation: [0; 3],
+        };
+        inverse.translation = inverse.apply(self.translation).map(|c| saturate(-c));
+        inverse
+    }
+
     /// Each number moved towards `other`'s by a Q12 `weight`, rounding down.
     pub(crate) fn lerp(&self, other: &Self, weight: i32) -> Self {
         let row = |a: [i16; 3], b: [i16; 3]| {

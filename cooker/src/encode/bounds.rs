@@ -66,6 +66,7 @@ pub fn measure(cooked: &Cooked, ranges: &[Range], model: &Model) -> Bounds {
         whole = extents[range]
             .corners()
             .fold(whole, |all, c| all.with(matrix * c + offset));
+        scaled_bones |= matrix.determinant() < 0.0;
         let axes = [matrix.x_axis, matrix.y_axis, matrix.z_axis];
         scaled_bones |= axes
             .iter()

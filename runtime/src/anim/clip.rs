@@ -94,7 +94,7 @@ impl<'a> Palette<'a> {
             let index = (position as usize >> 16).min(last);
             (index, (position - (index << 16) as u32) >> 4)
         } else {
-            let now = phase.q16() * (255 + loops as u32) >> 8;
+            let now = (phase.q16() * (255 + loops as u32)) >> 8;
             let time = |byte: &u8| (*byte as u32) << 8;
             let index = self
                 .times

@@ -1,6 +1,6 @@
 //! Every bone's transform at one moment, whichever way the model is animated.
 
-use super::InterpolatedModelFrame;
+use super::{BlendedFrame, InterpolatedModelFrame};
 use crate::hma1::Affine;
 use crate::{BoneId, BoneTransform, Model};
 
@@ -17,8 +17,8 @@ pub enum Pose<'a> {
         /// The track bone of each of the model's bones.
         map: &'a [u8],
     },
-    /// A finished transform for each of the model's bones, such as a cross-fade of palettes leaves.
-    Bones(&'a [Affine]),
+    /// Palette frames that a [`Player`](crate::Player) has cross-faded or turned.
+    Blended(BlendedFrame<'a>),
 }
 
 impl Pose<'_> {
@@ -30,6 +30,10 @@ impl Pose<'_> {
         let bone = bone.into();
         match self {
             Self::Palette(frame) => frame.bone(bone, mouth_range, mouth),
+            Self::Blended(frame) if mouth_range && mouth > 0 => self
+                .evaluated(bone)
+                .to_bone_transform()
+                .after(&frame.jaw(bone, mouth)),
             _ => self.evaluated(bone).to_bone_transform(),
         }
     }
@@ -43,7 +47,7 @@ impl Pose<'_> {
                 let index = map.get(bone.index()).or(map.last());
                 index.and_then(|&index| bones.get(index as usize))
             }
-            Self::Bones(bones) => bones.get(bone.index()).or(bones.last()),
+            Self::Blended(BlendedFrame { bones, .. }) => bones.get(bone.index()).or(bones.last()),
         }
         .unwrap_or(&Affine::IDENTITY)
     }

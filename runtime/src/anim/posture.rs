@@ -69,7 +69,7 @@ impl<'a> Posture<'a> {
             for moved in model.extension.morph(keys[0].morph.into()) {
                 let offset = moved
                     .offset
-                    .map(|full| (full as i32 * weight + 2048 >> 12) as i16);
+                    .map(|full| ((full as i32 * weight + 2048) >> 12) as i16);
                 shift(moved.vertex.into(), offset);
             }
         }

@@ -51,7 +51,7 @@ impl<'a> ClipKeys<'a> {
     /// In 256ths of a source frame.
     #[inline]
     pub fn position(&self, phase: Phase) -> u32 {
-        phase.q16() * self.intervals() >> 8
+        (phase.q16() * self.intervals()) >> 8
     }
 
     /// Fetches every bone's last keys, which lie furthest into the blob.
@@ -113,7 +113,7 @@ impl Place {
 
     #[inline(always)]
     fn blend(self, from: i32, to: i32) -> i32 {
-        from + ((to - from) * self.fraction as i32 >> 8)
+        from + (((to - from) * self.fraction as i32) >> 8)
     }
 }
 

@@ -4,7 +4,7 @@
 //! themselves.
 
 mod keys;
-mod quat;
+pub(crate) mod quat;
 mod skeleton;
 
 pub(crate) use keys::{ClipKeys, Local};

@@ -102,3 +102,31 @@ pub(crate) fn to_matrix([x, y, z, w]: [i32; 4]) -> [[i16; 3]; 3] {
         [(xz - wy) as i16, (yz + wx) as i16, (ONE - xx - yy) as i16],
     ]
 }
+
+/// A Q12 `weight` of the way from `from` to `to` by the shorter arc, and near enough to unit length
+/// for [`renormalise`].
+pub(crate) fn blend(from: [i32; 4], to: [i32; 4], weight: i32) -> [i32; 4] {
+    let alignment = (0..4).fold(0i32, |sum, i| sum.wrapping_add(from[i].wrapping_mul(to[i])));
+    let to = if alignment < 0 {
+        to.map(i32::wrapping_neg)
+    } else {
+        to
+    };
+    renormalise(core::array::from_fn(|i| lerp(from[i], to[i], weight)))
+}
+
+/// The quaternion of a Q12 rotation matrix.
+pub(crate) fn from_matrix(matrix: &[[i16; 3]; 3]) -> [i32; 4] {
+    let [[a, b, c], [d, e, f], [g, h, i]] = matrix.map(|row| row.map(i32::from));
+    // Row k is the quaternion times four times its component k. The largest loses least.
+    let rows = [
+        [ONE + a - e - i, b + d, c + g, h - f],
+        [b + d, ONE - a + e - i, f + h, c - g],
+        [c + g, f + h, ONE - a - e + i, d - b],
+        [h - f, c - g, d - b, ONE + a + e + i],
+    ];
+    let k = (0..4).max_by_key(|&k| rows[k][k]).unwrap_or(3);
+    // The diagonal sums to 4, so its largest is at least 1.
+    let four_times_component = ((rows[k][k] as u32) << 14).isqrt() as i32;
+    rows[k].map(|product| product * ONE / four_times_component)
+}

@@ -48,6 +48,15 @@ impl Affine {
     }
 }
 
+impl From<BoneTransform> for Affine {
+    fn from(bone: BoneTransform) -> Self {
+        Self {
+            r: bone.rotation,
+            t: bone.translation.map(|whole| 4 * i32::from(whole)),
+        }
+    }
+}
+
 impl Default for Affine {
     fn default() -> Self {
         Self::IDENTITY
@@ -61,6 +70,13 @@ pub(crate) struct Skeleton<'a> {
 }
 
 impl Skeleton<'_> {
+    pub fn parent(&self, bone: usize) -> Option<usize> {
+        self.parents
+            .get(bone)
+            .filter(|&&parent| parent != NO_BONE)
+            .map(|&parent| parent.into())
+    }
+
     /// Fills the start of `out` from each bone's `local` transform. `None` if it is too short.
     #[inline(always)]
     pub fn compose<'o>(

@@ -49,7 +49,7 @@ impl<'a> BodyGroup<'a> {
 impl<'a> Model<'a> {
     /// How many body variants there are: 1 to 8.
     pub fn body_variant_count(&self) -> usize {
-        if self.extension.sections.count() > 0 {
+        if self.has_stream() {
             return self.extension.variants.len().max(1);
         }
         if !self.has_body_masks() {
@@ -69,7 +69,7 @@ impl<'a> Model<'a> {
     /// end means the last.
     #[inline]
     pub fn body_variant(&self, variant: usize) -> Body {
-        if self.extension.sections.count() == 0 {
+        if !self.has_stream() {
             return Body(1 << variant.min(7));
         }
         let variants = self.extension.variants;

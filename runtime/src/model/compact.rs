@@ -18,7 +18,7 @@ const DROPPED: u16 = 0xFFFF;
 /// If the blob does not load. It is then unchanged.
 pub fn strip(blob: &mut [u8]) -> Result<usize, LoadError> {
     let model = Model::from_bytes_with_vertex_cap(blob, usize::MAX)?;
-    let has_stream = model.extension.sections.count() > 0;
+    let has_stream = model.has_stream();
     let file = unwrap_in_place(blob)?;
     let layout = Layout::of(file)?;
     let triangles = layout.triangles(file.len())?;

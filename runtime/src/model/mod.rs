@@ -72,6 +72,11 @@ impl Model<'_> {
         self.flags & flag != 0
     }
 
+    #[inline]
+    pub(crate) fn has_stream(&self) -> bool {
+        self.extension.sections.count() > 0
+    }
+
     /// The size of a stored unit in 4096ths of a world unit, as the header gives it.
     ///
     /// The header cannot name a unit finer than a sixteenth; [`unit_shift`](Self::unit_shift) can.

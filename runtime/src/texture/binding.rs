@@ -105,6 +105,21 @@ impl TextureBinding {
         }
     }
 
+    /// The GPU's CLUT attribute.
+    pub const fn palette_attribute(&self) -> u16 {
+        self.palette
+    }
+
+    /// The GPU's texture page attribute, without a blend mode.
+    pub const fn page_attribute(&self) -> u16 {
+        self.page
+    }
+
+    /// The texture's corner in its page, as `u | v << 8`: add it to each texel coordinate.
+    pub const fn corner(&self) -> u16 {
+        self.corner
+    }
+
     #[inline]
     pub(super) fn of(record: &TextureRecord, origin: VramPoint) -> Self {
         Self {

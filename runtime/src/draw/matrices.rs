@@ -1,0 +1,114 @@
+//! Each range's matrices for the GTE, composed on the GTE.
+
+use super::view::View;
+use crate::format::chunks::Info;
+use crate::gte::{Gte, Matrix, op, reg};
+use crate::math::{Rotation, Vec3};
+use crate::{Body, BoneRange, BoneTransform, GteVertexWords, Model, Posture};
+
+/// The kernel reads these fields in this order, and finds a range's by a shift.
+#[derive(Clone, Copy, Debug, bytemuck::Pod, bytemuck::Zeroable)]
+#[repr(C)]
+pub(crate) struct RangeMatrices {
+    /// From the bone's frame to view space.
+    pub rotation: Matrix,
+    pub translation: [i32; 3],
+    /// The lights' directions in the bone's frame.
+    pub light: Matrix,
+    padding: [u32; 3],
+}
+
+const _: () = assert!(size_of::<RangeMatrices>() == 64);
+
+impl RangeMatrices {
+    #[inline(always)]
+    pub fn load(&self, gte: &mut Gte) {
+        gte.set_matrix::<{ reg::ROTATION }>(&self.rotation);
+        gte.write_three::<{ reg::TRANSLATION }>(bytemuck::cast(self.translation));
+    }
+
+    #[inline(always)]
+    fn compose(&mut self, gte: &mut Gte, bone: &BoneTransform, lit: bool) {
+        for j in 0..3 {
+            let [a, b, c] = &bone.rotation;
+            gte.set_v0(GteVertexWords::new([a[j], b[j], c[j]]));
+            set_column(&mut self.rotation, j, gte.product::<{ op::ROTATE }>());
+            if lit {
+                set_column(&mut self.light, j, gte.product::<{ op::ILLUMINATE }>());
+            }
+        }
+        gte.set_v0(GteVertexWords::new(bone.translation));
+        self.translation = gte.product::<{ op::TRANSFORM }>();
+    }
+}
+
+#[inline(always)]
+fn set_column(matrix: &mut Matrix, j: usize, column: [i32; 3]) {
+    for (row, element) in matrix.rows.iter_mut().zip(column) {
+        row[j] = element as i16;
+    }
+}
+
+/// Fills `out` for each range that `body` shows. `lights` are in the model's stored frame.
+#[inline(never)]
+pub(crate) fn prepare(
+    gte: &mut Gte,
+    (model, posture, body): (&Model, &Posture, Body),
+    view: &View,
+    lights: Option<&Rotation>,
+    out: &mut [RangeMatrices],
+) {
+    gte.set_matrix::<{ reg::ROTATION }>(&view.matrix);
+    gte.write_three::<{ reg::TRANSLATION }>(bytemuck::cast(view.translation));
+    if let Some(lights) = lights {
+        gte.set_matrix::<{ reg::LIGHT }>(&Matrix::new(lights.0));
+    }
+    for (index, (range, out)) in model.ranges.iter().zip(&mut *out).enumerate() {
+        if model.shows_range(body, index) {
+            let range = BoneRange::from(range);
+            let bone = posture.pose.bone(range.bone, range.mouth, posture.mouth);
+            out.compose(gte, &bone, lights.is_some());
+        }
+    }
+    if lights.is_some()
+        && model
+            .extension
+            .info
+            .is_some_and(|i| i.flags & Info::SCALED_BONES != 0)
+    {
+        out.iter_mut().for_each(renormalise_lights);
+    }
+}
+
+/// A bone that has shrunk would otherwise dim its faces.
+#[cold]
+fn renormalise_lights(matrices: &mut RangeMatrices) {
+    for row in &mut matrices.light.rows {
+        *row = Vec3::from_bits(row.map(i32::from))
+            .normalized()
+            .to_bits()
+            .map(|c| c as i16);
+    }
+}
+
+/// A closer look than the model's bounding sphere gives: a sphere for each range as posed.
+pub(crate) fn need_no_clipping(
+    model: &Model,
+    body: Body,
+    view: &View,
+    all: &[RangeMatrices],
+) -> bool {
+    let mut shown = all
+        .iter()
+        .enumerate()
+        .filter(|&(index, _)| model.shows_range(body, index));
+    shown.all(|(index, matrices)| {
+        let reach = model
+            .extension
+            .ranges
+            .get(index)
+            .map_or(model.reach, |range| range.reach);
+        let centre = matrices.translation.map(|c| c.clamp(-0xFFFF, 0xFFFF));
+        view.needs_no_clipping(centre, (reach as i32 * view.gain) / 4096 + 2)
+    })
+}

@@ -1,0 +1,193 @@
+//! The game's ordering table and packet memory, lent for a frame.
+
+use core::fmt;
+
+const ADDRESS_MASK: u32 = 0xFF_FFFF;
+/// Ends a DMA list.
+const END_OF_LIST: u32 = ADDRESS_MASK;
+
+/// The game's ordering table and packet memory, lent for a frame.
+///
+/// The table is the usual reversed one, as DMA channel 6 or `ClearOTagR` leaves it: each entry is an
+/// empty packet that links to the one before, and the GPU starts from the last. So slot 0 is drawn
+/// last, on top.
+#[derive(Debug)]
+pub struct Target<'a> {
+    table: &'a mut [u32],
+    packets: &'a mut [u32],
+    used: usize,
+}
+
+/// The packet memory is full, or the table is empty.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct PacketsFull;
+
+impl fmt::Display for PacketsFull {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("there is no room for the packet")
+    }
+}
+
+impl core::error::Error for PacketsFull {}
+
+impl<'a> Target<'a> {
+    /// Adds to a table that the game has cleared, and may have added to. `packets` is all free.
+    pub fn new(table: &'a mut [u32], packets: &'a mut [u32]) -> Self {
+        // Far more than a console has; it keeps a host's made-up addresses within 24 bits.
+        let (slots, words) = (table.len().min(0x4_0000), packets.len().min(0x30_0000));
+        Self {
+            table: &mut table[..slots],
+            packets: &mut packets[..words],
+            used: 0,
+        }
+    }
+
+    /// Starts a frame: clears `table`, with the CPU.
+    pub fn cleared(table: &'a mut [u32], packets: &'a mut [u32]) -> Self {
+        let target = Self::new(table, packets);
+        let address = target.table_address();
+        chain(target.table, address, END_OF_LIST);
+        target
+    }
+
+    /// The number of slots in the table.
+    pub fn slots(&self) -> usize {
+        self.table.len()
+    }
+
+    /// How many words from the start of the packet memory are in use. The game may use the rest.
+    pub fn used_words(&self) -> usize {
+        self.used
+    }
+
+    /// Adds one of the game's own GPU commands, without its link word, to a slot. A slot past the
+    /// end means the last.
+    ///
+    /// # Errors
+    /// If there is no room, or the command is over 255 words.
+    pub fn push(&mut self, slot: usize, command: &[u32]) -> Result<(), PacketsFull> {
+        let slot = slot.min(self.table.len().checked_sub(1).ok_or(PacketsFull)?);
+        let length = u8::try_from(command.len()).map_err(|_| PacketsFull)?;
+        let address = self.packets_address() + 4 * self.used as u32;
+        let packet = self.packets[self.used..]
+            .get_mut(..=command.len())
+            .ok_or(PacketsFull)?;
+        packet[0] = core::mem::replace(&mut self.table[slot], address) | u32::from(length) << 24;
+        packet[1..].copy_from_slice(command);
+        self.used += packet.len();
+        Ok(())
+    }
+
+    /// Each command's words, in the order that the GPU would draw them. It ends early at a link
+    /// that leads out of the table and the packet memory.
+    pub fn packets(&self) -> impl Iterator<Item = &[u32]> {
+        let mut address = self.table_address() + 4 * (self.table.len() as u32).saturating_sub(1);
+        // No list without a cycle has more links than this.
+        let links = 0..self.table.len() + self.used;
+        let commands = links.map_while(move |_| {
+            let within = |base: u32| address.wrapping_sub(base) as usize / 4;
+            let in_table = self
+                .table
+                .get(within(self.table_address())..)
+                .filter(|w| !w.is_empty());
+            let words = in_table.or_else(|| self.packets.get(within(self.packets_address())..))?;
+            let (link, rest) = words.split_first()?;
+            address = link & ADDRESS_MASK;
+            rest.get(..(link >> 24) as usize)
+        });
+        commands.filter(|command| !command.is_empty())
+    }
+
+    fn table_address(&self) -> u32 {
+        dma_address(self.table, 0xC0_0000)
+    }
+
+    fn packets_address(&self) -> u32 {
+        dma_address(self.packets, 0)
+    }
+
+    /// The free packet memory, less `reserved` words at its end, and those words.
+    #[inline]
+    pub(crate) fn split(&mut self, reserved: usize) -> Option<(Sink<'_>, &mut [u32])> {
+        let address = self.packets_address() + 4 * self.used as u32;
+        let free = &mut self.packets[self.used..];
+        let (free, reserved) = free.split_at_mut(free.len().checked_sub(reserved)?);
+        let table = &mut *self.table;
+        Some((
+            Sink {
+                table,
+                free,
+                address,
+            },
+            reserved,
+        ))
+    }
+
+    /// Takes the packet memory up to `address` as used.
+    #[inline]
+    pub(crate) fn commit(&mut self, address: u32) {
+        self.used = (address - self.packets_address()) as usize / 4;
+    }
+}
+
+/// What DMA would call `words`. A host has no such address, so there it is `made_up`.
+#[inline]
+fn dma_address(words: &[u32], made_up: u32) -> u32 {
+    if cfg!(target_arch = "mips") {
+        words.as_ptr().expose_provenance() as u32 & ADDRESS_MASK
+    } else {
+        made_up
+    }
+}
+
+/// Links each entry of a table at `address` to the one before, and the first to `next`.
+fn chain(table: &mut [u32], address: u32, next: u32) {
+    if let Some((first, rest)) = table.split_first_mut() {
+        *first = next;
+        rest.iter_mut()
+            .zip((address..).step_by(4))
+            .for_each(|(entry, before)| *entry = before);
+    }
+}
+
+/// Where one draw call's packets go.
+pub(crate) struct Sink<'a> {
+    /// Not empty.
+    pub table: &'a mut [u32],
+    pub free: &'a mut [u32],
+    /// Of `free`.
+    pub address: u32,
+}
+
+impl Sink<'_> {
+    /// Takes `words` off the front of `free`.
+    #[inline(always)]
+    pub fn advance<'s>(free: &mut &'s mut [u32], words: usize) -> Option<&'s mut [u32]> {
+        if free.len() < words {
+            return None;
+        }
+        let (taken, rest) = core::mem::take(free).split_at_mut(words);
+        *free = rest;
+        Some(taken)
+    }
+
+    /// Links a packet of `length` words into `slot`, and returns those words to be filled.
+    #[inline(always)]
+    pub fn packet(&mut self, slot: usize, length: usize) -> Option<&mut [u32]> {
+        let entry = self.table.get_mut(slot)?;
+        let (link, words) = Self::advance(&mut self.free, 1 + length)?.split_first_mut()?;
+        *link = core::mem::replace(entry, self.address) | (length as u32) << 24;
+        self.address += 4 * (1 + length as u32);
+        Some(words)
+    }
+
+    /// From here on, packets go into a table of `slots` that is itself linked into `slot`.
+    pub fn nest(&mut self, slot: usize, slots: usize) -> Option<()> {
+        let entry = self.table.get_mut(slot)?;
+        let nested = Self::advance(&mut self.free, slots)?;
+        let last = self.address + 4 * (slots as u32 - 1);
+        chain(nested, self.address, core::mem::replace(entry, last));
+        (self.table, self.address) = (nested, last + 4);
+        Some(())
+    }
+}

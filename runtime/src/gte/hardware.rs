@@ -1,0 +1,125 @@
+//! The console's GTE. Each method is safe against the hardware's hazards by itself.
+//!
+//! The assembler knows neither `ctc2` and `cfc2` nor the commands, so those are written as words,
+//! with fixed CPU registers.
+
+use core::arch::asm;
+
+use super::op;
+
+const CTC2: u32 = 0x48C0_0000;
+const CFC2: u32 = 0x4840_0000;
+const COP2: u32 = 0x4A00_0000;
+const STATUS_GTE_ENABLED: u32 = 1 << 30;
+
+/// The word that moves between CPU register `cpu` and control register `register`.
+const fn control(instruction: u32, cpu: u32, register: u32) -> u32 {
+    instruction | cpu << 16 | (register & 31) << 11
+}
+
+/// Proof that the GTE is switched on.
+#[derive(Debug)]
+pub struct Gte(());
+
+// SAFETY, for each block below: it touches only GTE registers and its operands. No Rust value lives
+// in a GTE register, and `asm!` blocks keep their order.
+#[allow(clippy::undocumented_unsafe_blocks)]
+impl Gte {
+    /// Switches the GTE on, since neither the BIOS nor every SDK does.
+    #[inline(always)]
+    pub fn new() -> Self {
+        let status: u32;
+        unsafe { asm!("mfc0 {}, $12", "nop", out(reg) status, options(nomem, nostack)) };
+        if status & STATUS_GTE_ENABLED == 0 {
+            let status = status | STATUS_GTE_ENABLED;
+            unsafe { asm!("mtc0 {}, $12", "nop", "nop", in(reg) status, options(nomem, nostack)) };
+        }
+        Self(())
+    }
+
+    #[inline(always)]
+    pub fn write<const REGISTER: u32>(&mut self, value: u32) {
+        if REGISTER < 32 {
+            unsafe {
+                asm!("mtc2 {}, ${}", in(reg) value, const REGISTER & 31, options(nomem, nostack))
+            };
+        } else {
+            unsafe {
+                asm!(".word {}", const control(CTC2, 2, REGISTER), in("$2") value, options(nomem, nostack))
+            };
+        }
+    }
+
+    /// Three consecutive control registers.
+    #[inline(always)]
+    pub fn write_three<const FIRST: u32>(&mut self, [a, b, c]: [u32; 3]) {
+        unsafe {
+            asm!(
+                ".word {}, {}, {}",
+                const control(CTC2, 2, FIRST),
+                const control(CTC2, 3, FIRST + 1),
+                const control(CTC2, 8, FIRST + 2),
+                in("$2") a, in("$3") b, in("$8") c,
+                options(nomem, nostack),
+            );
+        }
+    }
+
+    /// Five consecutive control registers.
+    #[inline(always)]
+    pub fn write_five<const FIRST: u32>(&mut self, [a, b, c, d, e]: [u32; 5]) {
+        unsafe {
+            asm!(
+                ".word {}, {}, {}, {}, {}",
+                const control(CTC2, 2, FIRST),
+                const control(CTC2, 3, FIRST + 1),
+                const control(CTC2, 8, FIRST + 2),
+                const control(CTC2, 9, FIRST + 3),
+                const control(CTC2, 10, FIRST + 4),
+                in("$2") a, in("$3") b, in("$8") c, in("$9") d, in("$10") e,
+                options(nomem, nostack),
+            );
+        }
+    }
+
+    /// The value arrives one instruction late, and the compiler does not know that.
+    #[inline(always)]
+    pub fn read<const REGISTER: u32>(&mut self) -> u32 {
+        let value;
+        if REGISTER < 32 {
+            unsafe {
+                asm!("mfc2 {}, ${}", "nop", out(reg) value, const REGISTER & 31, options(nomem, nostack))
+            };
+        } else {
+            unsafe {
+                asm!(".word {}", "nop", const control(CFC2, 2, REGISTER), out("$2") value, options(nomem, nostack))
+            };
+        }
+        value
+    }
+
+    /// Three consecutive data registers.
+    #[inline(always)]
+    pub fn read_three<const FIRST: u32>(&mut self) -> [u32; 3] {
+        let (a, b, c);
+        unsafe {
+            asm!(
+                "mfc2 {}, ${}", "mfc2 {}, ${}", "mfc2 {}, ${}", "nop",
+                out(reg) a, const FIRST, out(reg) b, const FIRST + 1, out(reg) c, const FIRST + 2,
+                options(nomem, nostack),
+            );
+        }
+        [a, b, c]
+    }
+
+    /// Starts a command. The next read waits for it.
+    #[inline(always)]
+    pub fn run<const COMMAND: u32>(&mut self) {
+        // A write takes two instructions to arrive. They also keep the command out of a delay slot.
+        unsafe { asm!("nop", "nop", ".word {}", const COP2 | COMMAND, options(nomem, nostack)) };
+        if COMMAND == op::NCLIP {
+            // MAC0 is stale if it is read at once. These fit inside the command's eight cycles.
+            unsafe { asm!(".rept 7", "nop", ".endr", options(nomem, nostack)) };
+        }
+    }
+}
