@@ -21,7 +21,7 @@ fn main() {
         let path = path.to_str().expect("a model's path must be valid Unicode");
         writeln!(
             entries,
-            "Embedded {{ name: {name:?}, blob: &Aligned(*include_bytes!({path:?})) }},"
+            "Embedded {{ name: {name:?}, bytes: hmd8::include_model!({path:?}) }},"
         )
         .unwrap();
     }

@@ -74,8 +74,8 @@ impl Painter<'_, '_> {
         let start = self.sink.address;
         let room = (self.sink.free.len() + 1).saturating_sub(FLAT_QUAD_WORDS);
         // The kernel reaches past these two slices into their neighbours.
-        self.points.depth.as_mut_ptr().expose_provenance();
-        mesh.materials.as_ptr().expose_provenance();
+        _ = self.points.depth.as_mut_ptr().expose_provenance();
+        _ = mesh.materials.as_ptr().expose_provenance();
         let mut job = Job {
             stream: section.words.as_ptr(),
             slots: self.points.screen.as_mut_ptr(),

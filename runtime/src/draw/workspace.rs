@@ -95,7 +95,8 @@ impl Needs {
         [
             self.materials * size_of::<Material>() / 4,
             self.ranges * size_of::<RangeMatrices>() / 4,
-            2 * points_if(!self.scratchpad),
+            // Even with the scratchpad, so that lending it never changes which faces fit.
+            2 * self.points,
             3 * points_if(self.clipping),
             points_if(self.gouraud),
             morphed,
@@ -114,11 +115,12 @@ impl<'a> Workspace<'a> {
     pub fn new(needs: &Needs, mut memory: &'a mut [u32]) -> Self {
         let [materials, matrices, slots, view, colour, morphed] = needs.lengths();
         let (materials, matrices) = (carve(&mut memory, materials), carve(&mut memory, matrices));
+        let slots = carve(&mut memory, slots);
         let slots: &mut [u32] = match needs.scratchpad {
             // SAFETY: this is the console, where the scratchpad is this size at this address. The
             // game has lent it for the call, which makes one workspace.
             true => unsafe { &mut *core::ptr::with_exposed_provenance_mut::<Slots>(0x1F80_0000) },
-            false => carve(&mut memory, slots),
+            false => slots,
         };
         let (screen, depth) = slots.split_at_mut(slots.len() / 2);
         Self {

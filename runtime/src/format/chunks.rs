@@ -200,6 +200,14 @@ impl<'a> Chunks<'a> {
         }
         Ok(Some(Self { rest }))
     }
+
+    /// Of the whole extension without its pixels.
+    pub(crate) fn resident_bytes(self) -> usize {
+        let kept = self.filter(|(tag, _)| *tag != tag::PIXELS);
+        let sizes =
+            kept.map(|(_, payload)| size_of::<ChunkHead>() + payload.len().next_multiple_of(4));
+        size_of::<ExtensionHead>() + sizes.sum::<usize>()
+    }
 }
 
 impl<'a> Iterator for Chunks<'a> {

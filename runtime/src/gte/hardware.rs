@@ -1,7 +1,7 @@
 //! The console's GTE. Each method is safe against the hardware's hazards by itself.
 //!
 //! The assembler knows neither `ctc2` and `cfc2` nor the commands, so those are written as words,
-//! with fixed CPU registers.
+//! with fixed CPU registers. Elsewhere the compiler may pick `$at`, hence `.set noat`.
 
 use core::arch::asm;
 
@@ -29,10 +29,14 @@ impl Gte {
     #[inline(always)]
     pub fn new() -> Self {
         let status: u32;
-        unsafe { asm!("mfc0 {}, $12", "nop", out(reg) status, options(nomem, nostack)) };
+        unsafe {
+            asm!(".set noat", "mfc0 {}, $12", "nop", out(reg) status, options(nomem, nostack))
+        };
         if status & STATUS_GTE_ENABLED == 0 {
             let status = status | STATUS_GTE_ENABLED;
-            unsafe { asm!("mtc0 {}, $12", "nop", "nop", in(reg) status, options(nomem, nostack)) };
+            unsafe {
+                asm!(".set noat", "mtc0 {}, $12", "nop", "nop", in(reg) status, options(nomem, nostack))
+            };
         }
         Self(())
     }
@@ -41,7 +45,7 @@ impl Gte {
     pub fn write<const REGISTER: u32>(&mut self, value: u32) {
         if REGISTER < 32 {
             unsafe {
-                asm!("mtc2 {}, ${}", in(reg) value, const REGISTER & 31, options(nomem, nostack))
+                asm!(".set noat", "mtc2 {}, ${}", in(reg) value, const REGISTER & 31, options(nomem, nostack))
             };
         } else {
             unsafe {
@@ -88,7 +92,7 @@ impl Gte {
         let value;
         if REGISTER < 32 {
             unsafe {
-                asm!("mfc2 {}, ${}", "nop", out(reg) value, const REGISTER & 31, options(nomem, nostack))
+                asm!(".set noat", "mfc2 {}, ${}", "nop", out(reg) value, const REGISTER & 31, options(nomem, nostack))
             };
         } else {
             unsafe {
@@ -104,7 +108,7 @@ impl Gte {
         let (a, b, c);
         unsafe {
             asm!(
-                "mfc2 {}, ${}", "mfc2 {}, ${}", "mfc2 {}, ${}", "nop",
+                ".set noat", "mfc2 {}, ${}", "mfc2 {}, ${}", "mfc2 {}, ${}", "nop",
                 out(reg) a, const FIRST, out(reg) b, const FIRST + 1, out(reg) c, const FIRST + 2,
                 options(nomem, nostack),
             );

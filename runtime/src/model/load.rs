@@ -34,9 +34,16 @@ impl<'a> Model<'a> {
         }
 
         if let Some(chunks) = Chunks::find(file, triangles.end)? {
-            model.extension = Extension::parse(chunks, &model)?;
+            model.extension = Extension::parse(chunks.clone(), &model)?;
+            let body = if model.has_stream() {
+                triangles.start
+            } else {
+                triangles.end
+            };
+            model.resident_bytes = body.next_multiple_of(4) + chunks.resident_bytes();
             return Ok(model);
         }
+        model.resident_bytes = triangles.end;
         model.reach = model.vertices.reach();
         // What follows a wrapped model may be a sector's padding rather than textures.
         model.plain_textures = PlainTextures::from_chunk(texture_chunk).unwrap_or(
@@ -94,6 +101,7 @@ impl<'a> Model<'a> {
             flags: header.flags.get(),
             local_to_world_q12,
             frame_section_len: layout.tracks.end,
+            resident_bytes: layout.tracks.end,
             clips: records(file, &layout.clips),
             ranges: records(file, &layout.ranges),
             vertices,

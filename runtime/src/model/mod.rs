@@ -33,6 +33,7 @@ pub struct Model<'a> {
     flags: u16,
     local_to_world_q12: u16,
     frame_section_len: usize,
+    resident_bytes: usize,
     pub(crate) clips: &'a [ClipRecord],
     pub(crate) ranges: &'a [RangeRecord],
     pub(crate) vertices: Vertices<'a>,
@@ -54,6 +55,7 @@ impl Model<'_> {
         flags: 0,
         local_to_world_q12: 4096,
         frame_section_len: 0,
+        resident_bytes: 0,
         clips: &[],
         ranges: &[],
         vertices: Vertices::Interleaved(&[]),
@@ -100,6 +102,11 @@ impl Model<'_> {
     /// Whether body masks are to be obeyed.
     pub fn has_body_masks(&self) -> bool {
         self.has(flag::BODY_MASKS)
+    }
+
+    /// The bytes that drawing and animating need: what [`strip`] would leave.
+    pub fn resident_bytes(&self) -> usize {
+        self.resident_bytes
     }
 
     /// The offset of the first triangle in the file.

@@ -1,0 +1,53 @@
+//! Prints what the console computes, for `cargo xtask test` to hold against the host.
+//!
+//! A built-in file that is no model lists pose samples for the model before it.
+#![no_std]
+#![no_main]
+
+mod gte;
+
+use hmd8::Model;
+use hmd8_checks::{Memory, Path, SCENES};
+use psx_demo::models::MODELS;
+use psx_demo::{entry, println, take_static};
+
+entry!(run);
+
+fn run() -> ! {
+    let memory = take_static!(Memory = Memory::NEW);
+    gte::compare();
+    let mut model = Model::EMPTY;
+    for (index, file) in MODELS.iter().enumerate() {
+        let Ok(loaded) = file.load() else {
+            let word = |bytes: &[u8]| u32::from_le_bytes([bytes[0], bytes[1], bytes[2], bytes[3]]);
+            let samples = file
+                .bytes
+                .chunks_exact(16)
+                .map(|s| [0, 4, 8, 12].map(|at| word(&s[at..])));
+            println!(
+                "{index} poses {:?}",
+                hmd8_checks::poses(&model, samples, &mut memory.scratch)
+            );
+            continue;
+        };
+        model = loaded;
+        println!(
+            "{index} vertices {:?}",
+            hmd8_checks::projections(&model, &mut memory.scratch)
+        );
+        println!("{index} loads {:?}", hmd8_checks::matrix_loads(file.bytes));
+        for scene in &SCENES {
+            for path in [Path::Kernel, Path::KernelWithoutScratchpad, Path::Twin] {
+                println!(
+                    "{index} {} {path:?} {:?}",
+                    scene.0,
+                    scene.draw(&model, path, memory)
+                );
+            }
+        }
+    }
+    println!("done");
+    loop {
+        psx_demo::platform::display::wait_vblank();
+    }
+}

@@ -1,0 +1,71 @@
+//! What the buttons do.
+
+use psx_demo::platform::pad::{Button, Pad};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Action {
+    NextClip,
+    NextModel,
+    NextShading,
+    NextOverlay,
+    NextBody,
+    NextSkin,
+    Pause,
+    Step,
+    Crowd,
+    Talk,
+    Help,
+}
+
+/// Each in 16ths of the speed that holding a button gives.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Steering {
+    pub around: i32,
+    pub over: i32,
+    pub away: i32,
+}
+
+pub const HELP: &str = "\
+PAD       ORBIT
+L1 R1     ZOOM
+CROSS     CLIP
+CIRCLE    MODEL
+SQUARE    SHADING
+TRIANGLE  HITBOXES, BONES
+L2 R2     BODY, SKIN
+START     PAUSE
+WITH SELECT HELD:
+CROSS     CROWD
+CIRCLE    TALK
+SQUARE    STEP
+TRIANGLE  THIS HELP";
+
+pub fn action(pad: &Pad) -> Option<Action> {
+    let bindings = [
+        (Button::Cross, Action::NextClip, Action::Crowd),
+        (Button::Circle, Action::NextModel, Action::Talk),
+        (Button::Square, Action::NextShading, Action::Step),
+        (Button::Triangle, Action::NextOverlay, Action::Help),
+        (Button::L2, Action::NextBody, Action::NextBody),
+        (Button::R2, Action::NextSkin, Action::NextSkin),
+        (Button::Start, Action::Pause, Action::Pause),
+    ];
+    let (_, alone, shifted) = bindings
+        .into_iter()
+        .find(|binding| pad.pressed(binding.0))?;
+    Some(if pad.held(Button::Select) {
+        shifted
+    } else {
+        alone
+    })
+}
+
+pub fn steering(pad: &Pad) -> Option<Steering> {
+    let axis = |more, less| 16 * (i32::from(pad.held(more)) - i32::from(pad.held(less)));
+    let steering = Steering {
+        around: axis(Button::Right, Button::Left),
+        over: axis(Button::Up, Button::Down),
+        away: axis(Button::L1, Button::R1),
+    };
+    (steering != Steering::default()).then_some(steering)
+}

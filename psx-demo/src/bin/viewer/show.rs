@@ -1,0 +1,256 @@
+//! The model on show, and its settings.
+
+use core::fmt;
+
+use hmd8::hma1::Affine;
+use hmd8::math::{Angle, Fixed, Vec3};
+use hmd8::{
+    ClipId, DrawError, Figure, Instance, LoadError, Micros, Model, Play, Player, PoseError,
+    Shading, Target, TextureError,
+};
+use psx_demo::frames::upload_textures;
+use psx_demo::models::MODELS;
+use psx_demo::platform::clock::Stopwatch;
+
+use crate::controls::Action;
+use crate::overlay::Overlay;
+use crate::stage::{Stage, Subject};
+
+/// What a crowd may add up to, which leaves time for the rest of a frame at 30 Hz.
+const CROWD_TRIANGLES: usize = 11_000;
+const LARGEST_CROWD: usize = 25;
+const CROSS_FADE: Micros = Micros::from_millis(250);
+
+/// Why a model cannot be shown.
+#[derive(Clone, Copy)]
+pub struct Fault {
+    model: usize,
+    cause: Cause,
+}
+
+#[derive(Clone, Copy)]
+enum Cause {
+    NoModels,
+    Load(LoadError),
+    Textures(TextureError),
+    Pose(PoseError),
+    Draw(DrawError),
+}
+
+impl fmt::Display for Fault {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let cause: &dyn fmt::Display = match &self.cause {
+            Cause::NoModels => return f.write_str("no models were built in: set HMD8_MODELS"),
+            Cause::Load(error) => error,
+            Cause::Textures(error) => error,
+            Cause::Pose(error) => error,
+            Cause::Draw(error) => error,
+        };
+        write!(f, "{}: {cause}", MODELS[self.model].name)
+    }
+}
+
+/// What a frame's models took.
+#[derive(Clone, Copy, Default)]
+pub struct Cost {
+    pub triangles: u32,
+    pub dropped: u32,
+    pub cycles: u32,
+}
+
+pub struct Show {
+    index: usize,
+    pub model: Model<'static>,
+    pub stage: Stage,
+    instance: Instance<'static>,
+    player: Player,
+    /// Around one copy of the model.
+    subject: Subject,
+    variant: usize,
+    overlay: Overlay,
+    copies: usize,
+    paused: bool,
+    /// The mouth's place in its cycle, while it talks.
+    talking: Option<Angle>,
+}
+
+impl Show {
+    pub fn open(index: usize, scratch: &mut [Affine]) -> Result<Self, Fault> {
+        let index = index.checked_rem(MODELS.len()).unwrap_or(0);
+        let fault = |cause| Fault {
+            model: index,
+            cause,
+        };
+        let embedded = MODELS.get(index).ok_or(fault(Cause::NoModels))?;
+        let model = embedded.load().map_err(|error| fault(Cause::Load(error)))?;
+        let textures = upload_textures(&model).map_err(|error| fault(Cause::Textures(error)))?;
+        let clip = opening_clip(&model);
+        let subject = Subject::of(&model, clip, scratch);
+        Ok(Self {
+            index,
+            model,
+            stage: Stage::new(subject),
+            instance: Instance::new(textures),
+            player: Player::new(Play::new(clip).looped()),
+            subject,
+            variant: 0,
+            overlay: Overlay::None,
+            copies: 1,
+            paused: false,
+            talking: None,
+        })
+    }
+
+    pub fn index(show: &Result<Self, Fault>) -> usize {
+        show.as_ref()
+            .map_or_else(|fault| fault.model, |show| show.index)
+    }
+
+    pub fn act(&mut self, action: Action, scratch: &mut [Affine]) {
+        let model = &self.model;
+        match action {
+            Action::NextClip => {
+                let clip = ClipId::from((self.player.clip().index() + 1) % model.clip_count());
+                let fade = if self.paused { Micros(0) } else { CROSS_FADE };
+                self.player.play(Play::new(clip).looped().fading(fade));
+                self.subject = Subject::of(model, clip, scratch);
+            }
+            Action::NextShading => {
+                self.instance.shading = match self.instance.shading {
+                    Shading::Flat => Shading::Gouraud,
+                    Shading::Gouraud => Shading::Unlit,
+                    _ => Shading::Flat,
+                };
+            }
+            Action::NextBody => {
+                self.variant = (self.variant + 1) % model.body_variant_count();
+                self.instance.body = Some(model.body_variant(self.variant));
+            }
+            Action::NextSkin => {
+                self.instance.skin = ((self.instance.skin as usize + 1) % model.skin_count()) as u8;
+            }
+            Action::Step => {
+                self.paused = true;
+                self.player.advance(model, Micros::NTSC_FRAME * 2);
+            }
+            Action::Crowd if self.copies == 1 => {
+                let triangles = model.body_triangle_count(model.body_variant(self.variant));
+                self.copies = (CROWD_TRIANGLES / triangles.max(1)).clamp(2, LARGEST_CROWD);
+            }
+            Action::Crowd => self.copies = 1,
+            Action::NextOverlay => self.overlay = self.overlay.next(),
+            Action::Pause => self.paused = !self.paused,
+            Action::Talk => self.talking = self.talking.xor(Some(Angle::ZERO)),
+            Action::NextModel | Action::Help => {}
+        }
+        self.stage.subject = self.subject;
+        self.stage.subject.radius += self.spot(self.copies - 1).length();
+    }
+
+    /// Where a copy stands: on a sunflower's spiral, which fills a disc evenly at any count.
+    fn spot(&self, copy: usize) -> Vec3 {
+        const GOLDEN_ANGLE: u16 = 25_033;
+        let spacing = self.subject.radius.max(self.subject.half_height / 2);
+        let rings = Fixed::from_bits(((copy as u32) << 25).isqrt() as i32);
+        let angle = Angle(GOLDEN_ANGLE.wrapping_mul(copy as u16));
+        Vec3::new(angle.cos().into(), Fixed::ZERO, angle.sin().into())
+            * spacing.saturating_mul(rings)
+    }
+
+    pub fn draw(
+        &mut self,
+        elapsed: Micros,
+        scratch: &mut [Affine],
+        target: &mut Target,
+    ) -> Result<Cost, Fault> {
+        if !self.paused {
+            self.player.advance(&self.model, elapsed);
+        }
+        self.talking = self
+            .talking
+            .map(|angle| angle + Angle((elapsed.0 / 6) as u16));
+        self.player.mouth = self
+            .talking
+            .map_or(0, |angle| (32 + angle.sin().to_bits() / 128) as u8);
+
+        let index = self.index;
+        let fault = |cause| Fault {
+            model: index,
+            cause,
+        };
+        let renderer = self.stage.renderer();
+        let (mut player, mut instance) = (self.player, self.instance);
+        let mut cost = Cost::default();
+        for copy in 0..self.copies {
+            instance.placement.position = self.spot(copy);
+            let watch = Stopwatch::start();
+            let posture = player
+                .posture(&self.model, scratch)
+                .map_err(|e| fault(Cause::Pose(e)))?;
+            let stats = renderer.draw(&self.model, &posture, &instance, target);
+            cost.cycles += watch.cycles();
+            let stats = stats.map_err(|error| fault(Cause::Draw(error)))?;
+            cost.triangles += stats.drawn + stats.culled + stats.dropped;
+            cost.dropped += stats.dropped;
+            if copy == 0 {
+                let figure = Figure::new(&self.model, &posture, instance.placement);
+                self.overlay
+                    .draw(&self.model, &figure, &renderer.camera, target);
+            }
+            // So that the crowd is out of step, and through any cross-fade.
+            player.advance(&self.model, Micros::from_millis(310));
+        }
+        self.stage.draw(&renderer.camera, target);
+        Ok(cost)
+    }
+}
+
+/// A walk shows a character best.
+fn opening_clip(model: &Model) -> ClipId {
+    let mut clips = (0..model.clip_count()).map(ClipId::from);
+    let walks = |name: &str| {
+        name.as_bytes()
+            .windows(4)
+            .any(|part| part.eq_ignore_ascii_case(b"walk"))
+    };
+    let walk = model.find_clip("walk");
+    let walk = walk.or_else(|| {
+        clips
+            .clone()
+            .find(|&clip| model.clip_name(clip).is_some_and(walks))
+    });
+    let moves = |&clip: &ClipId| {
+        model
+            .clip(clip)
+            .is_some_and(|clip| clip.duration().0 > 100_000)
+    };
+    walk.or_else(|| clips.find(moves)).unwrap_or_default()
+}
+
+impl fmt::Display for Show {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let (name, clip) = (MODELS[self.index].name, self.player.clip());
+        match self.model.clip_name(clip) {
+            Some(clip) => write!(f, "{name}  {clip}")?,
+            None => write!(f, "{name}  clip {}", clip.0)?,
+        }
+        write!(f, "  {:?}", self.instance.shading)?;
+        let numbers = [("body", self.variant), ("skin", self.instance.skin.into())];
+        for (label, number) in numbers.into_iter().filter(|(_, number)| *number > 0) {
+            write!(f, "  {label} {number}")?;
+        }
+        if self.copies > 1 {
+            write!(f, "  x{}", self.copies)?;
+        }
+        if self.overlay != Overlay::None {
+            write!(f, "  {:?}", self.overlay)?;
+        }
+        if self.talking.is_some() {
+            f.write_str("  talking")?;
+        }
+        if self.paused {
+            write!(f, "  paused {} ms", self.player.time().0 / 1000)?;
+        }
+        Ok(())
+    }
+}

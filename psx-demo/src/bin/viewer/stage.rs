@@ -1,0 +1,183 @@
+//! The orbiting camera, and the backdrop.
+
+use hmd8::hma1::Affine;
+use hmd8::math::{Angle, Fixed, Rotation, Vec3};
+use hmd8::{Camera, ClipId, Light, Lighting, Model, Phase, Projection, Renderer, Rgb, Target};
+use psx_demo::frames::SLOTS;
+use psx_demo::platform::display::{HEIGHT, WIDTH};
+
+use crate::controls::Steering;
+use crate::overlay::screen_word;
+
+const PROJECTION: Projection = {
+    let mut projection = Projection::new(WIDTH, HEIGHT);
+    projection.focal_length = 400;
+    projection
+};
+/// How far from the centre a framed model may reach, in pixels.
+const REACH: [i32; 2] = [144, 104];
+const FLOOR_CORNERS: u16 = 16;
+
+/// An upright cylinder around what is to be shown.
+#[derive(Clone, Copy, Default)]
+pub struct Subject {
+    pub centre: Vec3,
+    pub radius: Fixed,
+    pub half_height: Fixed,
+}
+
+impl Subject {
+    /// Around one clip. The model's own bounds hold all clips, and would leave it small.
+    pub fn of(model: &Model, clip: ClipId, scratch: &mut [Affine]) -> Self {
+        let (mut least, mut greatest) = ([i32::MAX / 2; 3], [i32::MIN / 2; 3]);
+        for phase in (0..6).map(|sample| Phase(sample * (u16::MAX / 5))) {
+            let Some(pose) = model.pose_at(clip, phase, 0, scratch) else {
+                return Self::default();
+            };
+            for range in (0..model.bone_range_count()).map(|index| model.bone_range(index)) {
+                let bone = pose.bone(range.bone, false, 0);
+                for vertex in range.first..range.first + range.count {
+                    for (axis, at) in bone.apply(model.vertex(vertex)).into_iter().enumerate() {
+                        (least[axis], greatest[axis]) =
+                            (least[axis].min(at), greatest[axis].max(at));
+                    }
+                }
+            }
+        }
+        let half = |stored: i32| {
+            Fixed::from_bits((((stored as i64) << 23) >> (12 + model.unit_shift())) as i32)
+        };
+        let middle = |axis: usize| half(least[axis] + greatest[axis]);
+        let extent = |axis: usize| half(greatest[axis] - least[axis]);
+        Self {
+            // Stored z points the other way.
+            centre: Vec3::new(middle(0), middle(1), -middle(2)),
+            radius: extent(0).max(extent(2)),
+            half_height: extent(1),
+        }
+    }
+
+    /// The distance from which it fills the picture.
+    fn distance(&self) -> Fixed {
+        let fit = |half: Fixed, reach: i32| {
+            (half / reach).saturating_mul_int(PROJECTION.focal_length.into())
+        };
+        let distance = fit(self.half_height, REACH[1]).max(fit(self.radius, REACH[0]));
+        distance
+            .saturating_add(self.radius / 2)
+            .max(Fixed::from_bits(64))
+    }
+}
+
+pub struct Stage {
+    /// What the camera is easing towards, and where it has got to.
+    pub subject: Subject,
+    framed: Subject,
+    around: Angle,
+    over: i32,
+    zoom: Fixed,
+}
+
+impl Stage {
+    pub fn new(subject: Subject) -> Self {
+        Self {
+            subject,
+            framed: subject,
+            around: Angle::from_degrees(-40),
+            over: 1200,
+            zoom: Fixed::ONE,
+        }
+    }
+
+    pub fn steer(&mut self, steering: Steering, fields: u16) {
+        let fields = i32::from(fields);
+        self.around += Angle((steering.around * fields * 20) as u16);
+        self.over = (self.over + steering.over * fields * 12).clamp(-15_000, 15_000);
+        let zoom = self.zoom + self.zoom * steering.away * fields / 1024;
+        self.zoom = zoom.clamp(Fixed::ONE / 32, Fixed::ONE * 8);
+
+        let (framed, subject, ease) = (&mut self.framed, &self.subject, Fixed::ONE / 6);
+        framed.centre += (subject.centre - framed.centre) * ease;
+        framed.radius += (subject.radius - framed.radius) * ease;
+        framed.half_height += (subject.half_height - framed.half_height) * ease;
+    }
+
+    pub fn renderer(&self) -> Renderer {
+        let facing =
+            Rotation::yaw(self.around + Angle::HALF) * Rotation::pitch(-Angle(self.over as u16));
+        let distance = self.framed.distance().saturating_mul(self.zoom);
+        let mut camera = Camera::new(PROJECTION);
+        camera.place(self.framed.centre - facing * (Vec3::X * distance), facing);
+        camera.near = self.framed.distance() / 64;
+        camera.far = distance.saturating_add(self.framed.distance());
+
+        // The lights go round with the camera, so that every side is seen well.
+        let light = |x, y, z, colour| Light::new(facing * Vec3::from_ints(x, y, z), colour);
+        let mut renderer = Renderer::new(camera);
+        renderer.lend_scratchpad = true;
+        renderer.lighting = Lighting {
+            ambient: Rgb::new(66, 66, 74),
+            lights: [
+                light(-5, 4, -4, Rgb::new(100, 94, 82)),
+                light(1, 1, 5, Rgb::new(44, 54, 74)),
+                light(-2, -4, 1, Rgb::new(18, 16, 14)),
+            ],
+        };
+        renderer
+    }
+
+    /// A sky, and a pool of light on the floor. Anything that finds no room is only scenery.
+    pub fn draw(&self, camera: &Camera, target: &mut Target) {
+        const SHADED_TRIANGLE: u32 = 0x3000_0000;
+        const SHADED_QUAD: u32 = 0x3800_0000;
+        const SEMI_TRANSPARENT: u32 = 0x0200_0000;
+        const ADD_WITH_DITHER: u32 = 0xE100_0220;
+        const SKY: [u32; 2] = [0x38_1C14, 0x60_4438];
+        const GLOW: u32 = 0x48_5458;
+
+        let Subject {
+            centre,
+            radius,
+            half_height,
+        } = self.framed;
+        let middle = centre - Vec3::Y * half_height;
+        let spoke = Vec3::X * (radius.saturating_add(half_height / 2));
+        let rim = |corner: u16| {
+            let turn = Angle(corner.wrapping_mul(u16::MAX / FLOOR_CORNERS + 1));
+            screen_word(camera, middle + Rotation::yaw(turn) * spoke)
+        };
+        let (hub, mut from) = (screen_word(camera, middle), rim(0));
+        for to in (1..=FLOOR_CORNERS).map(rim) {
+            if let (Some(hub), Some(from), Some(to)) = (hub, from, to) {
+                _ = target.push(
+                    SLOTS,
+                    &[
+                        SHADED_TRIANGLE | SEMI_TRANSPARENT | GLOW,
+                        hub,
+                        0,
+                        from,
+                        0,
+                        to,
+                    ],
+                );
+            }
+            from = to;
+        }
+        let (right, bottom) = (u32::from(WIDTH), u32::from(HEIGHT) << 16);
+        let [top, low] = SKY;
+        _ = target.push(
+            SLOTS,
+            &[
+                ADD_WITH_DITHER,
+                SHADED_QUAD | top,
+                0,
+                top,
+                right,
+                low,
+                bottom,
+                low,
+                bottom | right,
+            ],
+        );
+    }
+}

@@ -1,0 +1,202 @@
+//! Draw calls that between them reach every branch of the kernel and its twin.
+
+use hmd8::hma1::Affine;
+use hmd8::math::{Angle, Fixed, Rotation, Vec3};
+use hmd8::{
+    Blend, Camera, ClipId, DepthMap, Fog, Instance, Micros, Model, Play, Player, Projection,
+    Renderer, Rgb, Shading, Sorting, Target, Textures, Visibility, VramPoint,
+};
+
+use crate::Digest;
+
+/// Each scene is drawn from this many sides.
+const SIDES: u16 = 3;
+const SLOTS: usize = 512;
+
+/// What a scene is drawn into.
+pub struct Memory {
+    table: [u32; SLOTS],
+    packets: [u32; 64 * 1024],
+    /// For posing.
+    pub scratch: [Affine; 256],
+}
+
+impl Memory {
+    /// For a static.
+    pub const NEW: Self = Self {
+        table: [0; SLOTS],
+        packets: [0; 64 * 1024],
+        scratch: [Affine {
+            r: [[0; 3]; 3],
+            t: [0; 3],
+        }; 256],
+    };
+}
+
+/// Which code draws. On the host all three are the same.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[allow(missing_docs)]
+pub enum Path {
+    Kernel,
+    KernelWithoutScratchpad,
+    Twin,
+}
+
+/// What a scene drew.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Outcome {
+    /// Of the packets in drawing order, and of the slots that they are in.
+    pub digest: Digest,
+    /// Triangles, over all sides.
+    pub drawn: u32,
+    /// Triangles left out for lack of room.
+    pub dropped: u32,
+    /// The sides from which the model had to be clipped.
+    pub clipped: u32,
+}
+
+struct Setup<'a> {
+    model: &'a Model<'a>,
+    renderer: Renderer,
+    instance: Instance<'a>,
+    player: Player,
+    /// The camera's distance, in the model's sizes.
+    distance: Fixed,
+    /// Packet memory besides the workspace, if it is to be short.
+    spare_words: Option<usize>,
+}
+
+/// A name, and how the scene differs from a flat-shaded model in full view.
+pub struct Scene(pub &'static str, fn(&mut Setup));
+
+/// All of them.
+pub const SCENES: [Scene; 11] = [
+    Scene("flat", |_| {}),
+    Scene("unlit", |setup| setup.instance.shading = Shading::Unlit),
+    Scene("gouraud", |setup| setup.instance.shading = Shading::Gouraud),
+    Scene("untextured", |setup| {
+        setup.instance.textures = Textures::NONE
+    }),
+    Scene("close", |setup| setup.distance = Fixed::ONE / 8),
+    Scene("full", |setup| setup.spare_words = Some(141)),
+    Scene("whole", |setup| setup.instance.sorting = Sorting::Whole),
+    Scene("clamped", clamp_slots),
+    Scene("clamped-unlit", |setup| {
+        clamp_slots(setup);
+        setup.instance.shading = Shading::Unlit;
+    }),
+    Scene("dressed", |setup| {
+        setup.instance.tint = Rgb::new(200, 90, 40);
+        setup.instance.blend = Some(Blend::Add);
+        setup.instance.skin = 1;
+        setup.instance.body = Some(setup.model.body_variant(1));
+        setup.player.mouth = 40;
+        setup.renderer.fog = Some(Fog {
+            start: Fixed::ZERO,
+            end: setup.renderer.camera.far,
+            colour: Rgb::new(10, 60, 90),
+        });
+    }),
+    Scene("fading", |setup| {
+        let last = ClipId::from(setup.model.clip_count() - 1);
+        setup
+            .player
+            .play(Play::new(last).fading(Micros::from_millis(900)));
+    }),
+];
+
+/// So steep a depth map that faces fall off both ends of the table.
+fn clamp_slots(setup: &mut Setup) {
+    let camera = &mut setup.renderer.camera;
+    let mut map = DepthMap::spanning(camera.far, 80 * SLOTS);
+    map.offset = SLOTS as i32 / 2 - 30 * SLOTS as i32;
+    camera.depth = Some(map);
+}
+
+/// The centre and the longest side, in inches, of the model's first frame.
+fn extent(model: &Model) -> (Vec3, Fixed) {
+    let (mut least, mut greatest) = ([i32::MAX; 3], [i32::MIN; 3]);
+    for range in (0..model.bone_range_count()).map(|index| model.bone_range(index)) {
+        let bone = model.frame(0).bone(range.bone, false, 0);
+        for vertex in range.first..range.first + range.count {
+            for (axis, at) in bone.apply(model.vertex(vertex)).into_iter().enumerate() {
+                (least[axis], greatest[axis]) = (least[axis].min(at), greatest[axis].max(at));
+            }
+        }
+    }
+    let inches = |stored: i32| {
+        Fixed::from_bits((((stored as i64) << 24) >> (12 + model.unit_shift())) as i32)
+    };
+    let middle = |axis: usize| inches(least[axis] + greatest[axis]) / 2;
+    let size = (0..3)
+        .map(|axis| greatest[axis] - least[axis])
+        .max()
+        .unwrap_or(0);
+    (Vec3::new(middle(0), middle(1), -middle(2)), inches(size))
+}
+
+impl Scene {
+    /// Draws it. `None` if the runtime refuses to.
+    pub fn draw(&self, model: &Model, path: Path, memory: &mut Memory) -> Option<Outcome> {
+        let (centre, size) = extent(model);
+        let mut setup = Setup {
+            model,
+            renderer: Renderer::new(Camera::new(Projection::new(320, 240))),
+            instance: Instance::new(model.textures_at(VramPoint::new(320, 0)).ok()?),
+            player: Player::new(ClipId(0)),
+            distance: Fixed::ONE * 3 / 2,
+            spare_words: None,
+        };
+        setup.renderer.camera.near = size / 32;
+        setup.renderer.camera.far = size * 4;
+        setup.renderer.lend_scratchpad = path != Path::KernelWithoutScratchpad;
+        setup.renderer.portable = path == Path::Twin;
+        self.1(&mut setup);
+
+        let mut outcome = Outcome::default();
+        for side in 0..SIDES {
+            let facing =
+                Rotation::yaw(Angle(side * 21_000 + 3000)) * Rotation::pitch(Angle(side * 2500));
+            let eye = centre - facing * (Vec3::X * (size * setup.distance));
+            setup.renderer.camera.place(eye, facing);
+            setup.player.advance(model, Micros::from_millis(170));
+            setup.draw(memory, &mut outcome)?;
+        }
+        Some(outcome)
+    }
+}
+
+impl Setup<'_> {
+    fn draw(&self, memory: &mut Memory, outcome: &mut Outcome) -> Option<()> {
+        let Memory {
+            table,
+            packets,
+            scratch,
+        } = memory;
+        let posture = self.player.posture(self.model, scratch).ok()?;
+        let words = match self.spare_words {
+            None => packets.len(),
+            Some(spare) => {
+                2 * SLOTS + spare + self.model.packet_bytes(&self.instance).workspace / 4
+            }
+        };
+        let mut target = Target::cleared(table, packets.get_mut(..words)?);
+        // A no-op in each slot shows which slot every face went to.
+        for slot in 0..SLOTS {
+            target.push(slot, &[slot as u32]).ok()?;
+        }
+        let stats = self
+            .renderer
+            .draw(self.model, &posture, &self.instance, &mut target)
+            .ok()?;
+        for packet in target.packets() {
+            outcome
+                .digest
+                .add(packet.iter().copied().chain([packet.len() as u32]));
+        }
+        outcome.drawn += stats.drawn;
+        outcome.dropped += stats.dropped;
+        outcome.clipped += u32::from(stats.visibility == Visibility::Clipped);
+        Some(())
+    }
+}
