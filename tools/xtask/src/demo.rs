@@ -4,7 +4,7 @@ use std::ffi::OsString;
 use std::fs::{self, File};
 use std::io::{BufWriter, Read};
 use std::path::{Path, PathBuf};
-use std::process::Command;
+use std::process::{Command, ExitCode};
 
 use anyhow::{Context, Result, ensure};
 use image::codecs::gif::{GifEncoder, Repeat};
@@ -49,8 +49,12 @@ pub fn run(options: &Options) -> Result<()> {
             "--screenshot must end in .png or .gif"
         );
     }
-    let models = options
-        .models
+    let sources = if options.models.is_empty() {
+        vec![sample()?]
+    } else {
+        options.models.clone()
+    };
+    let models = sources
         .iter()
         .enumerate()
         .map(|(index, model)| cook(model, &format!("models/{index}"), &options.cook));
@@ -79,6 +83,11 @@ pub fn run(options: &Options) -> Result<()> {
     }
 }
 
+/// Writes the sample character as Source files, and returns the path of its .mdl.
+pub fn sample() -> Result<PathBuf> {
+    Ok(hmd8_samples::fox::write(&paths::output("sample")?)?)
+}
+
 /// Cooks a model into a folder under `target/psx`, unless it is cooked already.
 pub fn cook(model: &Path, folder: &str, flags: &[OsString]) -> Result<PathBuf> {
     let mut magic = [0; 4];
@@ -93,14 +102,19 @@ pub fn cook(model: &Path, folder: &str, flags: &[OsString]) -> Result<PathBuf> {
         .file_name()
         .with_context(|| format!("{} is not a file", model.display()))?;
     let cooked = paths::output(folder)?.join(name).with_extension("hmd8");
-    let mut command = Command::new(env!("CARGO"));
-    command
-        .args(["run", "--quiet", "--package", "hmd8-cooker", "--", "cook"])
-        .arg(model)
-        .arg("-o")
-        .arg(&cooked)
-        .args(flags);
-    process::run(&mut command)?;
+    let line = [
+        "hmd8".into(),
+        "cook".into(),
+        model.into(),
+        "-o".into(),
+        OsString::from(&cooked),
+    ];
+    let status = hmd8_cooker::cli::run(line.iter().chain(flags));
+    ensure!(
+        status == ExitCode::SUCCESS,
+        "{} was not cooked",
+        model.display()
+    );
     Ok(cooked)
 }
 
