@@ -62,6 +62,12 @@ pub struct At<T> {
     record: T,
 }
 
+impl<T> At<T> {
+    pub fn into_inner(self) -> T {
+        self.record
+    }
+}
+
 impl<T> Deref for At<T> {
     type Target = T;
 

@@ -53,9 +53,29 @@ pub const MORPH_OFFSETS: Limit = Limit {
     most: 4_000_000,
     what: "morph offsets",
 };
+pub const NUMBERS: Limit = Limit {
+    most: 100_000_000,
+    what: "numbers read through glTF accessors",
+};
+pub const JSON_BYTES: Limit = Limit {
+    most: 128 << 20,
+    what: "bytes of JSON",
+};
+pub const JSON_ITEMS: Limit = Limit {
+    most: 4_000_000,
+    what: "items of JSON",
+};
 pub const CLIPS: Limit = Limit {
     most: 16_384,
     what: "clips",
+};
+pub const TRACKS: Limit = Limit {
+    most: 1_000_000,
+    what: "tracks, skin bones and morph keys in a scene",
+};
+pub const KEYS: Limit = Limit {
+    most: 30_000_000,
+    what: "keys in a scene's clips",
 };
 pub const FRAMES: Limit = Limit {
     most: 65_536,

@@ -4,10 +4,14 @@ mod check;
 mod details;
 mod error;
 mod files;
+mod gltf;
+mod goldsrc;
 mod input;
 mod jaw;
+mod keyed;
 mod limits;
 mod options;
+mod scn;
 mod select;
 mod session;
 mod source;
@@ -52,7 +56,9 @@ pub fn import(path: &Path, options: &ImportOptions) -> Result<Imported> {
     }
     let (mut scene, details) = match format {
         Format::Source => source::import(input, &mut session)?,
-        _ => return Err(unknown_format(&input)),
+        Format::GoldSrc => goldsrc::import(&input, &mut session)?,
+        Format::Scn => scn::import(&input, &mut session)?,
+        Format::Gltf => gltf::import(input, &mut session)?,
     };
     scene.jaw = jaw::choose(&scene, options, path)?;
     check::scene(&mut scene, &mut session, path)?;

@@ -83,7 +83,7 @@ pub struct ImportOptions {
     #[serde(rename = "part", alias = "parts")]
     pub parts: Vec<Part>,
 
-    /// Frames a second at which keyed animation is sampled [default: 30] (glTF, SCN)
+    /// Frames a second at which keyed animation is sampled [default: that of its keys, else 30] (glTF, SCN)
     #[arg(long, value_name = "FPS")]
     #[serde(alias = "sample_rate")]
     pub sample_rate: Option<f32>,

@@ -3,7 +3,9 @@
 use glam::{Quat, Vec3};
 
 use super::error::Result;
+use super::files::base_name;
 use super::input::Input;
+use super::text;
 use crate::scene::{Handedness, Space};
 
 /// A unit is an inch, which makes a person 72 units tall.
@@ -27,6 +29,14 @@ pub fn seconds(frames: usize, fps: f32) -> f32 {
         30.0
     };
     frames.saturating_sub(1) as f32 / fps
+}
+
+/// The name of a body group's option, from that of the file it was compiled from.
+pub fn option_name(stored: &[u8]) -> String {
+    let stored = text::decode(stored);
+    let file = base_name(&stored);
+    let name = file.rsplit_once('.').map_or(file, |(stem, _)| stem);
+    if name.is_empty() { "blank" } else { name }.to_owned()
 }
 
 /// Decodes a track for each axis. An axis with no track is 0 throughout.

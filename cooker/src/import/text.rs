@@ -21,6 +21,30 @@ pub fn decode(bytes: &[u8]) -> String {
     }
 }
 
+/// Reads text from a format whose files are mostly Korean: as CP949 wherever that is valid.
+pub fn decode_korean(bytes: &[u8]) -> String {
+    let bytes = bytes.split(|&byte| byte == 0).next().unwrap_or_default();
+    // Some Korean words are valid UTF-8 for accented letters, but no UTF-8 Korean is so short.
+    let is_utf8 = str::from_utf8(bytes)
+        .is_ok_and(|text| text.chars().all(|c| c.is_ascii() || c.len_utf8() > 2));
+    match EUC_KR.decode_without_bom_handling_and_without_replacement(bytes) {
+        Some(text) if !is_utf8 && text.chars().all(|c| c.is_ascii() || is_common_hangul(c)) => {
+            printable(&text)
+        }
+        _ => decode(bytes),
+    }
+}
+
+/// Whether both of a letter's bytes in CP949 are high, as they are for all everyday ones.
+fn is_common_hangul(c: char) -> bool {
+    is_hangul(c)
+        && EUC_KR
+            .encode(c.encode_utf8(&mut [0; 4]))
+            .0
+            .iter()
+            .all(|&byte| byte > 0xA0)
+}
+
 fn is_hangul(c: char) -> bool {
     matches!(c, '\u{AC00}'..='\u{D7A3}' | '\u{3131}'..='\u{318E}')
 }
@@ -32,6 +56,11 @@ pub fn printable(text: &str) -> String {
     text.chars()
         .map(|c| if unsafe_to_show(c) { '\u{FFFD}' } else { c })
         .collect()
+}
+
+/// A name from a format that sets no limit to its length, cut to one that can be shown.
+pub fn name(text: &str) -> String {
+    printable(&text.chars().take(256).collect::<String>())
 }
 
 /// Joins the first few names, and counts the rest.

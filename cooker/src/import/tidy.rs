@@ -1,8 +1,13 @@
 //! Brings a mesh as a file gives it up to the promises that [`Mesh`] makes.
 
-use glam::Vec3;
+use std::collections::HashMap;
 
-use crate::scene::{Influence, Mesh};
+use glam::{Affine3A, Vec3};
+
+use crate::scene::{Influence, Joint, Mesh, Vertex};
+
+/// What [`influences`] leaves out, for a warning.
+pub const EXTRA_WEIGHTS: &str = "weights beyond a vertex's four heaviest";
 
 /// Merges, sorts and normalises weights, keeping the four heaviest. `None` if none is positive.
 pub fn influences(weights: impl IntoIterator<Item = (u16, f32)>) -> Option<[Influence; 4]> {
@@ -85,7 +90,7 @@ pub fn mesh(mesh: &mut Mesh) -> bool {
     !mesh.triangles.is_empty()
 }
 
-/// The sum of the normals of the triangles around each vertex, weighted by area.
+/// For each vertex, the direction of the triangles that use it.
 pub fn face_normals(mesh: &Mesh) -> Vec<Vec3> {
     let mut sums = vec![Vec3::ZERO; mesh.vertices.len()];
     for triangle in &mesh.triangles {
@@ -96,17 +101,84 @@ pub fn face_normals(mesh: &Mesh) -> Vec<Vec3> {
             sums[corner as usize] += (b - a).cross(c - a);
         }
     }
-    sums
+    sums.into_iter().map(Vec3::normalize_or_zero).collect()
 }
 
+/// Gives each vertex that has no normal one that is smooth across all but sharp edges.
 fn mend_normals(mesh: &mut Mesh) {
-    let from_faces = face_normals(mesh);
-    for (vertex, from_faces) in mesh.vertices.iter_mut().zip(from_faces) {
-        vertex.normal = vertex
-            .normal
-            .try_normalize()
-            .unwrap_or(from_faces.normalize_or(Vec3::Z));
+    const SHARP_COSINE: f32 = 0.4;
+    /// No real point has more copies, and this bounds the work.
+    const MOST_COPIES: usize = 32;
+    for vertex in &mut mesh.vertices {
+        vertex.normal = vertex.normal.normalize_or_zero();
     }
+    if mesh
+        .vertices
+        .iter()
+        .all(|vertex| vertex.normal != Vec3::ZERO)
+    {
+        return;
+    }
+    let own = face_normals(mesh);
+    let mut at_point = HashMap::<_, Vec<Vec3>>::new();
+    let point = |vertex: &Vertex| (vertex.position + 0.0).to_array().map(f32::to_bits);
+    for (vertex, &own) in mesh.vertices.iter().zip(&own) {
+        at_point.entry(point(vertex)).or_default().push(own);
+    }
+    for (vertex, own) in mesh
+        .vertices
+        .iter_mut()
+        .zip(own)
+        .filter(|(vertex, _)| vertex.normal == Vec3::ZERO)
+    {
+        let alike = at_point[&point(vertex)]
+            .iter()
+            .take(MOST_COPIES)
+            .filter(|other| other.dot(own) > SHARP_COSINE);
+        vertex.normal = alike.sum::<Vec3>().normalize_or(own.normalize_or(Vec3::Z));
+    }
+}
+
+/// Turns a mesh's triangles over if its first vertex's joint mirrors it in the given pose.
+pub fn keep_facing_out(mesh: &mut Mesh, pose: &[Affine3A]) {
+    let joint = mesh.joints[usize::from(mesh.vertices[0].influences[0].joint)];
+    if (pose[joint.bone] * joint.inverse_bind)
+        .matrix3
+        .determinant()
+        < 0.0
+    {
+        mesh.triangles
+            .iter_mut()
+            .for_each(|triangle| triangle.corners.swap(1, 2));
+    }
+}
+
+/// A mesh with nothing in it yet.
+pub fn empty_mesh(name: String, joints: Vec<Joint>) -> Mesh {
+    Mesh {
+        name,
+        vertices: Vec::new(),
+        triangles: Vec::new(),
+        joints,
+        morphs: Vec::new(),
+        body: None,
+        lod: 0,
+    }
+}
+
+/// The triangles of a strip, wound as its first is.
+pub fn strip<T: Copy>(corners: &[T]) -> impl Iterator<Item = [T; 3]> {
+    corners
+        .windows(3)
+        .enumerate()
+        .map(|(index, run)| [run[0], run[1 + index % 2], run[2 - index % 2]])
+}
+
+pub fn fan<T: Copy>(corners: &[T]) -> impl Iterator<Item = [T; 3]> {
+    corners
+        .windows(2)
+        .skip(1)
+        .map(|pair| [corners[0], pair[0], pair[1]])
 }
 
 /// Removes the items that no index names, and returns where each of the others went.

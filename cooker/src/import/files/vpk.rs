@@ -81,7 +81,7 @@ impl Archive {
                     ))
                     .or_default();
                 while let Some(name) = next_name(&mut at)? {
-                    let entry = Entry::clone(&*index.read(at, "an entry")?);
+                    let entry = index.read::<Entry>(at, "an entry")?.into_inner();
                     let preload =
                         at + Entry::SIZE..at + Entry::SIZE + usize::from(entry.preload_len);
                     at = preload.end;

@@ -10,10 +10,9 @@ use super::mdl::Mdl;
 use super::records::{self, affine, header_flag};
 use super::{vtx, vvd};
 use crate::import::error::{ImportErrorKind, Result};
-use crate::import::files::base_name;
 use crate::import::input::{At, Input, Record, Table};
 use crate::import::session::Session;
-use crate::import::{text, tidy};
+use crate::import::{studio, tidy};
 use crate::scene::{BodyGroup, BodyOption, Joint, Mesh, Triangle, Vertex};
 
 const VTX_EXTENSIONS: [&str; 4] = ["dx90.vtx", "vtx", "dx80.vtx", "sw.vtx"];
@@ -110,10 +109,7 @@ fn wanted_lods(mdl: &Mdl, count: usize, session: &Session) -> Result<Range<usize
 fn body_parts(mdl: &Mdl) -> Result<Vec<(String, Vec<Model>)>> {
     let input = &mdl.input;
     let model = |record: At<records::Model>| {
-        let stored = text::decode(&record.name);
-        let file = base_name(&stored);
-        let name = file.rsplit_once('.').map_or(file, |(stem, _)| stem);
-        let name = if name.is_empty() { "blank" } else { name }.to_owned();
+        let name = studio::option_name(&record.name);
         Ok(Model {
             name,
             meshes: input.table(record.at, record.meshes, "meshes")?,
@@ -155,20 +151,11 @@ impl Builder<'_> {
         session.meshes.add(1, &input.path)?;
         // A vertex names its bones in single bytes.
         let joints = self.mdl.bone_records.iter().take(256).enumerate();
-        let mut mesh = Mesh {
-            name: model.name.clone(),
-            vertices: Vec::new(),
-            triangles: Vec::new(),
-            joints: joints
-                .map(|(bone, record)| Joint {
-                    bone,
-                    inverse_bind: affine(&record.model_to_bone),
-                })
-                .collect(),
-            morphs: Vec::new(),
-            body: None,
-            lod: 0,
-        };
+        let joints = joints.map(|(bone, record)| Joint {
+            bone,
+            inverse_bind: affine(&record.model_to_bone),
+        });
+        let mut mesh = tidy::empty_mesh(model.name.clone(), joints.collect());
         for (record, triangles) in model.meshes.iter().zip(triangles) {
             let slot = input.index(
                 record.at,

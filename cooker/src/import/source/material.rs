@@ -12,9 +12,9 @@ use super::mdl::Mdl;
 use super::{records, vmt};
 use crate::import::error::Result;
 use crate::import::input::offset;
-use crate::import::limits;
 use crate::import::session::Session;
 use crate::import::texture::{Images, PLACEHOLDER, plain_material};
+use crate::import::{limits, text};
 use crate::scene::{Alpha, Material, Mesh};
 
 const EYE_WHITE: Rgba<u8> = Rgba([208, 196, 190, 255]);
@@ -66,6 +66,7 @@ pub fn read(
         session,
         folders,
         images: Images::default(),
+        untextured: Vec::new(),
     };
     let mut materials = Vec::new();
     let mut places = HashMap::new();
@@ -83,6 +84,12 @@ pub fn read(
         skins.push(skin);
         limits::SKINS.check(skins.len(), &input.path)?;
     }
+    if !loader.untextured.is_empty() {
+        let names = text::list(&loader.untextured);
+        loader.session.warn(format!(
+            "these materials have no $basetexture, so each is one plain colour: {names}"
+        ));
+    }
     Ok((materials, skins))
 }
 
@@ -91,6 +98,8 @@ struct Loader<'a, 'b> {
     session: &'a mut Session<'b>,
     folders: Vec<String>,
     images: Images,
+    /// The materials that name no texture, as those that only reflect do.
+    untextured: Vec<String>,
 }
 
 impl Loader<'_, '_> {
@@ -133,10 +142,7 @@ impl Loader<'_, '_> {
         };
         let is_plain = keys.text("$basetexture").is_none() && keys.text("$color").is_some();
         if keys.text("$iris").or(keys.text("$basetexture")).is_none() && !is_plain {
-            self.session.warn(format!(
-                "{} names no $basetexture, so it is plain grey",
-                path.display()
-            ));
+            self.untextured.push(name.clone());
         }
         let base = if image.is_some() || is_plain {
             Vec4::ONE

@@ -4,6 +4,7 @@ use super::mdl::Mdl;
 use crate::import::error::{ImportErrorKind, Result};
 use crate::import::input::{At, Input, Record, Table, offset, records};
 use crate::import::limits::{self, Tally};
+use crate::import::tidy;
 
 const TRIANGLE_LIST: u8 = 1;
 const TRIANGLE_STRIP: u8 = 2;
@@ -161,11 +162,7 @@ impl Reader<'_> {
                     TRIANGLE_LIST => {
                         triangles.extend(run.chunks_exact(3).map(|c| [c[0], c[2], c[1]]))
                     }
-                    TRIANGLE_STRIP => triangles.extend(
-                        run.windows(3)
-                            .enumerate()
-                            .map(|(i, c)| [c[0], c[2 - i % 2], c[1 + i % 2]]),
-                    ),
+                    TRIANGLE_STRIP => triangles.extend(tidy::strip(run).map(|[a, b, c]| [a, c, b])),
                     _ => {
                         return Err(self.input.damaged(
                             strip.at,

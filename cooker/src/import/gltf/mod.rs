@@ -1,0 +1,98 @@
+//! glTF 2.0, as JSON or binary.
+
+mod accessor;
+mod animation;
+mod document;
+mod facing;
+mod file;
+mod material;
+mod mesh;
+mod nodes;
+
+use glam::Vec3;
+
+use super::details::{Details, Format};
+use super::error::Result;
+use super::files::stem_of;
+use super::input::Input;
+use super::session::Session;
+use super::{text, tidy};
+use crate::scene::{Handedness, Scene, Space, model_space};
+use animation::Morphed;
+use file::File;
+use material::Materials;
+use nodes::Skeleton;
+
+const SPACE: Space = Space {
+    up: Vec3::Y,
+    forward: Vec3::Z,
+    handedness: Handedness::Right,
+    metres_per_unit: 1.0,
+};
+
+pub fn import(input: Input, session: &mut Session) -> Result<(Scene, Details)> {
+    let file = File::open(input, session)?;
+    let document = &file.document;
+    let skeleton = Skeleton::read(&file)?;
+    let rest = model_space(&skeleton.bones, |bone| skeleton.bones[bone].rest);
+
+    let mut reader = mesh::Reader {
+        file: &file,
+        skeleton: &skeleton,
+        materials: Materials::default(),
+        session,
+    };
+    let (mut meshes, mut morphed) = (Vec::new(), Morphed::new());
+    for &(index, bone) in &skeleton.shown {
+        let node = &document.nodes[index];
+        let Some(mesh) = node.mesh else { continue };
+        let (mut mesh, weights) = reader.mesh(node, mesh, bone)?;
+        if tidy::mesh(&mut mesh) {
+            tidy::keep_facing_out(&mut mesh, &rest);
+            morphed.insert(index, (meshes.len(), weights));
+            meshes.push(mesh);
+        }
+    }
+    let materials = reader.materials.list;
+    let (known, clips) = animation::read(&file, &skeleton, &morphed, session)?;
+
+    session.leave_out("cameras", !document.cameras.is_empty());
+    session.leave_out(
+        "lights",
+        document
+            .extensions_used
+            .iter()
+            .any(|name| name == "KHR_lights_punctual"),
+    );
+    session.leave_out("further scenes", document.scenes.len() > 1);
+    let sideways = facing::sideways(&skeleton.bones, &rest);
+    if let Some(forward) = sideways {
+        let sign = if forward.x > 0.0 { '+' } else { '-' };
+        session.warn(format!("its left and right bones show that it faces {sign}X, not +Z as glTF asks, so that is its front unless --forward says otherwise"));
+    }
+    let mut details = Details::new(Format::Gltf, text::name(&document.asset.version));
+    details.clips = known;
+    details.note("generator", text::name(&document.asset.generator));
+    details.note("copyright", text::name(&document.asset.copyright));
+    details.note(
+        "extensions",
+        text::name(&document.extensions_used.join(", ")),
+    );
+    let scene = Scene {
+        name: text::printable(&stem_of(&file.path)),
+        space: Space {
+            forward: sideways.unwrap_or(SPACE.forward),
+            ..SPACE
+        },
+        attachments: skeleton.attachments(&file),
+        bones: skeleton.bones,
+        meshes,
+        skins: vec![(0..materials.len()).collect()],
+        materials,
+        body_groups: Vec::new(),
+        clips,
+        hitboxes: Vec::new(),
+        jaw: None,
+    };
+    Ok((scene, details))
+}

@@ -1,0 +1,117 @@
+//! Textures and skins, which lie in the model or in its NAMEt.mdl.
+
+use std::sync::Arc;
+
+use glam::{Vec2, Vec4};
+use image::{Rgba, RgbaImage};
+
+use super::records::{Header, Texture};
+use crate::import::error::Result;
+use crate::import::files::stem_of;
+use crate::import::input::{Input, offset};
+use crate::import::session::Session;
+use crate::import::texture::{self, PLACEHOLDER, plain_material};
+use crate::import::{limits, text};
+use crate::scene::{Alpha, Material};
+
+const CHROME: u32 = 0x2;
+const FULL_BRIGHT: u32 = 0x4;
+const ADDITIVE: u32 = 0x20;
+const MASKED: u32 = 0x40;
+
+pub struct Skins {
+    pub materials: Vec<Material>,
+    pub table: Vec<Vec<usize>>,
+    /// Empty if the textures are missing, and everything has the one placeholder.
+    pub slots: Vec<Slot>,
+}
+
+/// What a mesh needs to know of its texture in the default skin.
+#[derive(Clone, Copy)]
+pub struct Slot {
+    pub size: Vec2,
+    pub is_chrome: bool,
+}
+
+impl Skins {
+    pub fn read(model: &Input, header: &Header, session: &mut Session) -> Result<Self> {
+        if header.textures.count != 0 {
+            return Self::read_from(model, header, session);
+        }
+        let name = format!("{}t.mdl", stem_of(&model.path));
+        let Some(input) = super::companion(model, &name, session)? else {
+            session.lack(name);
+            return Ok(Self {
+                materials: vec![plain_material("missing", PLACEHOLDER)],
+                table: vec![vec![0]],
+                slots: Vec::new(),
+            });
+        };
+        Self::read_from(&input, &*super::header(&input)?, session)
+    }
+
+    fn read_from(input: &Input, header: &Header, session: &mut Session) -> Result<Self> {
+        let textures = input.table::<Texture>(0, header.textures, "textures")?;
+        limits::MATERIALS.check(textures.len(), &input.path)?;
+        let at = offset(0, header.skins);
+        let slot_count = limits::MATERIALS.check(header.slot_count.max(1) as usize, &input.path)?;
+        let skin_count = limits::SKINS.check(header.skin_count.max(1) as usize, &input.path)?;
+        let entries = input.values::<i16>(at, (skin_count * slot_count) as i64, "skin entries")?;
+        let entries = entries
+            .into_iter()
+            .map(|entry| input.index(at, entry, textures.len(), "texture"))
+            .collect::<Result<Vec<_>>>()?;
+        let table: Vec<Vec<usize>> = entries.chunks(slot_count).map(Vec::from).collect();
+
+        let slot = |texture: &Texture| Slot {
+            size: texture.size.map(|side| side as f32).into(),
+            is_chrome: texture.flags & CHROME != 0,
+        };
+        let slots: Vec<_> = table[0]
+            .iter()
+            .map(|&texture| slot(&textures[texture]))
+            .collect();
+        session.leave_out(
+            "the movement of chrome",
+            slots.iter().any(|slot| slot.is_chrome),
+        );
+        let materials = textures
+            .iter()
+            .map(|texture| material(input, texture, session))
+            .collect::<Result<_>>()?;
+        Ok(Self {
+            materials,
+            table,
+            slots,
+        })
+    }
+}
+
+fn material(input: &Input, stored: &Texture, session: &mut Session) -> Result<Material> {
+    let [width, height] = stored.size;
+    texture::admit(input, [width as usize, height as usize], session)?;
+    let len = (width * height) as usize;
+    let (texels, palette) = input
+        .slice(offset(0, stored.texels), len + 256 * 3, "a texture")?
+        .split_at(len);
+    let has = |flag| stored.flags & flag != 0;
+    let image = RgbaImage::from_fn(width, height, |x, y| {
+        let index = texels[(y * width + x) as usize];
+        let [red, green, blue] = palette.as_chunks().0[usize::from(index)];
+        if has(MASKED) && index == 255 {
+            Rgba([0; 4])
+        } else {
+            Rgba([red, green, blue, 255])
+        }
+    });
+    Ok(Material {
+        image: Some(Arc::new(image)),
+        alpha: match (has(ADDITIVE), has(MASKED)) {
+            (true, _) => Alpha::Additive,
+            (_, true) => Alpha::Cutout(0.5),
+            _ => Alpha::Opaque,
+        },
+        unlit: has(FULL_BRIGHT),
+        ..plain_material(text::decode(&stored.name), Vec4::ONE)
+    })
+}

@@ -1,0 +1,226 @@
+//! Meshes and their materials.
+
+use std::collections::{BTreeSet, HashMap};
+use std::path::Path;
+
+use glam::{Affine3A, Mat4, Vec3, Vec4};
+
+use super::object::{Geometry, Kind};
+use super::tree::{Placed, Tree};
+use crate::import::error::Result;
+use crate::import::files::{base_name, folder_of};
+use crate::import::session::Session;
+use crate::import::texture::{Images, PLACEHOLDER, plain_material};
+use crate::import::{limits, tidy};
+use crate::scene::{Alpha, Joint, Material, Mesh, Triangle, Vertex};
+
+const UNLIT: u32 = 0x1;
+const BLENDED: u32 = 0x2;
+const CUT_OUT: u32 = 0x4;
+const TWO_SIDED: u32 = 0x8;
+const BILLBOARD: u32 = 0x10;
+const ADDITIVE: u32 = 0x20;
+/// A texture named as one of these may ship as any other.
+const EXTENSIONS: [&str; 5] = ["dds", "tga", "png", "bmp", "jpg"];
+
+#[derive(Default)]
+pub struct Meshes<'a> {
+    /// Each with the bone of its own object, and with its vertices still as the file counts them.
+    pub list: Vec<(Mesh, usize)>,
+    pub materials: Vec<Material>,
+    /// The bones that skins name and no scene has.
+    pub missing_bones: BTreeSet<&'a str>,
+    slots: HashMap<(&'a Path, &'a str, u32), usize>,
+    images: Images,
+}
+
+impl<'a> Meshes<'a> {
+    pub fn add(
+        &mut self,
+        placed: &Placed<'a>,
+        tree: &mut Tree<'a>,
+        session: &mut Session,
+    ) -> Result<()> {
+        let path = &placed.file.path;
+        for (object, &bone) in placed.file.objects.iter().zip(&placed.bones) {
+            let Kind::Mesh(geometry) = &object.kind else {
+                continue;
+            };
+            let is_collision = object.name.to_lowercase().starts_with("oct_");
+            session.leave_out("collision meshes", is_collision);
+            if is_collision || geometry.triangles.is_empty() {
+                continue;
+            }
+            session.leave_out("billboarding", geometry.flags & BILLBOARD != 0);
+            session.leave_out(
+                "lightmaps and normal maps",
+                geometry
+                    .materials
+                    .iter()
+                    .any(|range| range.has_second_texture),
+            );
+            session.vertices.add(geometry.positions.len(), path)?;
+            limits::BONES.check(geometry.skin.len(), path)?;
+
+            let mut mesh =
+                tidy::empty_mesh(object.name.clone(), self.joints(geometry, placed, tree));
+            limits::BONES.check(tree.bones.len(), path)?;
+            // The last joint is the object itself, which the vertices without weights follow.
+            mesh.joints.push(Joint {
+                bone,
+                inverse_bind: Affine3A::IDENTITY,
+            });
+            mesh.vertices = vertices(geometry, session);
+            mesh.triangles = self.triangles(geometry, path, session)?;
+            if !has_sound_normals(&mesh) {
+                session.warn(format!(
+                    "the normals of \"{}\" do not fit its surface, so new ones were made",
+                    mesh.name
+                ));
+                mesh.vertices
+                    .iter_mut()
+                    .for_each(|vertex| vertex.normal = Vec3::ZERO);
+            }
+            self.list.push((mesh, bone));
+        }
+        Ok(())
+    }
+
+    fn joints(
+        &mut self,
+        geometry: &'a Geometry,
+        placed: &Placed,
+        tree: &mut Tree<'a>,
+    ) -> Vec<Joint> {
+        let joints = geometry.skin.iter().map(|skin| {
+            let inverse_bind = Affine3A::from_mat4(Mat4::from_cols_array(&skin.inverse_bind));
+            let bone = tree.find(placed, &skin.name).unwrap_or_else(|| {
+                self.missing_bones.insert(&skin.name);
+                tree.stand_in(&skin.name, inverse_bind.inverse())
+            });
+            Joint { bone, inverse_bind }
+        });
+        joints.collect()
+    }
+
+    fn triangles(
+        &mut self,
+        geometry: &'a Geometry,
+        scene: &'a Path,
+        session: &mut Session,
+    ) -> Result<Vec<Triangle>> {
+        let count = geometry.triangles.len();
+        let ranges = geometry.materials.iter().map(|range| {
+            (
+                &*range.texture,
+                range.triangles.start..range.triangles.end.min(count),
+            )
+        });
+        let mut triangles = Vec::new();
+        for (texture, range) in
+            ranges.chain(geometry.materials.is_empty().then_some(("", 0..count)))
+        {
+            let Some(run) = geometry.triangles.get(range).filter(|run| !run.is_empty()) else {
+                continue;
+            };
+            session.triangles.add(run.len(), scene)?;
+            let key = (
+                scene,
+                texture,
+                geometry.flags & (UNLIT | BLENDED | CUT_OUT | TWO_SIDED | ADDITIVE),
+            );
+            if !self.slots.contains_key(&key) {
+                self.slots
+                    .insert(key, limits::MATERIALS.check(self.materials.len(), scene)?);
+                let material = self.material(key, session);
+                self.materials.push(material);
+            }
+            triangles.extend(run.iter().map(|corners| Triangle {
+                corners: corners.map(u32::from),
+                slot: self.slots[&key],
+            }));
+        }
+        session.leave_out("triangles that no material draws", triangles.len() < count);
+        Ok(triangles)
+    }
+
+    fn material(
+        &mut self,
+        (scene, texture, flags): (&Path, &str, u32),
+        session: &mut Session,
+    ) -> Material {
+        let file = base_name(texture);
+        let stem = file.rsplit_once('.').map_or(file, |(stem, _)| stem);
+        let folders = [
+            &[folder_of(scene).to_owned()],
+            &session.options.game_dirs[..],
+        ]
+        .concat();
+        let mut names = [file.to_owned()]
+            .into_iter()
+            .chain(EXTENSIONS.map(|extension| format!("{stem}.{extension}")));
+        let found = names.find_map(|name| session.files.find_in_games(&folders, &name));
+        if found.is_none() && !file.is_empty() {
+            session.lack(file);
+        }
+        let image = found.and_then(|path| self.images.load(&path, session));
+        let has = |flag| flags & flag != 0;
+        Material {
+            alpha: match () {
+                () if has(ADDITIVE) => Alpha::Additive,
+                () if has(CUT_OUT) => Alpha::Cutout(0.5),
+                () if has(BLENDED) => Alpha::Blend,
+                () => Alpha::Opaque,
+            },
+            two_sided: has(TWO_SIDED),
+            unlit: has(UNLIT),
+            image: image.clone(),
+            ..plain_material(stem, image.map_or(PLACEHOLDER, |_| Vec4::ONE))
+        }
+    }
+}
+
+fn vertices(geometry: &Geometry, session: &mut Session) -> Vec<Vertex> {
+    let mut weights = vec![Vec::new(); geometry.positions.len()];
+    for (joint, skin) in (0..).zip(&geometry.skin) {
+        skin.weights
+            .iter()
+            .for_each(|&(vertex, weight)| weights[vertex].push((joint, weight)));
+    }
+    session.leave_out(
+        tidy::EXTRA_WEIGHTS,
+        weights.iter().any(|weights| weights.len() > 4),
+    );
+    let vertices = weights
+        .into_iter()
+        .enumerate()
+        .map(|(index, weights)| Vertex {
+            position: geometry.positions[index].into(),
+            normal: geometry
+                .normals
+                .get(index)
+                .copied()
+                .unwrap_or_default()
+                .into(),
+            uv: geometry.uvs.get(index).copied().unwrap_or_default().into(),
+            colour: Vec4::ONE,
+            influences: tidy::influences(weights)
+                .unwrap_or(tidy::rigid(geometry.skin.len() as u16)),
+        });
+    vertices.collect()
+}
+
+/// Players' editing tools leave normals that point anywhere.
+fn has_sound_normals(mesh: &Mesh) -> bool {
+    let pairs = mesh
+        .vertices
+        .iter()
+        .map(|vertex| vertex.normal)
+        .zip(tidy::face_normals(mesh));
+    let astray = pairs.filter(|&(stored, true_normal)| {
+        stored != Vec3::ZERO
+            && true_normal != Vec3::ZERO
+            && stored.normalize().dot(true_normal) < 0.2
+    });
+    astray.count() * 4 <= mesh.vertices.len()
+}
