@@ -5,6 +5,7 @@
 pub mod frames;
 pub mod models;
 pub mod platform;
+pub mod subject;
 
 /// The only reference to a static that is too large for the stack. Panics if it is reached twice.
 #[macro_export]

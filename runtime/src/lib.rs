@@ -15,6 +15,7 @@ pub mod gte;
 pub mod hma1;
 mod ids;
 pub mod math;
+mod mend;
 mod model;
 mod texture;
 mod transform;

@@ -1,6 +1,7 @@
 //! Finds code in a PS-EXE that works in emulators but goes wrong on a console.
 
 mod decode;
+mod mend;
 mod program;
 mod rules;
 #[cfg(test)]
@@ -8,6 +9,7 @@ mod tests;
 
 use std::fmt;
 
+pub use mend::{MendError, mend};
 use program::Program;
 
 const HEADER_LEN: usize = 2048;
@@ -65,6 +67,19 @@ pub struct NotAnExe(&'static str);
 
 /// Checks all the code that can be reached from a PS-EXE's entry point or through a pointer in it.
 pub fn scan(exe: &[u8]) -> Result<Report, NotAnExe> {
+    let program = trace(exe)?;
+    let code = (0..program.is_code.len()).filter(|&index| program.is_code[index]);
+    let hazards = code.clone().flat_map(|index| {
+        let address = program.address(index);
+        rules::check(&program, index).map(move |kind| Hazard { address, kind })
+    });
+    Ok(Report {
+        hazards: hazards.collect(),
+        instructions: code.count(),
+    })
+}
+
+fn trace(exe: &[u8]) -> Result<Program, NotAnExe> {
     if exe.starts_with(b"\x7FELF") {
         return Err(NotAnExe(
             "this is an ELF file; give the .exe that is made from it",
@@ -83,19 +98,10 @@ pub fn scan(exe: &[u8]) -> Result<Report, NotAnExe> {
         .get(..len)
         .ok_or(NotAnExe("it is shorter than its header says"))?;
 
-    let program = Program::trace(&words(body), base, entry);
-    let code = (0..program.is_code.len()).filter(|&index| program.is_code[index]);
     if entry.wrapping_sub(base) & 0x1FFF_FFFF >= len as u32 || (entry | base) % 4 != 0 {
         return Err(NotAnExe("its entry point lies outside its code"));
     }
-    let hazards = code.clone().flat_map(|index| {
-        let address = program.address(index);
-        rules::check(&program, index).map(move |kind| Hazard { address, kind })
-    });
-    Ok(Report {
-        hazards: hazards.collect(),
-        instructions: code.count(),
-    })
+    Ok(Program::trace(&words(body), base, entry))
 }
 
 fn words(bytes: &[u8]) -> Vec<u32> {
@@ -121,7 +127,7 @@ impl fmt::Display for HazardKind {
             Self::EarlyNclipRead => "MAC0 can be read before NCLIP has set it; put two instructions between them",
             Self::WriteDuringRtpt => "RTPT's input is overwritten before it is taken; leave three instructions before a vertex and four before the matrix",
             Self::GteCommandInDelaySlot => "an interrupt can run a GTE command in a delay slot twice; move it out",
-            Self::MultiplyAfterRead => "a mult or div can corrupt this mfhi or mflo; put two instructions between them, as LLVM 20 and later do",
+            Self::MultiplyAfterRead => "a mult or div can corrupt this mfhi or mflo; put two instructions between them, as `hmd8 check-exe --mend` does",
             Self::BranchInDelaySlot => "a branch is in another's delay slot; put a nop between them",
             Self::Sync => "the R3000 has no sync; replace the fence with an empty asm! block",
             Self::UnknownInstruction => "the R3000 has no such instruction; build for MIPS I",

@@ -48,6 +48,11 @@ impl Program {
         // What follows a call that never returns may be data.
         let mut doubtful = Vec::new();
         let mut last = 0;
+        // Detours lie among the data, so they do not show where the code ends.
+        let detours = words
+            .windows(2)
+            .position(|pair| pair == super::mend::MARKER)
+            .unwrap_or(words.len());
         let mut traced = vec![false; words.len()];
         while !pending.is_empty() {
             while let Some(index) = pending.pop() {
@@ -55,7 +60,9 @@ impl Program {
                     continue;
                 }
                 program.mark(index);
-                last = last.max(index);
+                if index < detours {
+                    last = last.max(index);
+                }
                 pending.extend(
                     program
                         .certain_successors(index)
@@ -134,7 +141,7 @@ impl Program {
         }
     }
 
-    fn index(&self, address: u32) -> Option<usize> {
+    pub fn index(&self, address: u32) -> Option<usize> {
         let offset = (address & PHYSICAL).checked_sub(self.base & PHYSICAL)?;
         Some(offset as usize / 4)
             .filter(|&index| offset % 4 == 0 && index < self.instructions.len())

@@ -185,3 +185,71 @@ fn other_files_are_refused() {
     stray_entry[18] = 9;
     assert!(scan(&stray_entry).is_err());
 }
+
+/// Some code, a return, and `space` reserved words.
+fn with_space(code: &[u32], space: usize) -> Vec<u8> {
+    let marker = [*b"HMD8", *b"MEND"].map(u32::from_le_bytes);
+    exe(&[
+        code,
+        &[RETURN, NOP],
+        &marker,
+        &[4 * space as u32],
+        &vec![0; space],
+    ]
+    .concat())
+}
+
+/// The instructions that straight-line code runs, less its jumps and nops.
+fn executed(exe: &[u8]) -> Vec<u32> {
+    let code = words(&exe[HEADER_LEN..]);
+    let (mut at, mut run) = (0, Vec::new());
+    while code[at] != RETURN {
+        if code[at] >> 26 == 2 {
+            run.push(code[at + 1]);
+            at = (code[at] - (call(0) ^ 0x0400_0000)) as usize;
+        } else {
+            run.push(code[at]);
+            at += 1;
+        }
+    }
+    run.retain(|&word| word != NOP);
+    run
+}
+
+#[test]
+fn mending_keeps_the_instructions_and_their_order() {
+    let code = [MULT, MFLO, DIVU, MFLO, USE_T1, MULT, MFLO, MULT, MFLO];
+    let mut mended = with_space(&code, 18);
+    assert_eq!(scan(&mended).unwrap().hazards.len(), 3);
+    assert_eq!(mend(&mut mended), Ok(18));
+    assert_eq!(scan(&mended).unwrap().hazards, []);
+    assert_eq!(executed(&mended), code);
+    assert_eq!(mend(&mut mended), Ok(0));
+}
+
+#[test]
+fn mending_works_round_delay_slots_and_branch_targets() {
+    let cases: [&[u32]; 3] = [
+        &[USE_T1, MFLO, branch(1), MULT],
+        &[branch(2), MFLO, NOP, MULT, USE_T1],
+        &[branch(2), NOP, MFLO, MULT, USE_T1],
+    ];
+    for code in cases {
+        let mut mended = with_space(code, 12);
+        assert_ne!(scan(&mended).unwrap().hazards, []);
+        mend(&mut mended).unwrap();
+        assert_eq!(scan(&mended).unwrap().hazards, [], "{code:08x?}");
+    }
+    // The branch must still find the multiplication, or the way to it, where it was.
+    let mut mended = with_space(cases[2], 12);
+    mend(&mut mended).unwrap();
+    assert_eq!(words(&mended[HEADER_LEN..])[..3], cases[2][..3]);
+}
+
+#[test]
+fn mending_without_space_says_how_much_and_changes_nothing() {
+    let original = with_space(&[MFLO, MULT], 5);
+    let mut tried = original.clone();
+    assert_eq!(mend(&mut tried), Err(MendError::NoSpace(24)));
+    assert_eq!(tried, original);
+}

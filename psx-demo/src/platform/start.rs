@@ -8,6 +8,8 @@ use super::{barrier, clock, display};
 #[macro_export]
 macro_rules! entry {
     ($run:path) => {
+        hmd8::mend_space!(2048);
+
         #[unsafe(export_name = "main")]
         fn psx_main() {
             // SAFETY: this is the first thing that the program does.

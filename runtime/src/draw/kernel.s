@@ -191,7 +191,7 @@
     mtc2  COMMAND, $6
     .endm
 
-    .balign 16
+    .balign 4
     .globl hmd8_draw_stream
     .type hmd8_draw_stream, @function
 hmd8_draw_stream:

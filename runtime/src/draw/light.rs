@@ -57,6 +57,11 @@ impl Light {
             colour,
         }
     }
+
+    /// The unit direction in which it lies.
+    pub fn towards(&self) -> Vec3 {
+        Vec3::from_bits(self.towards.map(i32::from))
+    }
 }
 
 /// The GTE's three lights, and the light that falls on everything.

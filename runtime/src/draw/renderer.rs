@@ -209,11 +209,10 @@ impl Renderer {
                 &instance.placement.rotation,
             )
         });
-        let skin = model.extension.sheet.skin(instance.skin.into());
         let unlit_colour = filter.unlit();
         let material = |slot: u16| {
-            let texture = *skin.get(slot as usize).unwrap_or(&slot);
-            Material::new(model, instance, texture.into(), unlit_colour)
+            let texture = model.skin_texture(instance.skin.into(), slot.into());
+            Material::new(model, instance, texture, unlit_colour)
         };
         for (slot, out) in (0..).zip(workspace.materials.iter_mut().rev()) {
             *out = material(slot);

@@ -65,6 +65,7 @@ impl<'a> Target<'a> {
     ///
     /// # Errors
     /// If there is no room, or the command is over 255 words.
+    #[inline]
     pub fn push(&mut self, slot: usize, command: &[u32]) -> Result<(), PacketsFull> {
         let slot = slot.min(self.table.len().checked_sub(1).ok_or(PacketsFull)?);
         let length = u8::try_from(command.len()).map_err(|_| PacketsFull)?;

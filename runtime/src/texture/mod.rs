@@ -119,6 +119,16 @@ impl<'a> Model<'a> {
         self.extension.sheet.skins().max(1)
     }
 
+    /// The texture that a [`Triangle::tex`](crate::Triangle::tex) stands for in a skin.
+    #[inline]
+    pub fn skin_texture(&self, skin: usize, slot: usize) -> usize {
+        self.extension
+            .sheet
+            .skin(skin)
+            .get(slot)
+            .map_or(slot, |&texture| texture.into())
+    }
+
     /// The name of a texture, if the file holds names.
     pub fn texture_name(&self, texture: usize) -> Option<&'a str> {
         self.extension.names.get(NameList::Textures, texture)

@@ -1,10 +1,12 @@
 //! Builds, runs and tests hmd8 on an emulated PlayStation.
 
+mod bench;
 mod console;
 mod demo;
 mod emulator;
 mod paths;
 mod process;
+mod selftest;
 mod test;
 mod toolchain;
 
@@ -27,6 +29,13 @@ enum Task {
     Demo(demo::Options),
     /// Run every check: formatting, lints, host tests, and the console's
     Test,
+    /// Count the cycles of posing and drawing a model, in Mednafen
+    Bench(bench::Options),
+    /// Hold the console's results against the host's, as `test` does, on these models too
+    Selftest {
+        /// Anything that `hmd8 cook` reads, or cooked .hmd8 files
+        models: Vec<PathBuf>,
+    },
     /// Run the console's Cargo in psx-demo, as in `cargo xtask console clippy`
     Console {
         #[arg(trailing_var_arg = true, allow_hyphen_values = true, required = true)]
@@ -50,6 +59,8 @@ enum Task {
 fn main() -> ExitCode {
     let result = match Task::parse() {
         Task::Demo(options) => demo::run(&options),
+        Task::Bench(options) => bench::run(&options),
+        Task::Selftest { models } => selftest::run(&models),
         Task::Test => test::run(),
         Task::Console { arguments } => Console::get().and_then(|console| console.cargo(&arguments)),
         Task::Run {

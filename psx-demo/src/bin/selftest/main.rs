@@ -3,6 +3,7 @@
 //! A built-in file that is no model lists pose samples for the model before it.
 #![no_std]
 #![no_main]
+#![feature(asm_experimental_arch)]
 
 mod gte;
 

@@ -1,6 +1,7 @@
 //! Shows the built-in models. The pad chooses what; left alone, it tours the features.
 #![no_std]
 #![no_main]
+#![feature(asm_experimental_arch)]
 
 mod controls;
 mod font;

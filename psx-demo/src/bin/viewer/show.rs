@@ -11,10 +11,11 @@ use hmd8::{
 use psx_demo::frames::upload_textures;
 use psx_demo::models::MODELS;
 use psx_demo::platform::clock::Stopwatch;
+use psx_demo::subject::{Subject, opening_clip};
 
 use crate::controls::Action;
 use crate::overlay::Overlay;
-use crate::stage::{Stage, Subject};
+use crate::stage::Stage;
 
 /// What a crowd may add up to, which leaves time for the rest of a frame at 30 Hz.
 const CROWD_TRIANGLES: usize = 11_000;
@@ -203,28 +204,6 @@ impl Show {
         self.stage.draw(&renderer.camera, target);
         Ok(cost)
     }
-}
-
-/// A walk shows a character best.
-fn opening_clip(model: &Model) -> ClipId {
-    let mut clips = (0..model.clip_count()).map(ClipId::from);
-    let walks = |name: &str| {
-        name.as_bytes()
-            .windows(4)
-            .any(|part| part.eq_ignore_ascii_case(b"walk"))
-    };
-    let walk = model.find_clip("walk");
-    let walk = walk.or_else(|| {
-        clips
-            .clone()
-            .find(|&clip| model.clip_name(clip).is_some_and(walks))
-    });
-    let moves = |&clip: &ClipId| {
-        model
-            .clip(clip)
-            .is_some_and(|clip| clip.duration().0 > 100_000)
-    };
-    walk.or_else(|| clips.find(moves)).unwrap_or_default()
 }
 
 impl fmt::Display for Show {

@@ -1,10 +1,10 @@
 //! The orbiting camera, and the backdrop.
 
-use hmd8::hma1::Affine;
 use hmd8::math::{Angle, Fixed, Rotation, Vec3};
-use hmd8::{Camera, ClipId, Light, Lighting, Model, Phase, Projection, Renderer, Rgb, Target};
+use hmd8::{Camera, Light, Lighting, Projection, Renderer, Rgb, Target};
 use psx_demo::frames::SLOTS;
 use psx_demo::platform::display::{HEIGHT, WIDTH};
+use psx_demo::subject::Subject;
 
 use crate::controls::Steering;
 use crate::overlay::screen_word;
@@ -18,55 +18,14 @@ const PROJECTION: Projection = {
 const REACH: [i32; 2] = [144, 104];
 const FLOOR_CORNERS: u16 = 16;
 
-/// An upright cylinder around what is to be shown.
-#[derive(Clone, Copy, Default)]
-pub struct Subject {
-    pub centre: Vec3,
-    pub radius: Fixed,
-    pub half_height: Fixed,
-}
-
-impl Subject {
-    /// Around one clip. The model's own bounds hold all clips, and would leave it small.
-    pub fn of(model: &Model, clip: ClipId, scratch: &mut [Affine]) -> Self {
-        let (mut least, mut greatest) = ([i32::MAX / 2; 3], [i32::MIN / 2; 3]);
-        for phase in (0..6).map(|sample| Phase(sample * (u16::MAX / 5))) {
-            let Some(pose) = model.pose_at(clip, phase, 0, scratch) else {
-                return Self::default();
-            };
-            for range in (0..model.bone_range_count()).map(|index| model.bone_range(index)) {
-                let bone = pose.bone(range.bone, false, 0);
-                for vertex in range.first..range.first + range.count {
-                    for (axis, at) in bone.apply(model.vertex(vertex)).into_iter().enumerate() {
-                        (least[axis], greatest[axis]) =
-                            (least[axis].min(at), greatest[axis].max(at));
-                    }
-                }
-            }
-        }
-        let half = |stored: i32| {
-            Fixed::from_bits((((stored as i64) << 23) >> (12 + model.unit_shift())) as i32)
-        };
-        let middle = |axis: usize| half(least[axis] + greatest[axis]);
-        let extent = |axis: usize| half(greatest[axis] - least[axis]);
-        Self {
-            // Stored z points the other way.
-            centre: Vec3::new(middle(0), middle(1), -middle(2)),
-            radius: extent(0).max(extent(2)),
-            half_height: extent(1),
-        }
-    }
-
-    /// The distance from which it fills the picture.
-    fn distance(&self) -> Fixed {
-        let fit = |half: Fixed, reach: i32| {
-            (half / reach).saturating_mul_int(PROJECTION.focal_length.into())
-        };
-        let distance = fit(self.half_height, REACH[1]).max(fit(self.radius, REACH[0]));
-        distance
-            .saturating_add(self.radius / 2)
-            .max(Fixed::from_bits(64))
-    }
+/// The distance from which a subject fills the picture.
+fn framing_distance(subject: &Subject) -> Fixed {
+    let fit =
+        |half: Fixed, reach: i32| (half / reach).saturating_mul_int(PROJECTION.focal_length.into());
+    let distance = fit(subject.half_height, REACH[1]).max(fit(subject.radius, REACH[0]));
+    distance
+        .saturating_add(subject.radius / 2)
+        .max(Fixed::from_bits(64))
 }
 
 pub struct Stage {
@@ -105,11 +64,11 @@ impl Stage {
     pub fn renderer(&self) -> Renderer {
         let facing =
             Rotation::yaw(self.around + Angle::HALF) * Rotation::pitch(-Angle(self.over as u16));
-        let distance = self.framed.distance().saturating_mul(self.zoom);
+        let distance = framing_distance(&self.framed).saturating_mul(self.zoom);
         let mut camera = Camera::new(PROJECTION);
         camera.place(self.framed.centre - facing * (Vec3::X * distance), facing);
-        camera.near = self.framed.distance() / 64;
-        camera.far = distance.saturating_add(self.framed.distance());
+        camera.near = framing_distance(&self.framed) / 64;
+        camera.far = distance.saturating_add(framing_distance(&self.framed));
 
         // The lights go round with the camera, so that every side is seen well.
         let light = |x, y, z, colour| Light::new(facing * Vec3::from_ints(x, y, z), colour);

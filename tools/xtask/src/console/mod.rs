@@ -66,10 +66,13 @@ impl Console {
         );
         run(command)?;
         let exe = paths::output("")?.join(format!("{name}.exe"));
-        fs::copy(self.built(name), &exe)?;
+        let mut bytes = fs::read(self.built(name))?;
+        let added = hmd8_cooker::hazards::mend(&mut bytes)?;
+        fs::write(&exe, bytes)?;
         Ok(Program::new(
             exe,
             &fs::read_to_string(map).unwrap_or_default(),
+            added,
         ))
     }
 

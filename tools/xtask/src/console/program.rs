@@ -11,10 +11,12 @@ pub struct Program {
     pub exe: PathBuf,
     /// The sections of code, each of which is a function.
     functions: Vec<(Range<u32>, String)>,
+    /// Added after linking.
+    mended_instructions: usize,
 }
 
 impl Program {
-    pub(super) fn new(exe: PathBuf, link_map: &str) -> Self {
+    pub(super) fn new(exe: PathBuf, link_map: &str, mended_instructions: usize) -> Self {
         let function = |line: &str| {
             let (_, name) = line.strip_suffix(')')?.rsplit_once(":(.text")?;
             let mut numbers = line
@@ -29,8 +31,29 @@ impl Program {
         };
         Self {
             exe,
+            mended_instructions,
             functions: link_map.lines().filter_map(function).collect(),
         }
+    }
+
+    /// The size of the functions that a crate supplied, less those that were inlined into others.
+    pub fn code_bytes(&self, of_crate: &str) -> usize {
+        let prefixes = [
+            format!("{of_crate}::"),
+            format!("<{of_crate}::"),
+            format!("{of_crate}_"),
+        ];
+        let supplied = |name: &str| prefixes.iter().any(|prefix| name.starts_with(prefix));
+        let functions = self.functions.iter().filter(|(_, name)| supplied(name));
+        functions.map(|(range, _)| range.len()).sum()
+    }
+
+    pub fn function_at(&self, address: u32) -> Option<&str> {
+        let function = self
+            .functions
+            .iter()
+            .find(|(range, _)| range.contains(&address));
+        function.map(|(_, name)| name.as_str())
     }
 
     /// Adds the function's name after each address in some text that lies in one.
@@ -40,12 +63,9 @@ impl Program {
         for piece in pieces {
             let (digits, rest) = piece.split_at_checked(8).unwrap_or((piece, ""));
             let address = u32::from_str_radix(digits, 16).unwrap_or(0);
-            let function = self
-                .functions
-                .iter()
-                .find(|(range, _)| range.contains(&address));
-            let name = function
-                .map(|(_, name)| format!(" ({name})"))
+            let name = self
+                .function_at(address)
+                .map(|name| format!(" ({name})"))
                 .unwrap_or_default();
             explained += &format!("0x{digits}{name}{rest}");
         }
@@ -70,6 +90,7 @@ impl Program {
             .iter()
             .map(|(range, _)| range.len() / 4)
             .sum();
+        let linked = linked + self.mended_instructions;
         let scanned = report.instructions;
         ensure!(
             (linked * 98 / 100..=linked).contains(&scanned),

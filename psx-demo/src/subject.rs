@@ -1,0 +1,70 @@
+//! What to show of a model that the program knows nothing about.
+
+use hmd8::hma1::Affine;
+use hmd8::math::{Fixed, Vec3};
+use hmd8::{ClipId, Model, Phase};
+
+/// An upright cylinder around what is to be shown.
+#[derive(Clone, Copy, Default)]
+pub struct Subject {
+    /// In inches along the model's axes.
+    pub centre: Vec3,
+    /// Half its greater width.
+    pub radius: Fixed,
+    /// Half its height.
+    pub half_height: Fixed,
+}
+
+impl Subject {
+    /// Around one clip. The model's own bounds hold all clips, and would leave it small.
+    pub fn of(model: &Model, clip: ClipId, scratch: &mut [Affine]) -> Self {
+        let (mut least, mut greatest) = ([i32::MAX / 2; 3], [i32::MIN / 2; 3]);
+        for phase in (0..6).map(|sample| Phase(sample * (u16::MAX / 5))) {
+            let Some(pose) = model.pose_at(clip, phase, 0, scratch) else {
+                return Self::default();
+            };
+            for range in (0..model.bone_range_count()).map(|index| model.bone_range(index)) {
+                let bone = pose.bone(range.bone, false, 0);
+                for vertex in range.first..range.first + range.count {
+                    for (axis, at) in bone.apply(model.vertex(vertex)).into_iter().enumerate() {
+                        (least[axis], greatest[axis]) =
+                            (least[axis].min(at), greatest[axis].max(at));
+                    }
+                }
+            }
+        }
+        let half = |stored: i32| {
+            Fixed::from_bits((((stored as i64) << 23) >> (12 + model.unit_shift())) as i32)
+        };
+        let middle = |axis: usize| half(least[axis] + greatest[axis]);
+        let extent = |axis: usize| half(greatest[axis] - least[axis]);
+        Self {
+            // Stored z points the other way.
+            centre: Vec3::new(middle(0), middle(1), -middle(2)),
+            radius: extent(0).max(extent(2)),
+            half_height: extent(1),
+        }
+    }
+}
+
+/// A walk shows a character best.
+pub fn opening_clip(model: &Model) -> ClipId {
+    let mut clips = (0..model.clip_count()).map(ClipId::from);
+    let walks = |name: &str| {
+        name.as_bytes()
+            .windows(4)
+            .any(|part| part.eq_ignore_ascii_case(b"walk"))
+    };
+    let walk = model.find_clip("walk");
+    let walk = walk.or_else(|| {
+        clips
+            .clone()
+            .find(|&clip| model.clip_name(clip).is_some_and(walks))
+    });
+    let moves = |&clip: &ClipId| {
+        model
+            .clip(clip)
+            .is_some_and(|clip| clip.duration().0 > 100_000)
+    };
+    walk.or_else(|| clips.find(moves)).unwrap_or_default()
+}

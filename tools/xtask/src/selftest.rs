@@ -1,0 +1,172 @@
+//! Holds what the console computes against the host, and against the test vectors' own values.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use anyhow::{Context, Result, bail, ensure};
+use hmd8::Model;
+use hmd8_checks::{Digest, Memory, Outcome, Path as DrawPath, SCENES};
+use serde_json::Value;
+
+use crate::console::Console;
+use crate::emulator::Mednafen;
+use crate::{demo, paths};
+
+/// Every overflow flag that the modelled commands can raise, and their sum.
+const ALL_FLAGS: u32 = 0xFFFF_F000;
+
+/// The files to build in, and the lines that the console must print for them.
+#[derive(Default)]
+struct Plan {
+    files: Vec<PathBuf>,
+    lines: Vec<String>,
+}
+
+pub fn run(extra: &[PathBuf]) -> Result<()> {
+    let mut plan = Plan::default();
+    plan.lines.push(format!(
+        "gte differences 0, flags {ALL_FLAGS:08x}, also without overflow true"
+    ));
+    let mut vectors: Vec<PathBuf> = fs::read_dir(paths::root().join("runtime/tests/vectors"))?
+        .map(|entry| Ok(entry?.path()))
+        .collect::<Result<_>>()?;
+    vectors.retain(|path| {
+        path.extension()
+            .is_some_and(|extension| extension == "hmd8")
+    });
+    vectors.sort();
+    ensure!(vectors.len() == 8, "there should be eight test vectors");
+    for vector in vectors {
+        plan.add_model(&vector)?;
+        plan.add_poses(&vector.with_extension("json"))?;
+    }
+    for (index, model) in extra.iter().enumerate() {
+        plan.add_cooked(&demo::cook(model, &format!("selftest/{index}"), &[])?)?;
+    }
+    plan.lines.push("done".into());
+
+    let console = Console::get()?;
+    let program = console.build("selftest", &plan.files)?;
+    program.check_hazards()?;
+    let printed = Mednafen::get(console.boot_rom()?)?.run_until(
+        &program,
+        "done",
+        Duration::from_secs(300),
+    )?;
+    let mut wrong = plan
+        .lines
+        .iter()
+        .zip(&printed)
+        .filter(|(host, console)| host != console)
+        .peekable();
+    if wrong.peek().is_some() || printed.len() != plan.lines.len() {
+        wrong
+            .take(12)
+            .for_each(|(host, console)| eprintln!("host:    {host}\nconsole: {console}"));
+        plan.files
+            .iter()
+            .enumerate()
+            .for_each(|(index, file)| eprintln!("{index} is {}", file.display()));
+        bail!("the console and the host disagree");
+    }
+    eprintln!(
+        "The console and the host agree on {} results.",
+        printed.len() - 1
+    );
+    Ok(())
+}
+
+impl Plan {
+    fn add_model(&mut self, path: &Path) -> Result<Vec<Outcome>> {
+        let (index, blob) = (self.files.len(), fs::read(path)?);
+        let model = Model::from_bytes_with_vertex_cap(&blob, usize::MAX)?;
+        let mut memory = Box::new(Memory::NEW);
+        let vertices = hmd8_checks::projections(&model, &mut memory.scratch);
+        self.lines.push(format!(
+            "{index} vertices {:?}",
+            Some(vertices.context("cannot pose")?)
+        ));
+        // Not what the host counts, but what is promised.
+        let loads = hmd8_checks::matrix_loads(&blob).map(|_| 1);
+        self.lines.push(format!("{index} loads {loads:?}"));
+        let mut outcomes = Vec::new();
+        for scene in &SCENES {
+            let outcome = scene.draw(&model, DrawPath::Twin, &mut memory);
+            for path in [
+                DrawPath::Kernel,
+                DrawPath::KernelWithoutScratchpad,
+                DrawPath::Twin,
+            ] {
+                self.lines
+                    .push(format!("{index} {} {path:?} {outcome:?}", scene.0));
+            }
+            outcomes.push(
+                outcome.with_context(|| {
+                    format!("cannot draw {} in scene {}", path.display(), scene.0)
+                })?,
+            );
+        }
+        ensure!(outcomes[0].drawn > 0, "{} draws nothing", path.display());
+        self.files.push(path.to_owned());
+        Ok(outcomes)
+    }
+
+    /// A real model must also reach the paths that small ones may not.
+    fn add_cooked(&mut self, path: &Path) -> Result<()> {
+        let outcomes = self.add_model(path)?;
+        ensure!(
+            outcomes.iter().any(|o| o.dropped > 0),
+            "{} never fills the packets",
+            path.display()
+        );
+        ensure!(
+            outcomes.iter().any(|o| o.clipped > 0),
+            "{} is never clipped",
+            path.display()
+        );
+        Ok(())
+    }
+
+    /// The console takes a vector's samples, and must reach the values that its JSON lists.
+    fn add_poses(&mut self, json: &Path) -> Result<()> {
+        let values: Value = serde_json::from_slice(&fs::read(json)?)?;
+        let (mut samples, mut digest) = (Vec::new(), Digest::default());
+        for pose in values["poses"]
+            .as_array()
+            .context("a vector has no poses")?
+        {
+            samples.extend(
+                [&pose["sample"], &pose["mouth"]]
+                    .into_iter()
+                    .flat_map(words)
+                    .flat_map(u32::to_le_bytes),
+            );
+            digest.add(
+                [&pose["ranges"], &pose["track_bones"]]
+                    .into_iter()
+                    .flat_map(words),
+            );
+        }
+        let index = self.files.len();
+        let path = paths::output("selftest")?.join(format!("{index}.samples"));
+        if fs::read(&path).ok().as_ref() != Some(&samples) {
+            fs::write(&path, samples)?;
+        }
+        self.lines.push(format!("{index} poses {digest:?}"));
+        self.files.push(path);
+        Ok(())
+    }
+}
+
+/// All the numbers in a value, however nested.
+fn words(value: &Value) -> Vec<u32> {
+    match value {
+        Value::Array(items) => items.iter().flat_map(words).collect(),
+        other => other
+            .as_i64()
+            .map(|number| number as u32)
+            .into_iter()
+            .collect(),
+    }
+}
