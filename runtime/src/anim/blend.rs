@@ -101,39 +101,36 @@ fn hangs_from(mut bone: usize, root: usize, parent: impl Fn(usize) -> Option<usi
 
 fn mix_tracks<'a>(tracks: &Tracks<'a>, mix: &Mix<'a>, bones: &mut [Affine]) {
     let skeleton = &tracks.model.skeleton;
-    let cursor = |(clip, phase): &Place<'a>| match clip.keys {
-        Keys::Tracks(keys) => Some(keys.cursor(skeleton, keys.position(*phase))),
-        Keys::Palette(_) => None,
-    };
+    if let (Keys::Tracks(keys), phase) = (&mix.current.0.keys, mix.current.1) {
+        keys.decode(skeleton, keys.position(phase), bones);
+    }
     // Each clip blends over those before it, on all bones or on those that hang from one.
-    let mut sources = [
-        cursor(&mix.current).map(|cursor| (cursor, 4096, None)),
-        mix.fading
-            .as_ref()
-            .and_then(|(place, weight)| Some((cursor(place)?, *weight, None))),
-        mix.layer.as_ref().and_then(|layer| {
-            Some((
-                cursor(&layer.place)?,
-                layer.weight,
-                Some(tracks.map[layer.root.index()]),
-            ))
-        }),
-    ];
-    let jaw = tracks.jaw_at(mix.mouth);
-    skeleton.compose(bones, |bone| {
-        let mut local = Local::default();
-        for (cursor, weight, root) in sources.iter_mut().flatten() {
+    let fading = mix
+        .fading
+        .as_ref()
+        .map(|(place, weight)| (place, *weight, None));
+    let layer = mix
+        .layer
+        .as_ref()
+        .map(|l| (&l.place, l.weight, Some(tracks.map[l.root.index()])));
+    for ((clip, phase), weight, root) in fading.into_iter().chain(layer) {
+        let Keys::Tracks(keys) = &clip.keys else {
+            continue;
+        };
+        let mut cursor = keys.cursor(skeleton, keys.position(*phase));
+        for (index, bone) in bones.iter_mut().enumerate() {
             let over = cursor.next_bone();
-            if root.is_none_or(|root| hangs_from(bone, root.into(), |b| skeleton.parent(b))) {
-                local = if *weight >= 4096 {
+            if root.is_none_or(|root| hangs_from(index, root.into(), |b| skeleton.parent(b))) {
+                bone.set_local(if weight >= 4096 {
                     over
                 } else {
-                    blend_locals(&local, &over, *weight)
-                };
+                    blend_locals(&bone.local(), &over, weight)
+                });
             }
         }
-        jaw.apply(bone, local)
-    });
+    }
+    tracks.jaw_at(mix.mouth).turn(bones);
+    skeleton.compose(bones);
 }
 
 fn blend_locals(from: &Local, to: &Local, weight: i32) -> Local {

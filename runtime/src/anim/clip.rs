@@ -184,11 +184,11 @@ impl<'a> Model<'a> {
             Keys::Palette(palette) => Some(Pose::Palette(palette.sample(phase, clip.loops()))),
             Keys::Tracks(keys) => {
                 let tracks = self.tracks.as_ref()?;
-                let skeleton = &tracks.model.skeleton;
-                let mut cursor = keys.cursor(skeleton, keys.position(phase));
-                let jaw = tracks.jaw_at(mouth);
-                let bones =
-                    skeleton.compose(scratch, |bone| jaw.apply(bone, cursor.next_bone()))?;
+                let (position, jaw) = (keys.position(phase), tracks.jaw_at(mouth));
+                let bones = tracks
+                    .model
+                    .skeleton
+                    .evaluate(&keys, position, &jaw, scratch)?;
                 Some(Pose::Tracks {
                     bones,
                     map: tracks.map,

@@ -299,6 +299,7 @@ impl Model<'_> {
     /// cross-faded or have a bone turned.
     pub fn scratch_len(&self) -> usize {
         self.tracks
+            .as_ref()
             .map_or(self.bone_count(), |tracks| tracks.model.bone_count())
     }
 }

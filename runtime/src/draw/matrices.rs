@@ -4,7 +4,7 @@ use super::view::View;
 use crate::format::chunks::Info;
 use crate::gte::{Gte, Matrix, op, reg};
 use crate::math::{Rotation, Vec3};
-use crate::{Body, BoneRange, BoneTransform, GteVertexWords, Model, Posture};
+use crate::{Body, BoneRange, BoneTransform, GteVertexWords, Model, Pose, Posture};
 
 /// The kernel reads these fields in this order, and finds a range's by a shift.
 #[derive(Clone, Copy, Debug, bytemuck::Pod, bytemuck::Zeroable)]
@@ -57,17 +57,34 @@ pub(crate) fn prepare(
     view: &View,
     lights: Option<&Rotation>,
     out: &mut [RangeMatrices],
+    #[cfg_attr(not(target_arch = "mips"), expect(unused_variables))] portable: bool,
 ) {
     gte.set_matrix::<{ reg::ROTATION }>(&view.matrix);
     gte.write_three::<{ reg::TRANSLATION }>(bytemuck::cast(view.translation));
     if let Some(lights) = lights {
         gte.set_matrix::<{ reg::LIGHT }>(&Matrix::new(lights.0));
     }
-    for (index, (range, out)) in model.ranges.iter().zip(&mut *out).enumerate() {
-        if model.shows_range(body, index) {
+    let lit = lights.is_some();
+    let mouth = posture.mouth;
+    let closed_are_done = match &posture.pose {
+        #[cfg(target_arch = "mips")]
+        Pose::Palette(frame) if !portable => {
+            super::palette_kernel::compose(model, frame, body, lit, out)
+        }
+        _ => false,
+    };
+    if !closed_are_done || mouth > 0 {
+        for (index, (range, out)) in model.ranges.iter().zip(&mut *out).enumerate() {
             let range = BoneRange::from(range);
-            let bone = posture.pose.bone(range.bone, range.mouth, posture.mouth);
-            out.compose(gte, &bone, lights.is_some());
+            let open = range.mouth && mouth > 0;
+            if (closed_are_done && !open) || !model.shows_range(body, index) {
+                continue;
+            }
+            let bone = match &posture.pose {
+                pose if open || matches!(pose, Pose::Palette(_)) => decode(pose, &range, mouth),
+                pose => pose.evaluated(range.bone).to_bone_transform(),
+            };
+            out.compose(gte, &bone, lit);
         }
     }
     if lights.is_some()
@@ -78,6 +95,12 @@ pub(crate) fn prepare(
     {
         out.iter_mut().for_each(renormalise_lights);
     }
+}
+
+/// Out of line, to keep the loop around it in the instruction cache.
+#[inline(never)]
+fn decode(pose: &Pose, range: &BoneRange, mouth: u8) -> BoneTransform {
+    pose.bone(range.bone, range.mouth, mouth)
 }
 
 /// A bone that has shrunk would otherwise dim its faces.

@@ -14,6 +14,8 @@ mod light;
 mod material;
 mod matrices;
 mod painter;
+#[cfg(target_arch = "mips")]
+mod palette_kernel;
 mod renderer;
 mod target;
 mod view;

@@ -225,6 +225,7 @@ impl Renderer {
             view,
             bone_lights,
             workspace.matrices,
+            self.portable,
         );
         if clipping && matrices::need_no_clipping(model, body, view, workspace.matrices) {
             call.visibility = Visibility::Unclipped;

@@ -2,7 +2,7 @@
 
 use zerocopy::little_endian::I16;
 
-use super::{RATE_COUNT, Skeleton};
+use super::{Affine, RATE_COUNT, Skeleton};
 use crate::format::tracks::{
     ClipHead, Mode, ROTATION_CONSTANT, RotationHead, TRANSLATION_BIND, TRANSLATION_CONSTANT,
     TranslationHead, translation_field_bits,
@@ -25,9 +25,9 @@ pub(crate) struct Local {
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct ClipKeys<'a> {
     head: &'a ClipHead,
-    modes: &'a [Mode],
+    pub(super) modes: &'a [Mode],
     /// From the first bone's keys to the end of the blob.
-    data: &'a [u8],
+    pub(super) data: &'a [u8],
 }
 
 impl<'a> ClipKeys<'a> {
@@ -56,7 +56,12 @@ impl<'a> ClipKeys<'a> {
 
     /// Fetches every bone's last keys, which lie furthest into the blob.
     pub fn check(&self) -> Result<(), LoadError> {
-        let mut cursor = self.cursor_with(&[], |rate| Place::end(self.head.segments[rate].get()));
+        let mut cursor = self.cursor_at(
+            &[],
+            self.head
+                .segments
+                .map(|segments| Place::end(segments.get())),
+        );
         for &mode in self.modes {
             let sound = cursor.rotation(mode).is_some()
                 && (mode.translation() == TRANSLATION_BIND || cursor.translation(mode).is_some());
@@ -67,35 +72,59 @@ impl<'a> ClipKeys<'a> {
         Ok(())
     }
 
+    /// Leaves each bone's [`local`](Affine::local) transform in `out`.
     #[inline]
-    pub fn cursor(&self, skeleton: &Skeleton<'a>, position: u32) -> Cursor<'a> {
-        self.cursor_with(skeleton.binds, |rate| {
-            let segments = self.head.segments[rate].get();
-            let scaled = (position as u64 * self.head.factors[rate].get() as u64) >> 15;
-            if scaled >> 8 >= segments as u64 {
-                return Place::end(segments);
-            }
-            Place {
-                key: (scaled >> 8) as u16,
-                fraction: scaled as u16 & 255,
-                segments,
-            }
-        })
+    pub fn decode(&self, skeleton: &Skeleton<'a>, position: u32, out: &mut [Affine]) {
+        let places = self.places(position);
+        #[cfg(target_arch = "mips")]
+        if super::kernel::decode(self, skeleton, &places, out) {
+            return;
+        }
+        let mut cursor = self.cursor_at(skeleton.binds, places);
+        out.iter_mut()
+            .for_each(|bone| bone.set_local(cursor.next_bone()));
     }
 
-    #[inline]
-    fn cursor_with(&self, binds: &'a [[I16; 3]], place: impl FnMut(usize) -> Place) -> Cursor<'a> {
+    pub fn cursor(&self, skeleton: &Skeleton<'a>, position: u32) -> Cursor<'a> {
+        self.cursor_at(skeleton.binds, self.places(position))
+    }
+
+    fn cursor_at(&self, binds: &'a [[I16; 3]], places: Places) -> Cursor<'a> {
         Cursor {
-            places: core::array::from_fn(place),
+            places,
             bones: self.modes.iter().zip(binds),
             data: self.data,
         }
     }
+
+    #[inline]
+    fn places(&self, position: u32) -> Places {
+        let mut places = Places::default();
+        let position = position.min(i32::MAX as u32) as i32;
+        for (place, (segments, factor)) in places
+            .iter_mut()
+            .zip(self.head.segments.iter().zip(&self.head.factors))
+        {
+            let (segments, scaled) = (segments.get(), position as i64 * factor.get() as i64);
+            *place = match (scaled >> 23) as u32 {
+                key if key < u32::from(segments) => Place {
+                    key: key as u16,
+                    fraction: (scaled as u32 >> 15) as u16 & 255,
+                    segments,
+                },
+                _ => Place::end(segments),
+            };
+        }
+        places
+    }
 }
 
-/// Where a position falls among the keys of one rate.
-#[derive(Clone, Copy)]
-struct Place {
+pub(super) type Places = [Place; RATE_COUNT];
+
+/// Where a position falls among the keys of one rate. The kernel reads these fields in this order.
+#[derive(Clone, Copy, Default)]
+#[repr(C, align(4))]
+pub(super) struct Place {
     key: u16,
     /// 256ths of the way to the next key.
     fraction: u16,
@@ -119,14 +148,14 @@ impl Place {
 
 /// Walks a clip's bones in order at one position.
 pub(crate) struct Cursor<'a> {
-    places: [Place; RATE_COUNT],
+    places: Places,
     bones: core::iter::Zip<core::slice::Iter<'a, Mode>, core::slice::Iter<'a, [I16; 3]>>,
     data: &'a [u8],
 }
 
 impl<'a> Cursor<'a> {
     /// The clip was checked at load, so the fallbacks here are never taken within the skeleton.
-    #[inline(always)]
+    #[inline(never)]
     pub fn next_bone(&mut self) -> Local {
         let Some((&mode, [x, y, z])) = self.bones.next() else {
             return Local::default();
@@ -150,7 +179,7 @@ impl<'a> Cursor<'a> {
         Some((place, [from.first_chunk()?, to.first_chunk()?]))
     }
 
-    #[inline(always)]
+    #[inline(never)]
     fn rotation(&mut self, mode: Mode) -> Option<[i32; 4]> {
         match (mode.rotation(), mode.wide()) {
             (ROTATION_CONSTANT, false) => {
@@ -179,7 +208,7 @@ impl<'a> Cursor<'a> {
     }
 
     /// For any mode but [`TRANSLATION_BIND`].
-    #[inline]
+    #[inline(never)]
     fn translation(&mut self, mode: Mode) -> Option<[i32; 3]> {
         if mode.translation() == TRANSLATION_CONSTANT {
             let [x, y, z] = take_one::<[I16; 3]>(&mut self.data)?;

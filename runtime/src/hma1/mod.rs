@@ -3,6 +3,8 @@
 //! [`crate::Model`] evaluates them for you. This module is for working with the track bones
 //! themselves.
 
+#[cfg(target_arch = "mips")]
+mod kernel;
 mod keys;
 pub(crate) mod quat;
 mod skeleton;
@@ -108,8 +110,7 @@ impl<'a> Model<'a> {
         jaw: Jaw,
         out: &'o mut [Affine],
     ) -> Option<&'o [Affine]> {
-        let mut cursor = self.clip_or_last(clip)?.cursor(&self.skeleton, position);
         self.skeleton
-            .compose(out, |bone| jaw.apply(bone, cursor.next_bone()))
+            .evaluate(&self.clip_or_last(clip)?, position, &jaw, out)
     }
 }

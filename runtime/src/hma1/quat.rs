@@ -1,10 +1,11 @@
 //! Q12 quaternions, rounded exactly as the format prescribes.
 //!
-//! Arithmetic wraps, which only keys far from unit length can make it do.
+//! Arithmetic wraps, and factors are cut to the GTE's 16 bits, which matters only to keys
+//! far from unit length.
 
 use core::num::Wrapping;
 
-use super::Local;
+use super::Affine;
 use crate::anim::MOUTH_OPEN;
 use crate::format::tracks::NO_BONE;
 use crate::transform::{ONE, lerp};
@@ -41,15 +42,22 @@ impl Jaw {
         Self { bone, post, q }
     }
 
-    #[inline(always)]
-    pub(crate) fn apply(&self, bone: usize, mut local: Local) -> Local {
-        if bone == self.bone as usize && self.bone != NO_BONE {
-            local.rotation = match self.post {
-                true => quat_mul(local.rotation, self.q),
-                false => quat_mul(self.q, local.rotation),
+    /// Turns its bone's [`local`](Affine::local) transform.
+    #[inline]
+    pub(crate) fn turn(&self, bones: &mut [Affine]) {
+        if let Some(bone) = bones
+            .get_mut(self.bone as usize)
+            .filter(|_| self.bone != NO_BONE)
+        {
+            let mut local = bone.local();
+            let (left, right) = if self.post {
+                (local.rotation, self.q)
+            } else {
+                (self.q, local.rotation)
             };
+            local.rotation = quat_mul(left, right);
+            bone.set_local(local);
         }
-        local
     }
 }
 
@@ -65,6 +73,7 @@ fn round(q24: Wrapping<i32>) -> i32 {
 }
 
 /// The Hamilton product of two Q12 quaternions x, y, z, w.
+#[inline(never)]
 pub fn quat_mul(a: [i32; 4], b: [i32; 4]) -> [i32; 4] {
     let ([ax, ay, az, aw], [bx, by, bz, bw]) = (wrapping(a), wrapping(b));
     [
@@ -76,11 +85,12 @@ pub fn quat_mul(a: [i32; 4], b: [i32; 4]) -> [i32; 4] {
 }
 
 /// One step towards unit length, which is enough for a quaternion that is near it.
-#[inline(always)]
+#[inline]
 pub(crate) fn renormalise(q: [i32; 4]) -> [i32; 4] {
     let [x, y, z, w] = wrapping(q);
     let short = Wrapping(ONE - round(x * x + y * y + z * z + w * w));
     let gain = Wrapping(ONE) + (short >> 1) + ((Wrapping(3) * short * short) >> 15);
+    let gain = Wrapping(gain.0 as i16 as i32);
     [
         round(x * gain),
         round(y * gain),
@@ -90,9 +100,9 @@ pub(crate) fn renormalise(q: [i32; 4]) -> [i32; 4] {
 }
 
 /// The Q12 matrix, row by row, of a unit quaternion.
-#[inline(always)]
+#[inline]
 pub(crate) fn to_matrix([x, y, z, w]: [i32; 4]) -> [[i16; 3]; 3] {
-    let twice = |a: i32, b: i32| a.wrapping_mul(b).wrapping_add(1024) >> 11;
+    let twice = |a: i32, b: i32| (a as i16 as i32 * b as i16 as i32 + 1024) >> 11;
     let (xx, yy, zz) = (twice(x, x), twice(y, y), twice(z, z));
     let (xy, xz, yz) = (twice(x, y), twice(x, z), twice(y, z));
     let (wx, wy, wz) = (twice(w, x), twice(w, y), twice(w, z));

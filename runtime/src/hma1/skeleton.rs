@@ -2,7 +2,7 @@
 
 use zerocopy::little_endian::I16;
 
-use super::{Local, quat};
+use super::{ClipKeys, Jaw, Local, quat};
 use crate::BoneTransform;
 use crate::format::tracks::NO_BONE;
 use crate::transform::{dot, saturate};
@@ -35,24 +35,29 @@ impl Affine {
         }
     }
 
-    /// A child's place, given its matrix and translation relative to this bone.
-    #[inline(always)]
-    fn child(&self, matrix: [[i16; 3]; 3], offset: [i16; 3]) -> Self {
-        let turn = |vector| self.r.map(|row| dot(row, vector).wrapping_add(2048) >> 12);
-        let columns = [0, 1, 2].map(|j| turn(matrix.map(|row| row[j])));
-        let offset = turn(offset);
-        Self {
-            r: [0, 1, 2].map(|i| columns.map(|column| column[i] as i16)),
-            t: [0, 1, 2].map(|i| offset[i].wrapping_add(self.t[i])),
+    /// Between decoding and composing, the first four elements hold a quaternion.
+    pub(crate) fn local(&self) -> Local {
+        let [[x, y, z], [w, ..], _] = self.r;
+        Local {
+            rotation: [x.into(), y.into(), z.into(), w.into()],
+            translation: self.t,
         }
+    }
+
+    pub(crate) fn set_local(&mut self, local: Local) {
+        for (element, part) in self.r.as_flattened_mut().iter_mut().zip(local.rotation) {
+            *element = part as i16;
+        }
+        self.t = local.translation;
     }
 }
 
 impl From<BoneTransform> for Affine {
     fn from(bone: BoneTransform) -> Self {
+        let [x, y, z] = bone.translation;
         Self {
             r: bone.rotation,
-            t: bone.translation.map(|whole| 4 * i32::from(whole)),
+            t: [4 * x as i32, 4 * y as i32, 4 * z as i32],
         }
     }
 }
@@ -71,33 +76,61 @@ pub(crate) struct Skeleton<'a> {
 
 impl Skeleton<'_> {
     pub fn parent(&self, bone: usize) -> Option<usize> {
-        self.parents
-            .get(bone)
-            .filter(|&&parent| parent != NO_BONE)
-            .map(|&parent| parent.into())
+        let parent = self.parents.get(bone).filter(|&&parent| parent != NO_BONE);
+        parent.map(|&parent| parent.into())
     }
 
-    /// Fills the start of `out` from each bone's `local` transform. `None` if it is too short.
-    #[inline(always)]
-    pub fn compose<'o>(
+    /// Fills the start of `out` with a clip's bones at `position`. `None` if it is too short.
+    pub fn evaluate<'o>(
         &self,
+        keys: &ClipKeys,
+        position: u32,
+        jaw: &Jaw,
         out: &'o mut [Affine],
-        mut local: impl FnMut(usize) -> Local,
     ) -> Option<&'o [Affine]> {
-        let out = out.get_mut(..self.parents.len())?;
-        for (bone, &parent) in self.parents.iter().enumerate() {
-            let Local {
-                rotation,
-                translation: t,
-            } = local(bone);
-            let r = quat::to_matrix(quat::renormalise(rotation));
-            out[bone] = match out.get(parent as usize) {
-                Some(above) if parent != NO_BONE => {
-                    above.child(r, [t[0] as i16, t[1] as i16, t[2] as i16])
-                }
-                _ => Affine { r, t },
-            };
+        let bones = out.get_mut(..self.parents.len())?;
+        keys.decode(self, position, bones);
+        jaw.turn(bones);
+        self.compose(bones);
+        Some(bones)
+    }
+
+    /// Turns each bone's [`local`](Affine::local) transform into its place in model space.
+    #[inline]
+    pub fn compose(&self, bones: &mut [Affine]) {
+        #[cfg(target_arch = "mips")]
+        super::kernel::compose(self, bones);
+        #[cfg(not(target_arch = "mips"))]
+        for bone in 0..bones.len().min(self.parents.len()) {
+            bones[bone] = compose_bone(
+                self.parent(bone).map(|parent| &bones[parent]),
+                bones[bone].local(),
+            );
         }
-        Some(out)
+    }
+}
+
+#[cfg_attr(
+    target_arch = "mips",
+    expect(dead_code, reason = "the kernel does this")
+)]
+fn compose_bone(parent: Option<&Affine>, local: Local) -> Affine {
+    let (r, t) = (
+        quat::to_matrix(quat::renormalise(local.rotation)),
+        local.translation,
+    );
+    let Some(parent) = parent else {
+        return Affine { r, t };
+    };
+    let turn = |vector| {
+        parent
+            .r
+            .map(|row| dot(row, vector).wrapping_add(2048) >> 12)
+    };
+    let columns = [0, 1, 2].map(|j| turn(r.map(|row| row[j])));
+    let offset = turn(t.map(|c| c as i16));
+    Affine {
+        r: [0, 1, 2].map(|i| columns.map(|column| column[i] as i16)),
+        t: [0, 1, 2].map(|i| offset[i].wrapping_add(parent.t[i])),
     }
 }
