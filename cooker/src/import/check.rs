@@ -14,7 +14,7 @@ const UV_MAGNITUDE: f32 = 65_536.0;
 
 /// Mends what is harmless, and refuses a scene whose shape or motion is not made of numbers.
 pub fn scene(scene: &mut Scene, session: &mut Session, path: &Path) -> Result<()> {
-    if scene.meshes.is_empty() {
+    if scene.meshes.iter().all(|mesh| mesh.lod > 0) {
         return Err(ImportError::new(
             ImportErrorKind::Empty,
             path,
@@ -77,7 +77,11 @@ fn first_unsound(scene: &Scene) -> Option<String> {
     let clip = || {
         Some(format!(
             "the clip \"{}\"",
-            scene.clips.iter().find(|clip| !sound_clip(clip))?.name
+            scene
+                .clips
+                .iter()
+                .find(|clip| !(sound_clip(clip) && stays_in_reach(scene, clip)))?
+                .name
         ))
     };
     let hitbox = || {
@@ -127,6 +131,20 @@ fn sound_clip(clip: &Clip) -> bool {
             .iter()
             .flat_map(|channel| &channel.0)
             .all(|step| sound(step.offset) && step.yaw.abs() <= MAGNITUDE)
+}
+
+/// Scales that are each sound may still multiply to infinity down a chain of bones.
+fn stays_in_reach(scene: &Scene, clip: &Clip) -> bool {
+    let mut scales: Vec<f32> = Vec::new();
+    for (bone, channel) in scene.bones.iter().zip(&clip.bones) {
+        let own = channel
+            .0
+            .iter()
+            .map(|frame| frame.scale.abs().max_element())
+            .fold(0.0, f32::max);
+        scales.push(own * bone.parent.map_or(1.0, |parent| scales[parent]));
+    }
+    scales.iter().all(|&scale| scale <= MAGNITUDE)
 }
 
 fn sound(vector: Vec3) -> bool {

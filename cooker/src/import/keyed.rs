@@ -61,7 +61,7 @@ fn own_intervals(seconds: f32, key_times: impl Iterator<Item = f32>) -> Option<u
         let mut frames = steps
             .iter()
             .map(|&step| step as f32 / STEPS_PER_SECOND / seconds * intervals as f32);
-        frames.all(|frame| (frame - frame.round()).abs() < 0.05)
+        frames.all(|frame| (frame - frame.round()).abs() < 0.02)
     })
 }
 

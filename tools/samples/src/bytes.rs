@@ -67,8 +67,13 @@ impl Bytes {
         items.iter().map(|item| (self.record(len), item)).collect()
     }
 
-    /// Appends a run-length track of the kind that Source and GoldSrc share.
-    pub fn track(&mut self, samples: &[i16]) {
+    /// Appends a run-length track of the kind that Source and GoldSrc share, and sets one of the
+    /// 16-bit offsets at `base` to it. A track of zeros is left out.
+    pub fn optional_track(&mut self, base: usize, index: usize, samples: &[i16]) {
+        if samples.iter().all(|&sample| sample == 0) {
+            return;
+        }
+        self.set(base + index * 2, (self.end() - base) as u16);
         for run in samples.chunks(255) {
             let repeats = run
                 .iter()

@@ -4,6 +4,10 @@
 
 mod bytes;
 pub mod fox;
+pub mod gltf;
+pub mod goldsrc;
+pub mod plant;
+pub mod scn;
 pub mod source;
 pub mod vpk;
 
@@ -66,6 +70,14 @@ fn model_space(bones: &[Bone], pose: impl Fn(usize) -> Pose) -> Vec<Affine3A> {
         placed.push(bone.parent.map_or(local, |parent| placed[parent] * local));
     }
     placed
+}
+
+pub fn png(image: &image::RgbaImage) -> Vec<u8> {
+    let mut bytes = io::Cursor::new(Vec::new());
+    image
+        .write_to(&mut bytes, image::ImageFormat::Png)
+        .expect("memory can be written");
+    bytes.into_inner()
 }
 
 #[derive(Clone, Debug, Default)]

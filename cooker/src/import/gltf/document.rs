@@ -20,6 +20,9 @@ macro_rules! objects {
 pub type Attributes = BTreeMap<String, usize>;
 
 objects! {
+    Preamble {
+        asset: Asset,
+    }
     Document {
         asset: Asset,
         extensions_required: Vec<String>,

@@ -6,12 +6,13 @@ use std::path::PathBuf;
 use base64::Engine;
 use base64::engine::{DecodePaddingMode, GeneralPurpose, GeneralPurposeConfig};
 
-use super::document::{Document, View};
+use super::document::{Document, Preamble, View};
 use crate::import::error::{ImportError, ImportErrorKind, Result};
 use crate::import::files::{base_name, folder_of};
 use crate::import::input::Input;
 use crate::import::limits::{self, Tally};
 use crate::import::session::Session;
+use crate::import::text;
 
 /// Extensions that are read, or whose absence only changes how a surface shines.
 const UNDERSTOOD: [&str; 6] = [
@@ -168,22 +169,31 @@ fn parse(input: &Input, json: &[u8]) -> Result<Document> {
             .count(),
         &input.path,
     )?;
-    let document: Document = serde_json::from_slice(json).map_err(|error| {
+    let invalid = |error: serde_json::Error| {
         let cause: String = error.to_string().chars().take(200).collect();
         input.error(
             ImportErrorKind::Damaged,
             format!("not valid glTF 2.0 ({cause}); export the model again"),
         )
-    })?;
-    if document.asset.version.is_empty() {
-        return Err(input.error(
-            ImportErrorKind::Unsupported,
-            "this is JSON, but not glTF: it has no asset.version",
-        ));
+    };
+    match serde_json::from_slice::<Preamble>(json)
+        .map_err(invalid)?
+        .asset
+        .version
+        .as_str()
+    {
+        "" => {
+            return Err(input.error(
+                ImportErrorKind::Unsupported,
+                "this is JSON, but not glTF: it has no asset.version",
+            ));
+        }
+        version if !version.starts_with('2') => {
+            return Err(old_version(input, &text::name(version)));
+        }
+        _ => {}
     }
-    if !document.asset.version.starts_with('2') {
-        return Err(old_version(input, &document.asset.version));
-    }
+    let document: Document = serde_json::from_slice(json).map_err(invalid)?;
     if let Some(extension) = document
         .extensions_required
         .iter()

@@ -3,7 +3,6 @@
 mod accessor;
 mod animation;
 mod document;
-mod facing;
 mod file;
 mod material;
 mod mesh;
@@ -65,11 +64,6 @@ pub fn import(input: Input, session: &mut Session) -> Result<(Scene, Details)> {
             .any(|name| name == "KHR_lights_punctual"),
     );
     session.leave_out("further scenes", document.scenes.len() > 1);
-    let sideways = facing::sideways(&skeleton.bones, &rest);
-    if let Some(forward) = sideways {
-        let sign = if forward.x > 0.0 { '+' } else { '-' };
-        session.warn(format!("its left and right bones show that it faces {sign}X, not +Z as glTF asks, so that is its front unless --forward says otherwise"));
-    }
     let mut details = Details::new(Format::Gltf, text::name(&document.asset.version));
     details.clips = known;
     details.note("generator", text::name(&document.asset.generator));
@@ -80,10 +74,7 @@ pub fn import(input: Input, session: &mut Session) -> Result<(Scene, Details)> {
     );
     let scene = Scene {
         name: text::printable(&stem_of(&file.path)),
-        space: Space {
-            forward: sideways.unwrap_or(SPACE.forward),
-            ..SPACE
-        },
+        space: SPACE,
         attachments: skeleton.attachments(&file),
         bones: skeleton.bones,
         meshes,

@@ -1,15 +1,27 @@
 //! The importers, tried through [`import`] on real models and on small ones of our own making.
 
+mod damage;
+mod gltf;
+mod goldsrc;
+mod scn;
+mod scn_corpus;
+mod source_animation;
 mod source_corpus;
+mod source_files;
+mod source_materials;
+mod source_model;
 
 use std::path::{Path, PathBuf};
 
 use clap::Parser;
-use glam::{Affine3A, Vec3};
+use glam::{Affine3A, Quat, Vec3};
+use hmd8_samples::{Files, Pose};
+use image::{Rgba, RgbaImage};
 use serde_json::Value;
 
+use super::ImportErrorKind::{self, BadOption, Damaged, Empty, TooLarge, Unreadable, Unsupported};
 use super::{ImportError, ImportOptions, Imported, import};
-use crate::scene::{Mesh, Scene, model_space};
+use crate::scene::{Alpha, Clip, Mesh, Scene, model_space};
 
 /// Imports with options written as on the command line.
 fn try_load(path: &Path, flags: &[&str]) -> Result<Imported, ImportError> {
@@ -27,6 +39,120 @@ fn load(path: &Path, flags: &[&str]) -> Imported {
     try_load(path, flags)
         .map_err(|error| error.to_string())
         .unwrap()
+}
+
+/// Some files on disk, one of which is the model. In flags, `~` stands for their folder.
+struct Folder {
+    root: tempfile::TempDir,
+    model: PathBuf,
+}
+
+impl Folder {
+    fn new(files: &Files, model: &str) -> Self {
+        let root = tempfile::tempdir().unwrap();
+        hmd8_samples::write(files, root.path()).unwrap();
+        Self {
+            model: root.path().join(model),
+            root,
+        }
+    }
+
+    fn try_load(&self, flags: &[&str]) -> Result<Imported, ImportError> {
+        let flags = Vec::from_iter(
+            flags
+                .iter()
+                .map(|flag| flag.replace('~', self.root.path().to_str().unwrap())),
+        );
+        try_load(
+            &self.model,
+            &Vec::from_iter(flags.iter().map(String::as_str)),
+        )
+    }
+
+    #[track_caller]
+    fn load(&self, flags: &[&str]) -> Imported {
+        self.try_load(flags)
+            .map_err(|error| error.to_string())
+            .unwrap()
+    }
+
+    /// The scene of a model that must give no warning.
+    #[track_caller]
+    fn scene(&self, flags: &[&str]) -> Scene {
+        let imported = self.load(flags);
+        assert_eq!(imported.warnings, [""; 0]);
+        imported.scene
+    }
+
+    #[track_caller]
+    fn assert_refused(&self, flags: &[&str], kind: ImportErrorKind, words: &[&str]) {
+        let error = self.try_load(flags).map(drop).unwrap_err();
+        assert_eq!(error.kind(), kind, "{error}");
+        assert!(
+            words.iter().all(|word| error.to_string().contains(word)),
+            "{error}"
+        );
+    }
+}
+
+#[track_caller]
+fn assert_warns(imported: &Imported, words: &[&str]) {
+    let found = imported
+        .warnings
+        .iter()
+        .any(|warning| words.iter().all(|word| warning.contains(word)));
+    assert!(found, "{:?}", imported.warnings);
+}
+
+#[track_caller]
+fn assert_same(found: &Scene, expected: &Scene) {
+    assert_eq!(format!("{found:?}"), format!("{expected:?}"));
+}
+
+/// Overwrites the first place that holds `old`.
+fn patch(bytes: &mut [u8], old: &[u8], new: &[u8]) {
+    let at = bytes
+        .windows(old.len())
+        .position(|window| window == old)
+        .unwrap();
+    bytes[at..at + new.len()].copy_from_slice(new);
+}
+
+/// Each texel differs, and the last is clear.
+fn swatch() -> RgbaImage {
+    RgbaImage::from_fn(2, 2, |x, y| {
+        Rgba([
+            x as u8 * 255,
+            y as u8 * 255,
+            51,
+            if x + y == 2 { 0 } else { 255 },
+        ])
+    })
+}
+
+fn clip<'a>(scene: &'a Scene, name: &str) -> &'a Clip {
+    scene.clips.iter().find(|clip| clip.name == name).unwrap()
+}
+
+fn clip_names(scene: &Scene) -> Vec<&str> {
+    scene.clips.iter().map(|clip| clip.name.as_str()).collect()
+}
+
+fn bone(scene: &Scene, name: &str) -> usize {
+    scene
+        .bones
+        .iter()
+        .position(|bone| bone.name == name)
+        .unwrap()
+}
+
+/// The direction that a mesh's first triangle faces in a pose.
+fn facing(mesh: &Mesh, pose: &[Affine3A]) -> Vec3 {
+    let points = skinned(mesh, pose);
+    let [a, b, c] = mesh.triangles[0]
+        .corners
+        .map(|corner| points[corner as usize]);
+    (b - a).cross(c - a).normalize()
 }
 
 /// The folder that an environment variable names, without which a test is skipped.
@@ -50,7 +176,7 @@ fn vector(json: &Value) -> Vec3 {
 
 /// The bones in model space, at a frame of a clip that may lie between two.
 fn pose(scene: &Scene, clip: &str, frame: f32) -> Vec<Affine3A> {
-    let clip = scene.clips.iter().find(|found| found.name == clip).unwrap();
+    let clip = self::clip(scene, clip);
     let at = |bone: usize, step: usize| clip.bones[bone].frame(frame as usize + step);
     model_space(&scene.bones, |bone| {
         at(bone, 0).lerp(at(bone, 1), frame.fract())

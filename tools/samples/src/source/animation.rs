@@ -150,10 +150,7 @@ impl<'a> Encoder<'a> {
                 for axis in 0..3 {
                     let samples: Vec<_> =
                         steps.iter().map(|step| step[axis].round() as i16).collect();
-                    if samples.iter().any(|&sample| sample != 0) {
-                        file.set(triple + axis * 2, (file.end() - triple) as u16);
-                        file.track(&samples);
-                    }
+                    file.optional_track(triple, axis, &samples);
                 }
             }
         }

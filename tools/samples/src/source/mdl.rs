@@ -70,8 +70,7 @@ fn hitboxes_and_attachments(file: &mut Bytes, model: &Model) {
     for (set, name) in file.table(0, 172, &["default"], 12) {
         file.point(set, 0).text(name);
         for (at, hitbox) in file.table(set, 4, &model.hitboxes, 68) {
-            file.set(at, [hitbox.bone as u32, hitbox.group as u32]);
-            file.set(at + 8, [hitbox.min.to_array(), hitbox.max.to_array()]);
+            hitbox.write(file, at);
         }
     }
     for (at, attachment) in file.table(0, 240, &model.attachments, 92) {

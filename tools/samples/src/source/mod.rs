@@ -7,6 +7,7 @@ mod vtf;
 
 use glam::Vec3;
 
+use crate::bytes::Bytes;
 use crate::{Bone, Files, Mesh, Pose};
 pub use vtf::{Vtf, vtf};
 
@@ -131,6 +132,14 @@ pub struct Hitbox {
     pub group: usize,
     pub min: Vec3,
     pub max: Vec3,
+}
+
+impl Hitbox {
+    /// GoldSrc's record is the start of Source's.
+    pub(crate) fn write(&self, file: &mut Bytes, at: usize) {
+        file.set(at, [self.bone as u32, self.group as u32]);
+        file.set(at + 8, [self.min.to_array(), self.max.to_array()]);
+    }
 }
 
 #[derive(Clone, Debug)]
