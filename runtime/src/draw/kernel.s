@@ -30,19 +30,22 @@
     .set LIMIT,    $16
     .set TABLE,    $17
     .set TABLE_LEN, $18
-    .set SHIFT,    $19
+    .set SHIFT,    $19      # below 0 for Gouraud shading; a shift ignores the upper bits
     .set OFFSET,   $20
     .set PALETTE,  $21      # the current material's four fields
     .set PAGE,     $22
     .set COMMAND,  $23
-    .set LIT,      $24
-    .set TRIANGLES, $25
+    .set LIT,      $24      # 0 unlit, 1 flat, or below 0 the way from a slot to its colour
+    .set TRIANGLES, $25     # see `Job::triangles`
     .set MATRICES, $30
     .set XY,       $31
 
     .set DEPTH, 512         # from a slot's screen word to its depth
     .set SAVED_JOB, 40
     .set SAVED_Z, 44
+    .set SAVED_SHADING, 48  # what LIT is for a material that is lit
+    .set SAVED_MATRIX, 52   # the matrices that the last two such commands named
+    .set SAVED_LIGHT, 56
 
     .macro gte command
     .word 0x4A000000 | \command
@@ -89,11 +92,12 @@
     lwc2  $17, DEPTH(A0)
     lwc2  $18, DEPTH(A1)
     lwc2  $19, DEPTH(A2)
-    lw    A0, -12(STREAM)
     sltu  T, PACKET, LIMIT
     beqz  T, .Ldrop_one
     addiu TRIANGLES, TRIANGLES, 1
+    bltz  LIT, .Lsmooth_\name
     swc2  $12, 8(PACKET)
+    lw    A0, -12(STREAM)
     gte   {avsz3}
     lw    A1, -8(STREAM)
     swc2  $13, 16(PACKET)
@@ -184,6 +188,128 @@
     sw    T, 0(PACKET)
     .endm
 
+    # Gives a corner the face's own shade, in V, if its crease bit is set in T.
+    .macro crease colour, bit
+    andi  U, T, 1 << \bit
+    beqz  U, 1f
+    nop
+    move  \colour, V
+1:
+    .endm
+
+    # Writes a Gouraud-shaded face whose first screen word is stored, and whose others are in the
+    # GTE's screen queue. `skip` is 1 for a quad's second half.
+    .macro draw_smooth corners, skip
+    .if \corners == 4
+    swc2  $12, 20(PACKET)
+    swc2  $13, 32(PACKET)
+    swc2  $14, 44(PACKET)
+    gte   {avsz4}
+    addu  A3, A3, LIT
+    .else
+    swc2  $13, 20(PACKET)
+    swc2  $14, 32(PACKET)
+    gte   {avsz3}
+    .endif
+    addu  A0, A0, LIT
+    addu  A1, A1, LIT
+    addu  A2, A2, LIT
+    lw    V, -4(STREAM)
+    lw    A0, 0(A0)
+    lw    A1, 0(A1)
+    .if \corners == 4
+    lw    A3, 0(A3)
+    .endif
+    lw    A2, 0(A2)
+    srl   T, V, 16 + \skip
+    andi  T, T, (1 << \corners) - 1
+    beqz  T, 2f
+    mtc2  V, $0
+    sll   V, V, 8
+    mtc2  V, $1
+    mtc2  $0, $6
+    nop
+    nop
+    gte   {ncs}
+    mfc2  V, $22
+    crease A0, 0
+    crease A1, 1
+    crease A2, 2
+    .if \corners == 4
+    crease A3, 3
+    .endif
+2:  mfc2  U, $24
+    lw    V, -12(STREAM)
+    srl   T, COMMAND, 24
+    ori   T, T, 0x10
+    sll   T, T, 24
+    or    A0, A0, T
+    sw    A0, 4(PACKET)
+    lw    A0, -8(STREAM)
+    sw    A1, 16(PACKET)
+    sw    A2, 28(PACKET)
+    .if \corners == 4
+    sw    A3, 40(PACKET)
+    .endif
+    srlv  U, U, SHIFT
+    addu  U, U, OFFSET
+    sltu  T, U, TABLE_LEN
+    bnez  T, 3f
+    srl   A1, V, 16
+    clamp_slot 3f
+3:  sll   U, U, 2
+    addu  U, U, TABLE
+    lw    T, 0(U)
+    andi  A2, A0, 0xFFFF
+    srl   A3, A0, 16
+    .if \skip
+    addu  A0, A1, PALETTE
+    addu  A1, A2, PAGE
+    addu  A2, A3, PALETTE
+    .else
+    andi  A0, V, 0xFFFF
+    addu  A0, A0, PALETTE
+    addu  A1, A1, PAGE
+    addu  A2, A2, PALETTE
+    .endif
+    sw    A0, 12(PACKET)
+    sw    A1, 24(PACKET)
+    sw    A2, 36(PACKET)
+    .if \corners == 4
+    addu  A3, A3, PALETTE
+    sw    A3, 48(PACKET)
+    .endif
+    sw    PACKET, 0(U)
+    lui   V, (3 * \corners) << 8
+    or    T, T, V
+    sw    T, 0(PACKET)
+    lui   V, \corners - 1
+    addu  TRIANGLES, TRIANGLES, V
+    addiu PACKET, PACKET, 4 + 12 * \corners
+    .if \corners == 4
+    beqz  OTHER, .Lquad
+    .else
+    beqz  OTHER, .Ltriangle
+    .endif
+    addu  A0, N0, SLOTS
+    b     .Ldispatch
+    andi  T, WORD, 2
+    .endm
+
+    # Loads the light matrix of the range at A0.
+    .macro load_light
+    lw    T, 32(A0)
+    lw    U, 36(A0)
+    lw    V, 40(A0)
+    lw    A1, 44(A0)
+    lw    A2, 48(A0)
+    to_control 1, 8
+    to_control 2, 9
+    to_control 3, 10
+    to_control 5, 11
+    to_control 6, 12
+    .endm
+
     .macro use_triangle_command
     lui   T, 0x0800
     or    COMMAND, COMMAND, T
@@ -195,7 +321,7 @@
     .globl hmd8_draw_stream
     .type hmd8_draw_stream, @function
 hmd8_draw_stream:
-    addiu $sp, $sp, -48
+    addiu $sp, $sp, -64
     lw    STREAM, {stream}(A0)
     each_saved sw
     sw    A0, SAVED_JOB($sp)
@@ -210,7 +336,11 @@ hmd8_draw_stream:
     lw    PACKET, {packet}(A0)
     lw    WORD, 0(STREAM)
     lw    LIMIT, {packet_limit}(A0)
+    lw    U, {shading}(A0)
     sw    T, SAVED_Z($sp)
+    sw    U, SAVED_SHADING($sp)
+    sw    MATRICES, SAVED_MATRIX($sp)
+    sw    MATRICES, SAVED_LIGHT($sp)
     move  TRIANGLES, $0
     move  COMMAND, $0
     move  LIT, $0
@@ -247,6 +377,7 @@ hmd8_draw_stream:
     to_control 6, 4
     to_control 8, 5
     to_control 9, 6
+    sw    A0, SAVED_MATRIX($sp)
     andi  T, WORD, 2
     b     .Ldispatch
     to_control 10, 7
@@ -256,17 +387,9 @@ hmd8_draw_stream:
     sll   A1, A0, 6
     addu  A0, A1, MATRICES
     lw    WORD, 4(STREAM)
-    lw    T, 32(A0)
-    lw    U, 36(A0)
-    lw    V, 40(A0)
-    lw    A1, 44(A0)
-    lw    A2, 48(A0)
-    to_control 1, 8
-    to_control 2, 9
-    to_control 3, 10
-    to_control 5, 11
+    load_light
+    sw    A0, SAVED_LIGHT($sp)
     addiu STREAM, STREAM, 4
-    to_control 6, 12
     b     .Ldispatch
     andi  T, WORD, 2
 
@@ -277,7 +400,10 @@ hmd8_draw_stream:
     lw    LIT, -4(A0)
     lw    COMMAND, -8(A0)
     lw    PAGE, -12(A0)
+    lw    T, SAVED_SHADING($sp)
     lw    PALETTE, -16(A0)
+    subu  LIT, $0, LIT
+    and   LIT, LIT, T
     addiu STREAM, STREAM, 4
     b     .Ldispatch
     andi  T, WORD, 2
@@ -288,7 +414,7 @@ hmd8_draw_stream:
     lw    A3, SAVED_Z($sp)
     sll   A2, A0, 2
     addu  A2, A2, XY
-    andi  OTHER, A0, 1
+    andi  T, A0, 1
     sll   V, A0, 1
     andi  A0, WORD, 0x1FC
     lw    N0, 0(A2)
@@ -297,7 +423,7 @@ hmd8_draw_stream:
     addu  A0, A0, SLOTS
     srl   A1, WORD, 7
     andi  A1, A1, 0x1FC
-    bnez  OTHER, .Lstart_odd
+    bnez  T, .Lstart_odd
     addu  A3, A3, V
     lw    U, 0(A3)
     lw    V, 4(A3)
@@ -308,24 +434,33 @@ hmd8_draw_stream:
     srl   U, U, 16
     mtc2  U, $3
     mtc2  V, $5
+    b     .Leven
     addu  A1, A1, A0
-    addiu STREAM, STREAM, 4
-.Leven:
-    gte   {rtpt}
-    lw    N0, 12(A2)
-    lw    N1, 16(A2)
-    lw    U, 8(A3)
-    addiu A0, A0, 12
-    sltu  T, A0, A1
-    beqz  T, .Lprojected
+
+.Lstart_odd:
+    lw    V, -2(A3)
+    lw    U, 2(A3)
+    mtc2  N0, $0
+    mtc2  N1, $2
+    mtc2  N2, $4
+    addiu A2, A2, -12
+    addiu A3, A3, -6
     srl   V, V, 16
+    mtc2  V, $1
+    mtc2  U, $3
+    srl   U, U, 16
+    mtc2  U, $5
+    b     .Lodd
+    addu  A1, A1, A0
+
+# The last results are stored after the next vertices are written, which gives RTPT its gap.
+.Lafter_even:
     lw    N2, 20(A2)
     mtc2  N0, $0
     mtc2  V, $1
     mtc2  N1, $2
     mtc2  U, $3
-    srl   U, U, 16
-    mtc2  U, $5
+    mtc2  OTHER, $5
     mtc2  N2, $4
     store_projected
 .Lodd:
@@ -335,8 +470,8 @@ hmd8_draw_stream:
     lw    U, 12(A3)
     addiu A0, A0, 12
     sltu  T, A0, A1
-    beqz  T, .Lprojected
     addiu A2, A2, 24
+    beqz  T, .Lprojected
     addiu A3, A3, 12
     lw    N2, 8(A2)
     mtc2  N0, $0
@@ -352,31 +487,25 @@ hmd8_draw_stream:
     mtc2  N2, $4
     mtc2  V, $5
     swc2  $18, DEPTH-8(A0)
-    b     .Leven
     swc2  $19, DEPTH-4(A0)
-
-.Lstart_odd:
-    lw    V, -2(A3)
-    lw    U, 2(A3)
-    mtc2  N0, $0
-    mtc2  N1, $2
-    mtc2  N2, $4
+.Leven:
+    gte   {rtpt}
+    lw    U, 8(A3)
+    lw    N0, 12(A2)
+    lw    N1, 16(A2)
+    addiu A0, A0, 12
+    sltu  T, A0, A1
+    srl   OTHER, U, 16
+    bnez  T, .Lafter_even
     srl   V, V, 16
-    mtc2  V, $1
-    mtc2  U, $3
-    srl   U, U, 16
-    mtc2  U, $5
-    addu  A1, A1, A0
-    addiu A2, A2, -12
-    addiu A3, A3, -6
-    b     .Lodd
-    addiu STREAM, STREAM, 4
-
 .Lprojected:
-    lw    WORD, 0(STREAM)
+    lw    WORD, 4(STREAM)
+    addiu STREAM, STREAM, 4
     store_projected
-    b     .Ldispatch
+    bgez  SHIFT, .Ldispatch
     andi  T, WORD, 2
+    b     .Lshade_vertices
+    nop
 
 # T is bit 0 of WORD.
 .Lfaces:
@@ -485,8 +614,9 @@ hmd8_draw_stream:
     lwc2  $18, DEPTH(A2)
     beqz  T, .Ldrop_two
     lwc2  $19, DEPTH(A3)
-    lw    A0, -12(STREAM)
+    bltz  LIT, .Lsmooth_quad
     sw    V, 8(PACKET)
+    lw    A0, -12(STREAM)
     swc2  $12, 16(PACKET)
     swc2  $13, 24(PACKET)
     swc2  $14, 32(PACKET)
@@ -532,6 +662,54 @@ hmd8_draw_stream:
     b     .Ldispatch
     andi  T, WORD, 2
 
+.Lsmooth_first:
+    draw_smooth 3, 0
+.Lsmooth_second:
+    draw_smooth 3, 1
+.Lsmooth_quad:
+    draw_smooth 4, 0
+
+# Shades the vertices that the record before STREAM projected, by their own range's lights.
+.Lshade_vertices:
+    lw    A0, SAVED_MATRIX($sp)
+    lw    N0, -4(STREAM)
+    lw    N1, SAVED_JOB($sp)
+    lw    OTHER, SAVED_SHADING($sp)
+    load_light
+    lw    A2, {normals}(N1)
+    srl   T, N0, 16
+    sll   T, T, 2
+    andi  A0, N0, 0x1FC
+    addu  A0, A0, SLOTS
+    addu  A0, A0, OTHER
+    srl   A1, N0, 7
+    andi  A1, A1, 0x1FC
+    addu  A2, A2, T
+    lw    V, 0(A2)
+    addu  A1, A1, A0
+    mtc2  $0, $6
+    mtc2  V, $0
+    sll   V, V, 8
+    mtc2  V, $1
+    nop
+1:  addiu A0, A0, 4
+    gte   {ncs}
+    beq   A0, A1, 2f
+    addiu A2, A2, 4
+    lw    V, 0(A2)
+    nop
+    sll   T, V, 8
+    mtc2  V, $0
+    mtc2  T, $1
+    b     1b
+    swc2  $22, -4(A0)
+2:  swc2  $22, -4(A0)
+    lw    A0, SAVED_LIGHT($sp)
+    nop
+    load_light
+    b     .Ldispatch
+    andi  T, WORD, 2
+
 .Ldrop_one:
     addiu TRIANGLES, TRIANGLES, -1
     b     .Ldrop
@@ -553,7 +731,7 @@ hmd8_draw_stream:
     sw    PACKET, {packet}(A0)
     sw    TRIANGLES, {triangles}(A0)
     jr    $31
-    addiu $sp, $sp, 48
+    addiu $sp, $sp, 64
     .size hmd8_draw_stream, . - hmd8_draw_stream
 
     .set pop

@@ -85,6 +85,15 @@ impl Painter<'_, '_> {
     }
 
     #[inline(always)]
+    pub fn largest_packet(&self) -> usize {
+        if self.points.colour.is_empty() {
+            FLAT_QUAD_WORDS
+        } else {
+            GOURAUD_QUAD_WORDS
+        }
+    }
+
+    #[inline(always)]
     fn is_gouraud(&self) -> bool {
         !self.points.colour.is_empty() && self.material.lit != 0
     }
@@ -156,13 +165,7 @@ impl Painter<'_, '_> {
     #[inline(always)]
     fn write(&mut self, corners: &[Corner]) -> bool {
         let (gouraud, textured) = (self.is_gouraud(), self.material.is_textured());
-        if self.sink.free.len()
-            < if gouraud {
-                GOURAUD_QUAD_WORDS
-            } else {
-                FLAT_QUAD_WORDS
-            }
-        {
+        if self.sink.free.len() < self.largest_packet() {
             return false;
         }
         let mut command = self.material.command & 0xFF00_0000 | if gouraud { GOURAUD } else { 0 };

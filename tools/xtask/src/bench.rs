@@ -32,7 +32,7 @@ pub struct Options {
     #[arg(long)]
     record: bool,
     /// Also show where a scene's cycles go, by function
-    #[arg(long, value_name = "SCENE", value_parser = ["lit", "gouraud", "tracks", "plain_file"])]
+    #[arg(long, value_name = "SCENE", value_parser = ["lit", "gouraud", "tracks", "clipped", "plain_file"])]
     profile: Vec<String>,
     /// Options for `hmd8 cook`, as in `-- --clips walk`
     #[arg(last = true, value_name = "COOK OPTIONS")]
@@ -131,6 +131,7 @@ fn figures(counts: &Counts, program: &Program) -> Result<Value> {
             "gouraud": per_triangle("gouraud")?,
             "tracks": per_triangle("tracks")?,
             "without_scratchpad": per_triangle("no_scratchpad")?,
+            "cut_by_near_plane": per_triangle("clipped")?,
             "300_vertices": per_triangle("small")?,
             "plain_file": per_triangle("plain_file")?,
         },

@@ -76,6 +76,15 @@ fn run() -> ! {
     crowd.renderer.lend_scratchpad = false;
     report("no_scratchpad", crowd.time(frames, &palettes));
     crowd.renderer.lend_scratchpad = true;
+    // With the near plane through the middle of each instance.
+    let near = crowd.renderer.camera.near;
+    crowd.renderer.camera.near = crowd.renderer.camera.far / 2;
+    report("clipped", crowd.time(frames, &palettes));
+    crowd.time_with(frames, |scene, target| {
+        profile::during(|| crowd::draw(&palettes, scene, target))
+    });
+    profile::report("clipped");
+    crowd.renderer.camera.near = near;
     for (name, shading) in [("unlit", Shading::Unlit), ("gouraud", Shading::Gouraud)] {
         crowd.instance.shading = shading;
         report(name, crowd.time(frames, &palettes));
