@@ -36,7 +36,11 @@ impl Model<'_> {
             false if !self.has_body_masks() && self.faces.indices.is_empty() => {
                 self.triangle_count()
             }
-            false => self.shown_triangles(body).count(),
+            false => {
+                let shows = |mask: u8| mask as u32 & body.0 != 0;
+                let compacted = self.faces.triangles().filter(|face| shows(face.body_mask));
+                self.triangle_masks().filter(|&mask| shows(mask)).count() + compacted.count()
+            }
         }
     }
 

@@ -9,29 +9,52 @@ pub(crate) const MAX_CORNERS: usize = 8;
 /// Bits kept below the view unit, so that a cut near the camera stays on its edge.
 const FRACTION_BITS: u32 = 4;
 
+/// Set above a vertex's depth if the GTE's result for it is false, or too far out for the GPU.
+pub(crate) const STRAY: u32 = 1 << 16;
+/// Set above its depth for each side of the picture that it is beyond, and for being too near.
+pub(crate) const OUTSIDE: u32 = 0x1F << 17;
+
 #[derive(Clone, Copy, Default)]
 pub(crate) struct ClipCorner {
     /// In view space.
     position: [i32; 3],
+    /// Unless it is [`STRAY`], it has the GTE's projection, which unclipped neighbours use too.
     corner: Corner,
-    /// Whether `corner` has the GTE's projection, which unclipped neighbours use too.
-    projected: bool,
 }
 
-/// Whether the GTE's result for a vertex is true, and near enough to the picture to draw.
+/// The [`STRAY`] and [`OUTSIDE`] bits of a projected vertex at `position` in view space.
 #[inline(always)]
-pub(crate) fn is_projected(view: &View, screen: u32, depth: u32) -> bool {
-    let place = [screen as i16 as i32, screen as i32 >> 16];
-    let within = |axis: usize| (place[axis] - view.screen_centre[axis]).abs() <= GUARD[axis];
-    depth as i32 >= view.nearest_projected() && within(0) && within(1)
+pub(crate) fn outcode(view: &View, screen: u32, position: [i32; 3]) -> u32 {
+    let [x, y, z] = position;
+    let sides = |axis: usize, offset: i32, edge: i32| {
+        u32::from(offset > edge) << (17 + 2 * axis) | u32::from(offset < -edge) << (18 + 2 * axis)
+    };
+    if z >= view.nearest_projected() {
+        let (x, y) = (
+            screen as i16 as i32 - view.screen_centre[0],
+            (screen as i32 >> 16) - view.screen_centre[1],
+        );
+        let stray = x.abs() > GUARD[0] || y.abs() > GUARD[1];
+        return sides(0, x, view.half_size[0])
+            | sides(1, y, view.half_size[1])
+            | if stray { STRAY } else { 0 };
+    }
+    let beyond = |axis: usize, offset: i32| {
+        sides(
+            axis,
+            offset.wrapping_mul(view.focal),
+            z.wrapping_mul(view.half_size[axis]),
+        )
+    };
+    STRAY | u32::from(z < view.near) << 21 | beyond(0, x) | beyond(1, y)
 }
 
 impl ClipCorner {
-    pub fn new(view: &View, corner: Corner, position: [i32; 3]) -> Self {
+    pub fn new(corner: Corner, [x, y, z]: [i32; 3]) -> Self {
+        let fine = |coordinate: i32| coordinate.clamp(-0x7FFF, 0x7FFF) << FRACTION_BITS;
         Self {
-            position: position.map(|c| c.clamp(-0x7FFF, 0x7FFF) << FRACTION_BITS),
+            position: [fine(x), fine(y), fine(z)],
             corner,
-            projected: is_projected(view, corner.screen, corner.depth),
         }
     }
 
@@ -46,6 +69,7 @@ impl ClipCorner {
     }
 
     /// The point a Q16 `weight` of the way to `other`.
+    #[inline(never)]
     fn towards(&self, other: &Self, weight: u32) -> Self {
         let lerp = |a: i32, b: i32| a + (((b - a) as i64 * weight as i64 + 0x8000) >> 16) as i32;
         let bytes = |a: u32, b: u32| {
@@ -59,14 +83,15 @@ impl ClipCorner {
             corner: Corner {
                 uv: bytes(self.corner.uv, other.corner.uv),
                 colour: bytes(self.corner.colour, other.corner.colour),
-                ..Corner::default()
+                screen: 0,
+                depth: STRAY,
             },
-            projected: false,
         }
     }
 
+    #[inline(never)]
     fn project(&self, view: &View) -> Corner {
-        if self.projected {
+        if self.corner.depth & STRAY == 0 {
             return self.corner;
         }
         let z = self.position[2].max(1);
@@ -82,47 +107,61 @@ impl ClipCorner {
     }
 }
 
-/// The corners of what is left of `triangle`, in its winding, and their number.
-pub(crate) fn clip(view: &View, triangle: [ClipCorner; 3]) -> ([Corner; MAX_CORNERS], usize) {
-    let mut polygon = [ClipCorner::default(); MAX_CORNERS];
-    polygon[..3].copy_from_slice(&triangle);
+/// Calls `piece` with each triangle of a fan over what is left of `triangle`, in its winding.
+#[inline(always)]
+pub(crate) fn clip(view: &View, triangle: &[ClipCorner; 3], mut piece: impl FnMut(&[Corner; 3])) {
+    let mut buffers = [[ClipCorner::default(); MAX_CORNERS]; 2];
+    let [mut polygon, mut spare] = buffers.each_mut();
+    polygon[..3].copy_from_slice(triangle);
     let mut count = 3;
     for plane in 0..5 {
         if polygon[..count]
             .iter()
-            .all(|corner| corner.inside(view, plane) >= 0)
+            .any(|corner| corner.inside(view, plane) < 0)
         {
-            continue;
+            count = cut(view, plane, &polygon[..count], spare);
+            core::mem::swap(&mut polygon, &mut spare);
         }
-        let (before, corners) = (polygon, core::mem::take(&mut count));
-        let mut keep = |corner| {
-            // Rounding can make a sliver concave, and so give it more corners than it should have.
-            if let Some(place) = polygon.get_mut(count) {
-                (*place, count) = (corner, count + 1);
-            }
-        };
-        for (from, to) in before[..corners]
-            .iter()
-            .zip(before[..corners].iter().cycle().skip(1))
-        {
-            let ends = [from, to].map(|end| (end, end.inside(view, plane)));
-            if ends[0].1 >= 0 {
-                keep(*from);
-            }
+    }
+    let mut fan = [Corner::default(); 3];
+    for (index, corner) in polygon[..count].iter().enumerate() {
+        fan[index.min(2)] = corner.project(view);
+        if index >= 2 {
+            piece(&fan);
+            fan[1] = fan[2];
+        }
+    }
+}
+
+/// Writes what of `polygon` is inside `plane` to `out`, and returns its number of corners.
+#[inline(never)]
+fn cut(view: &View, plane: usize, polygon: &[ClipCorner], out: &mut [ClipCorner]) -> usize {
+    let mut count = 0;
+    let mut keep = |corner| {
+        // Rounding can make a sliver concave, and so give it more corners than it should have.
+        if let Some(place) = out.get_mut(count) {
+            (*place, count) = (corner, count + 1);
+        }
+    };
+    for (index, from) in polygon.iter().enumerate() {
+        let to = polygon.get(index + 1).unwrap_or(&polygon[0]);
+        let (from_depth, to_depth) = (from.inside(view, plane), to.inside(view, plane));
+        if from_depth >= 0 {
+            keep(*from);
+        }
+        if (from_depth >= 0) != (to_depth >= 0) {
             // Always from the inside out, so that both faces of an edge cut it at the same point.
-            let [(inner, depth), (outer, height)] = if ends[0].1 >= 0 {
-                ends
+            let (inner, outer) = if from_depth >= 0 {
+                (from, to)
             } else {
-                [ends[1], ends[0]]
+                (to, from)
             };
-            if depth >= 0 && height < 0 {
-                keep(inner.towards(outer, fraction(depth as u32, depth.abs_diff(height))));
-            }
+            let weight = fraction(
+                from_depth.max(to_depth) as u32,
+                from_depth.abs_diff(to_depth),
+            );
+            keep(inner.towards(outer, weight));
         }
     }
-    let mut projected = [Corner::default(); MAX_CORNERS];
-    for (out, corner) in projected.iter_mut().zip(&polygon[..count]) {
-        *out = corner.project(view);
-    }
-    (projected, count)
+    count
 }

@@ -23,16 +23,41 @@ pub(crate) struct Corner {
     pub colour: u32,
 }
 
-/// A face whose corners are projected.
-pub(crate) struct Face {
-    /// Indices into the points. A triangle's fourth is not used.
-    pub points: [usize; 4],
-    pub quad: bool,
-    pub uv: [u16; 4],
+/// A triangle or a quad whose corners are projected.
+#[derive(Clone, Copy)]
+pub(crate) struct Face<const CORNERS: usize> {
+    /// Indices into the points.
+    pub points: [usize; CORNERS],
+    pub uv: [u16; CORNERS],
     /// Packed as in the face stream.
     pub normal: u32,
-    /// With Gouraud shading, the corners that take the face's shade.
+    /// With Gouraud shading, a bit for each corner that takes the face's shade.
     pub creases: u32,
+}
+
+/// What is to become of a triangle.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Fate {
+    Culled,
+    Drawn,
+    Clipped,
+}
+
+impl Face<4> {
+    /// The triangle from corner `first` on. The second half runs the other way round.
+    #[inline(always)]
+    fn half(&self, first: usize) -> Face<3> {
+        Face {
+            points: [
+                self.points[first],
+                self.points[first + 1],
+                self.points[first + 2],
+            ],
+            uv: [self.uv[first], self.uv[first + 1], self.uv[first + 2]],
+            normal: self.normal,
+            creases: self.creases >> first,
+        }
+    }
 }
 
 /// Triangles that were drawn, and that were left out for lack of room.
@@ -54,34 +79,88 @@ pub(crate) struct Painter<'a, 'm> {
 }
 
 impl Painter<'_, '_> {
+    /// `reversed` is for a quad's second half.
     #[inline(always)]
-    pub fn paint(&mut self, face: &Face) {
-        let screen = |corner: usize| *self.points.screen.get(face.points[corner]).unwrap_or(&0);
-        let (a, b, c) = (screen(0), screen(1), screen(2));
-        let d = if face.quad { screen(3) } else { 0 };
-        if let Some(view) = self.clip_to {
-            if self.paint_if_it_strays(face, view) {
-                return;
+    pub fn fate<const CLIPPING: bool>(&mut self, [a, b, c]: [usize; 3], reversed: bool) -> Fate {
+        let of = |array: &[u32]| Some([*array.get(a)?, *array.get(b)?, *array.get(c)?]);
+        if CLIPPING {
+            let [a, b, c] = of(self.points.depth).unwrap_or_default();
+            if a & b & c & clip::OUTSIDE != 0 {
+                return Fate::Culled;
+            } else if (a | b | c) & clip::STRAY != 0 {
+                return Fate::Clipped;
             }
         }
-        // A quad's second half runs the other way round.
-        let first = self.gte.area([a, b, c]) < 0;
-        let second = face.quad && self.gte.area([b, c, d]) > 0;
-        if first || second {
-            self.paint_halves(face, first, second);
+        let area = self.gte.area(of(self.points.screen).unwrap_or_default());
+        if (area < 0 && !reversed) || (area > 0 && reversed) {
+            Fate::Drawn
+        } else {
+            Fate::Culled
+        }
+    }
+
+    /// Paints a face of the stream. A triangle's fourth corner is not used.
+    #[inline(always)]
+    pub fn paint_polygon<const CLIPPING: bool>(&mut self, face: &Face<4>, quad: bool) {
+        let first = self.fate::<CLIPPING>(face.half(0).points, false);
+        let second = if quad {
+            self.fate::<CLIPPING>(face.half(1).points, true)
+        } else {
+            Fate::Culled
+        };
+        if (first, second) == (Fate::Drawn, Fate::Drawn) {
+            self.paint(face);
+        } else if (first, second) != (Fate::Culled, Fate::Culled) {
+            self.paint_triangle(&face.half(0), first, false);
+            self.paint_triangle(&face.half(1), second, true);
+        }
+    }
+
+    #[inline(always)]
+    pub fn paint_triangle(&mut self, face: &Face<3>, fate: Fate, reversed: bool) {
+        match fate {
+            Fate::Culled => {}
+            Fate::Drawn => self.paint(face),
+            Fate::Clipped => self.paint_clipped(face, reversed),
         }
     }
 
     #[inline(never)]
-    fn paint_halves(&mut self, face: &Face, first: bool, second: bool) {
+    fn paint<const CORNERS: usize>(&mut self, face: &Face<CORNERS>) {
         let corners = self.corners(face);
-        let shown = &corners[usize::from(!first)..3 + usize::from(second)];
-        let count = if self.write(shown) {
+        let count = if self.write(&corners) {
             &mut self.tally.drawn
         } else {
             &mut self.tally.dropped
         };
-        *count += shown.len() as u32 - 2;
+        *count += CORNERS as u32 - 2;
+    }
+
+    #[inline(never)]
+    fn paint_clipped(&mut self, face: &Face<3>, reversed: bool) {
+        let Some(view) = self.clip_to else {
+            return;
+        };
+        let mut triangle = [ClipCorner::default(); 3];
+        for ((out, corner), point) in triangle.iter_mut().zip(self.corners(face)).zip(face.points) {
+            *out = ClipCorner::new(corner, *self.points.view.get(point).unwrap_or(&[0; 3]));
+        }
+        if reversed {
+            triangle.swap(0, 1);
+        }
+        let (mut drawn, mut dropped) = (false, false);
+        clip::clip(view, &triangle, |piece| {
+            if self
+                .gte
+                .area([piece[0].screen, piece[1].screen, piece[2].screen])
+                < 0
+            {
+                drawn = true;
+                dropped |= !self.write(piece);
+            }
+        });
+        self.tally.drawn += u32::from(drawn && !dropped);
+        self.tally.dropped += u32::from(dropped);
     }
 
     #[inline(always)]
@@ -99,20 +178,16 @@ impl Painter<'_, '_> {
     }
 
     #[inline(always)]
-    fn corners(&mut self, face: &Face) -> [Corner; 4] {
-        let smooth = if self.is_gouraud() {
-            !face.creases & 0xF
-        } else {
-            0
-        };
+    fn corners<const CORNERS: usize>(&mut self, face: &Face<CORNERS>) -> [Corner; CORNERS] {
+        let smooth = if self.is_gouraud() { !face.creases } else { 0 };
         let flat = match self.material.lit {
             0 => self.material.command & 0xFF_FFFF,
-            _ if smooth == 0xF => 0,
             _ => self.gte.shade(face.normal),
         };
-        let corner = |index: usize| {
-            let of = |array: &[u32]| *array.get(face.points[index]).unwrap_or(&0);
-            Corner {
+        let mut corners = [Corner::default(); CORNERS];
+        for (index, corner) in corners.iter_mut().enumerate() {
+            let of = |array: &[u32]| array.get(face.points[index]).map_or(0, |word| *word);
+            *corner = Corner {
                 screen: of(self.points.screen),
                 depth: of(self.points.depth),
                 uv: face.uv[index].into(),
@@ -121,54 +196,18 @@ impl Painter<'_, '_> {
                 } else {
                     flat
                 },
-            }
-        };
-        [corner(0), corner(1), corner(2), corner(3)]
+            };
+        }
+        corners
     }
 
-    /// Clips and paints a face that the GTE or the GPU cannot take whole. False for any other.
-    #[inline(never)]
-    fn paint_if_it_strays(&mut self, face: &Face, view: &View) -> bool {
-        let strays = |&point: &usize| {
-            let of = |array: &[u32]| *array.get(point).unwrap_or(&0);
-            !clip::is_projected(view, of(self.points.screen), of(self.points.depth))
-        };
-        if !face.points[..3 + usize::from(face.quad)].iter().any(strays) {
-            return false;
-        }
-        let corners = self.corners(face);
-        for half in &[[0, 1, 2], [2, 1, 3]][..1 + usize::from(face.quad)] {
-            let triangle = half.map(|index| {
-                let position = *self.points.view.get(face.points[index]).unwrap_or(&[0; 3]);
-                ClipCorner::new(view, corners[index], position)
-            });
-            self.paint_clipped(view, triangle);
-        }
-        true
-    }
-
-    fn paint_clipped(&mut self, view: &View, triangle: [ClipCorner; 3]) {
-        let (polygon, count) = clip::clip(view, triangle);
-        let (mut drawn, mut dropped) = (false, false);
-        for last in 2..count {
-            let piece = [polygon[0], polygon[last - 1], polygon[last]];
-            if self.gte.area(piece.map(|corner| corner.screen)) < 0 {
-                drawn = true;
-                dropped |= !self.write(&piece);
-            }
-        }
-        self.tally.drawn += u32::from(drawn && !dropped);
-        self.tally.dropped += u32::from(dropped);
-    }
-
-    /// Sorts and writes a packet of three or four corners. False if there is no room.
+    /// Sorts and writes a packet. False if there is no room.
     #[inline(always)]
-    fn write(&mut self, corners: &[Corner]) -> bool {
-        let (gouraud, textured) = (self.is_gouraud(), self.material.is_textured());
+    fn write<const CORNERS: usize>(&mut self, corners: &[Corner; CORNERS]) -> bool {
         if self.sink.free.len() < self.largest_packet() {
             return false;
         }
-        let mut command = self.material.command & 0xFF00_0000 | if gouraud { GOURAUD } else { 0 };
+        let mut command = self.material.command & 0xFF00_0000;
         self.gte.write::<{ reg::SZ1 }>(corners[0].depth);
         self.gte.write::<{ reg::SZ2 }>(corners[1].depth);
         self.gte.write::<{ reg::SZ3 }>(corners[2].depth);
@@ -182,29 +221,42 @@ impl Painter<'_, '_> {
         let slot = self
             .depths
             .slot(self.gte.read::<{ reg::MAC0 }>(), self.sink.table.len());
+        // Spelled out so that the commonest layout compiles to straight stores.
+        match (self.is_gouraud(), self.material.is_textured()) {
+            (false, true) => self.lay_out(slot, command, corners, false, true),
+            (true, textured) => self.lay_out(slot, command | GOURAUD, corners, true, textured),
+            (false, false) => self.lay_out(slot, command, corners, false, false),
+        }
+    }
 
-        let per_corner = 1 + usize::from(gouraud) + usize::from(textured);
-        let length = usize::from(!gouraud) + corners.len() * per_corner;
-        let Some(words) = self.sink.packet(slot, length) else {
+    #[inline(always)]
+    fn lay_out(
+        &mut self,
+        slot: usize,
+        command: u32,
+        corners: &[Corner],
+        gouraud: bool,
+        textured: bool,
+    ) -> bool {
+        let Material { palette, page, .. } = self.material;
+        let stride = 1 + usize::from(gouraud) + usize::from(textured);
+        let Some(words) = self
+            .sink
+            .packet(slot, usize::from(!gouraud) + corners.len() * stride)
+        else {
             return false;
         };
-        let mut words = words.iter_mut();
-        let mut put = |value| words.next().map(|word| *word = value);
         for (index, corner) in corners.iter().enumerate() {
-            if index == 0 {
-                put(command | corner.colour);
-            } else if gouraud {
-                put(corner.colour);
+            let at = index * stride;
+            if index == 0 || gouraud {
+                words[at] = corner.colour | if index == 0 { command } else { 0 };
             }
-            put(corner.screen);
+            words[at + 1] = corner.screen;
             if textured {
                 // The GPU ignores the upper half of the third and fourth.
-                let attribute = if index == 1 {
-                    self.material.page
-                } else {
-                    self.material.palette
-                };
-                put(corner.uv.wrapping_add(attribute));
+                words[at + 2] = corner
+                    .uv
+                    .wrapping_add(if index == 1 { page } else { palette });
             }
         }
         true

@@ -83,6 +83,8 @@ pub(crate) struct View {
     pub near: i32,
     pub focal: i32,
     pub screen_centre: [i32; 2],
+    /// In pixels, with one to spare.
+    pub half_size: [i32; 2],
     /// Whether the camera and the placement together make a mirror image.
     pub mirrored: bool,
 }
@@ -156,7 +158,8 @@ impl View {
         {
             *out = ((element as i32 * mantissa + (1 << (shift - 1))) >> shift) as i16;
         }
-        let (x, y) = camera.projection.centre;
+        let ((x, y), (width, height)) = (camera.projection.centre, camera.projection.size);
+        let half = |pixels: u16| (pixels as i32 / 2).min(GUARD[0]) + 1;
         Self {
             matrix,
             translation: origin.to_bits().map(to_view),
@@ -168,6 +171,7 @@ impl View {
             near: to_view(camera.near.to_bits()).clamp(1, 0x7FFF),
             focal: camera.projection.focal(),
             screen_centre: [x.clamp(-512, 512).into(), y.clamp(-512, 512).into()],
+            half_size: [half(width), half(height)],
             mirrored,
         }
     }
@@ -175,12 +179,11 @@ impl View {
     /// By the bounding sphere alone.
     pub fn visibility(&self, camera: &Camera) -> Visibility {
         let ([x, y, z], radius) = (self.centre, self.radius);
-        let (width, height) = camera.projection.size;
-        let half = |pixels: u16| (pixels as i32 / 2).min(GUARD[0]) + 1;
+        let [width, height] = self.half_size;
         let outside = z + radius < self.near
             || z - radius > camera.far.to_bits() >> (12 - self.exponent)
-            || self.past_edge(x, z, half(width)) > radius * self.slant(half(width))
-            || self.past_edge(y, z, half(height)) > radius * self.slant(half(height));
+            || self.past_edge(x, z, width) > radius * self.slant(width)
+            || self.past_edge(y, z, height) > radius * self.slant(height);
         match outside {
             true => Visibility::Outside,
             false if self.needs_no_clipping(self.centre, radius) => Visibility::Unclipped,

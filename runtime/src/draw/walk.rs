@@ -1,8 +1,9 @@
 //! Feeds a model's vertices to the GTE and its faces to the painter.
 
+use super::clip;
 use super::material::Material;
 use super::matrices::RangeMatrices;
-use super::painter::{Face, Painter};
+use super::painter::{Face, Fate, Painter};
 use crate::format::flag;
 use crate::format::stream::{Record, Section, pack_normal};
 use crate::gte::{Matrix, op, reg};
@@ -13,36 +14,34 @@ impl Painter<'_, '_> {
     /// Projects `count` vertices from `first` into the points from `slot`, by the loaded matrix.
     #[inline(never)]
     fn project(&mut self, vertices: &Vertices, first: usize, count: usize, slot: usize) {
-        let triple = |at: usize| [vertices.get(at), vertices.get(at + 1), vertices.get(at + 2)];
+        let points = slot..slot + count;
         let (Some(screen), Some(depth)) = (
-            self.points.screen.get_mut(slot..slot + count),
-            self.points.depth.get_mut(slot..slot + count),
+            self.points.screen.get_mut(points.clone()),
+            self.points.depth.get_mut(points.clone()),
         ) else {
             return;
         };
+        let triple = |at: usize| [vertices.get(at), vertices.get(at + 1), vertices.get(at + 2)];
         let mut next = triple(first);
-        for (at, (screen, depth)) in (first..)
-            .step_by(3)
-            .zip(screen.chunks_mut(3).zip(depth.chunks_mut(3)))
-        {
+        for at in (0..count).step_by(3) {
             self.gte.project_three(next);
             // Fetched while RTPT runs.
-            next = triple(at + 3);
-            screen
-                .iter_mut()
-                .zip(self.gte.read_three::<{ reg::SXY0 }>())
-                .for_each(|(out, xy)| *out = xy);
-            depth
-                .iter_mut()
-                .zip(self.gte.read_three::<{ reg::SZ1 }>())
-                .for_each(|(out, z)| *out = z);
-        }
-        if self.clip_to.is_some() {
-            for (vertex, out) in (first..first + count).zip(self.points.view.iter_mut().skip(slot))
-            {
-                self.gte.set_v0(vertices.get(vertex));
-                *out = self.gte.product::<{ op::TRANSFORM }>();
+            next = triple(first + at + 3);
+            let (words, depths) = (
+                self.gte.read_three::<{ reg::SXY0 }>(),
+                self.gte.read_three::<{ reg::SZ1 }>(),
+            );
+            for lane in (0..3).filter(|lane| at + lane < count) {
+                (screen[at + lane], depth[at + lane]) = (words[lane], depths[lane]);
             }
+        }
+        let (Some(view), Some(positions)) = (self.clip_to, self.points.view.get_mut(points)) else {
+            return;
+        };
+        for (index, position) in positions.iter_mut().enumerate() {
+            self.gte.set_v0(vertices.get(first + index));
+            *position = self.gte.product::<{ op::TRANSFORM }>();
+            depth[index] |= clip::outcode(view, screen[index], *position);
         }
     }
 
@@ -52,13 +51,18 @@ impl Painter<'_, '_> {
         let (mut range, mut light) = (None, None);
         for record in section.records() {
             match record {
-                Record::Face(face) => self.paint(&Face {
-                    points: face.slots(),
-                    quad: face.is_quad(),
-                    uv: face.uv(),
-                    normal: face.normal(),
-                    creases: face.creases(),
-                }),
+                Record::Face(record) => {
+                    let face = Face {
+                        points: record.slots(),
+                        uv: record.uv(),
+                        normal: record.normal(),
+                        creases: record.creases(),
+                    };
+                    match self.clip_to {
+                        Some(_) => self.paint_polygon::<true>(&face, record.is_quad()),
+                        None => self.paint_polygon::<false>(&face, record.is_quad()),
+                    }
+                }
                 Record::Project { first, count, slot } => {
                     let (first, count, slot) = (first.into(), count.into(), slot.into());
                     self.project(&mesh.vertices, first, count, slot);
@@ -121,27 +125,64 @@ impl Painter<'_, '_> {
 
         self.gte
             .set_matrix::<{ reg::LIGHT }>(&lights.unwrap_or_default());
-        let inward = model.has(flag::BYTE_NORMALS);
-        let mut bound = None;
-        let mut lit = 0;
-        let paint = |triangle: Triangle| {
-            if bound.replace(triangle.tex) != Some(triangle.tex) {
-                self.material = material(triangle.tex);
-                lit = self.material.lit;
-            }
-            // A zero normal asks for no directional light.
-            self.material.lit = if triangle.normal == [0; 3] { 0 } else { lit };
-            let ([a, b, c], [ua, ub, uc]) = (triangle.idx, triangle.uv_words());
-            let normal = pack_normal(triangle.normal);
-            self.paint(&Face {
-                points: [a.into(), b.into(), c.into(), 0],
-                quad: false,
-                uv: [ua, ub, uc, 0],
-                normal: if inward { !normal } else { normal },
-                creases: 0,
-            });
+        let mut plain = PlainPainter {
+            inward: model.has(flag::BYTE_NORMALS),
+            texture: None,
+            lit: 0,
+            material: &material,
         };
-        model.shown_triangles(body).for_each(paint);
+        // Most triangles are culled, so only their corners are read at first.
+        for (index, corners) in model.triangle_corners().enumerate() {
+            let fate = self.plain_fate(corners);
+            if fate != Fate::Culled {
+                plain.paint(self, &model.triangle(index), fate, body);
+            }
+        }
+        for triangle in model.faces.triangles() {
+            let fate = self.plain_fate(triangle.idx);
+            plain.paint(self, &triangle, fate, body);
+        }
+    }
+
+    #[inline(always)]
+    fn plain_fate(&mut self, [a, b, c]: [u16; 3]) -> Fate {
+        match self.clip_to {
+            Some(_) => self.fate::<true>([a.into(), b.into(), c.into()], false),
+            None => self.fate::<false>([a.into(), b.into(), c.into()], false),
+        }
+    }
+}
+
+/// Paints the original format's triangles, changing the material as they do.
+struct PlainPainter<'a> {
+    /// Whether normals point into the model.
+    inward: bool,
+    texture: Option<u16>,
+    lit: u32,
+    material: &'a dyn Fn(u16) -> Material,
+}
+
+impl PlainPainter<'_> {
+    #[inline(always)]
+    fn paint(&mut self, painter: &mut Painter, triangle: &Triangle, fate: Fate, body: Body) {
+        if triangle.body_mask as u32 & body.0 == 0 {
+            return;
+        }
+        if self.texture.replace(triangle.tex) != Some(triangle.tex) {
+            painter.material = (self.material)(triangle.tex);
+            self.lit = painter.material.lit;
+        }
+        let normal = pack_normal(triangle.normal);
+        // A zero normal asks for no directional light.
+        painter.material.lit = if normal == 0 { 0 } else { self.lit };
+        let [a, b, c] = triangle.idx;
+        let face = Face {
+            points: [a.into(), b.into(), c.into()],
+            uv: triangle.uv_words(),
+            normal: if self.inward { !normal } else { normal },
+            creases: 0,
+        };
+        painter.paint_triangle(&face, fate, false);
     }
 }
 
@@ -155,13 +196,6 @@ pub(crate) struct Mesh<'a> {
 }
 
 impl<'a> Model<'a> {
-    /// Of a model that has no face stream.
-    #[inline(always)]
-    pub(crate) fn shown_triangles(&self, body: Body) -> impl Iterator<Item = Triangle> + use<'a> {
-        let triangles = self.triangles().chain(self.faces.triangles());
-        triangles.filter(move |triangle| triangle.body_mask as u32 & body.0 != 0)
-    }
-
     #[inline]
     pub(crate) fn shown_sections(&self, body: Body) -> impl Iterator<Item = Section<'a>> + use<'a> {
         let sections = self.extension.sections();

@@ -145,10 +145,25 @@ impl<'a> Model<'a> {
         records.filter_map(move |record| decode_triangle(record, flags))
     }
 
+    #[inline(always)]
+    pub(crate) fn triangle_corners(&self) -> impl Iterator<Item = [u16; 3]> + use<'a> {
+        let records = self.triangles.chunks_exact(self.triangle_stride());
+        records.map(|record| match <[u16; 3]>::ref_from_prefix(record) {
+            Ok((aligned, _)) => *aligned,
+            Err(_) => <[u16; 3]>::read_from_prefix(record).map_or([0; 3], |(corners, _)| corners),
+        })
+    }
+
+    #[inline(always)]
+    pub(crate) fn triangle_masks(&self) -> impl Iterator<Item = u8> + use<'a> {
+        self.triangles().map(|triangle| triangle.body_mask)
+    }
+
     /// A triangle, or zeros past the end.
     #[inline]
     pub fn triangle(&self, index: usize) -> Triangle {
-        let start = index.saturating_mul(self.triangle_stride());
+        // No file has this many, and the product cannot then overflow.
+        let start = index.min(usize::MAX / 32) * self.triangle_stride();
         let record = self.triangles.get(start..).unwrap_or(&[]);
         decode_triangle(record, self.flags).unwrap_or_default()
     }
