@@ -42,11 +42,6 @@ impl ImportError {
         }
     }
 
-    /// The file at fault, which may be one that the model refers to.
-    pub fn path(&self) -> &Path {
-        &self.path
-    }
-
     /// The broad cause.
     pub fn kind(&self) -> ImportErrorKind {
         self.kind

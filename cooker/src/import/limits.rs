@@ -61,8 +61,12 @@ pub const JSON_BYTES: Limit = Limit {
     most: 128 << 20,
     what: "bytes of JSON",
 };
+pub const JSON_GROUPS: Limit = Limit {
+    most: 1_000_000,
+    what: "JSON objects and arrays",
+};
 pub const JSON_ITEMS: Limit = Limit {
-    most: 4_000_000,
+    most: 8_000_000,
     what: "items of JSON",
 };
 pub const CLIPS: Limit = Limit {

@@ -24,7 +24,7 @@ mod tidy;
 
 use std::path::{Path, PathBuf};
 
-pub use details::{ClipSummary, Details, Fact, Format};
+pub use details::{Details, Format};
 pub use error::{ImportError, ImportErrorKind};
 pub use options::{BlendValue, ImportOptions, Part};
 

@@ -101,7 +101,14 @@ pub fn face_normals(mesh: &Mesh) -> Vec<Vec3> {
             sums[corner as usize] += (b - a).cross(c - a);
         }
     }
-    sums.into_iter().map(Vec3::normalize_or_zero).collect()
+    sums.into_iter().map(unit_or_zero).collect()
+}
+
+/// A vector so short that its square loses precision does not come out at unit length.
+fn unit_or_zero(vector: Vec3) -> Vec3 {
+    Some(vector.normalize_or_zero())
+        .filter(|unit| unit.is_normalized())
+        .unwrap_or_default()
 }
 
 /// Gives each vertex that has no normal one that is smooth across all but sharp edges.
@@ -110,7 +117,7 @@ fn mend_normals(mesh: &mut Mesh) {
     /// No real point has more copies, and this bounds the work.
     const MOST_COPIES: usize = 32;
     for vertex in &mut mesh.vertices {
-        vertex.normal = vertex.normal.normalize_or_zero();
+        vertex.normal = unit_or_zero(vertex.normal);
     }
     if mesh
         .vertices

@@ -44,10 +44,12 @@ pub fn is_index_name(lower_case: &str) -> bool {
 pub struct Archive {
     /// The header and the tree.
     index: Input,
-    /// Keyed by extension and folder, as the tree is, and then by name. The range is that of
-    /// the bytes kept in the tree.
-    folders: HashMap<(String, String), HashMap<String, (Entry, Range<usize>)>>,
+    /// Keyed by extension and folder, as the tree is, and then by name.
+    folders: HashMap<(String, String), HashMap<String, Stored>>,
 }
+
+/// An entry, and where the file's first bytes lie in the tree.
+type Stored = (Entry, Range<usize>);
 
 impl Archive {
     pub fn open(path: &Path) -> Result<Self> {
@@ -120,7 +122,7 @@ impl Archive {
         Ok((bytes, part))
     }
 
-    fn entry(&self, path: &str) -> Option<&(Entry, Range<usize>)> {
+    fn entry(&self, path: &str) -> Option<&Stored> {
         let (folder, file) = path.rsplit_once('/').unwrap_or(("", path));
         // Packers disagree on whether `a.dx90.vtx` has the extension `vtx` or `dx90.vtx`.
         [

@@ -163,12 +163,9 @@ fn chunks(input: &Input) -> Result<(&[u8], Option<&[u8]>)> {
 fn parse(input: &Input, json: &[u8]) -> Result<Document> {
     limits::JSON_BYTES.check(json.len(), &input.path)?;
     // Every item of an array or object takes memory, however few bytes it has.
-    limits::JSON_ITEMS.check(
-        json.iter()
-            .filter(|byte| matches!(byte, b',' | b'{' | b'['))
-            .count(),
-        &input.path,
-    )?;
+    let count = |marks: &[u8]| json.iter().filter(|byte| marks.contains(byte)).count();
+    limits::JSON_GROUPS.check(count(b"{["), &input.path)?;
+    limits::JSON_ITEMS.check(count(b","), &input.path)?;
     let invalid = |error: serde_json::Error| {
         let cause: String = error.to_string().chars().take(200).collect();
         input.error(

@@ -195,7 +195,8 @@ impl Reader<'_, '_> {
         let file = self.file;
         let attribute =
             |name: &str, set: usize| primitive.attributes.get(&format!("{name}_{set}")).copied();
-        let accessors = (0..)
+        // Only four weights are kept, and no exporter writes more than sixteen.
+        let accessors = (0..4)
             .map_while(|set| attribute("JOINTS", set).zip(attribute("WEIGHTS", set)))
             .take_while(|_| joints > 0);
         let sets = accessors.map(|(joints, weights)| {

@@ -18,25 +18,17 @@ pub struct Game {
 impl Game {
     pub fn around(model: &Path, session: &Session) -> Self {
         // A path such as `a.mdl` or `../a.mdl` shows its `models` folder only once resolved.
-        let resolved = std::fs::canonicalize(folder_of(model).join(".")).unwrap_or_default();
-        let candidates = [folder_of(model), &resolved]
-            .into_iter()
-            .flat_map(|folder| {
-                let named_models = folder.ancestors().filter(|path| {
-                    path.file_name()
-                        .is_some_and(|name| name.eq_ignore_ascii_case("models"))
-                });
-                named_models.map(move |models| (folder_of(models), folder))
-            });
-        let mut roots: Vec<PathBuf> = candidates
-            .clone()
-            .map(|(root, _)| root.to_owned())
-            .collect();
+        let given = folder_of(model);
+        let resolved = std::fs::canonicalize(given.join(".")).unwrap_or_default();
+        let folder = if roots_above(given).next().is_some() {
+            given
+        } else {
+            &resolved
+        };
+        let model_folder = roots_above(folder).find_map(|root| folder.strip_prefix(root).ok());
+        let mut roots: Vec<_> = roots_above(folder).map(Path::to_owned).collect();
         roots.extend(session.options.game_dirs.iter().cloned());
-        roots.push(folder_of(model).to_owned());
-        let model_folder = candidates
-            .filter_map(|(root, folder)| folder.strip_prefix(root).ok())
-            .next();
+        roots.push(given.to_owned());
         Self {
             roots,
             model: model.to_owned(),
@@ -91,4 +83,13 @@ impl Game {
         };
         session.load(&path)
     }
+}
+
+/// The folder that holds each `models` folder on a path, nearest first.
+fn roots_above(folder: &Path) -> impl Iterator<Item = &Path> {
+    let is_models = |path: &&Path| {
+        path.file_name()
+            .is_some_and(|name| name.eq_ignore_ascii_case("models"))
+    };
+    folder.ancestors().filter(is_models).map(folder_of)
 }

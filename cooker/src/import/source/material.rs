@@ -1,5 +1,6 @@
 //! Skins, and the materials and textures that they name.
 
+use std::collections::hash_map::Entry;
 use std::collections::{BTreeSet, HashMap};
 use std::path::Path;
 use std::sync::Arc;
@@ -75,8 +76,8 @@ pub fn read(
         let mut skin = Vec::new();
         for &slot in &slots {
             let texture = &textures[input.index(table_at, row[slot], textures.len(), "texture")?];
-            if !places.contains_key(&texture.at) {
-                places.insert(texture.at, materials.len());
+            if let Entry::Vacant(place) = places.entry(texture.at) {
+                place.insert(materials.len());
                 materials.push(loader.material(input.string(texture.at, texture.name)?));
             }
             skin.push(places[&texture.at]);

@@ -80,6 +80,13 @@ fn animate(
     let (mdl, options) = (library.model(), session.options);
     let path = &mdl.input.path;
     let chosen = select::clips(known, options, path)?;
+    let still = chosen
+        .iter()
+        .filter(|&&index| library.sequence(library.playable[index]).marks_time);
+    let still = text::list(still.map(|&index| &known[index].name));
+    if !still.is_empty() {
+        session.warn(format!("these clips stand still at the centre of their blend, and --blend {}=1 sets them going: {still}", sequence::FORWARDS));
+    }
     let mut baker = Baker {
         library,
         layered: !options.no_layers,

@@ -10,6 +10,8 @@ use crate::import::{studio, text};
 use crate::scene::Event;
 
 const NAMED_EVENT: u32 = 0x400;
+/// The pose parameter for how fast a character moves ahead.
+pub const FORWARDS: &str = "move_x";
 
 /// A value by which a game steers blends.
 pub struct Parameter {
@@ -57,6 +59,8 @@ pub struct Sequence {
     /// The animations that have weight at the chosen parameters, heaviest first.
     pub cells: Vec<Cell>,
     pub grid_len: usize,
+    /// Whether it is a walk in every direction that is left at its centre, where it goes nowhere.
+    pub marks_time: bool,
     pub frame_count: usize,
     pub seconds: f32,
     /// For each bone of its own file.
@@ -129,6 +133,10 @@ impl Sequence {
         } else {
             mdl.bones.len()
         };
+        let mut steering = record
+            .parameters
+            .iter()
+            .filter_map(|&index| parameters.get(index as usize));
         Ok(Self {
             name: input.string(record.at, record.name)?,
             activity: input.string(record.at, record.activity)?,
@@ -136,6 +144,8 @@ impl Sequence {
                 flags | animation.flags & motion_flag::DELTA
             }),
             grid_len: grid.len(),
+            marks_time: steering.clone().any(|parameter| parameter.name == FORWARDS)
+                && steering.all(|parameter| parameter.chosen.is_none()),
             frame_count: blended()
                 .map(|(animation, _)| frames(animation))
                 .max()

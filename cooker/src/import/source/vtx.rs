@@ -74,7 +74,10 @@ pub fn body_parts(input: &Input, mdl: &Mdl, sizes: &[Vec<Vec<i32>>]) -> Result<V
         }
         .body_parts(&header, sizes)
     };
-    read(likely).or_else(|error| read(other).map_err(|_| error))
+    match read(likely) {
+        Err(error) if error.kind() == ImportErrorKind::Damaged => read(other).map_err(|_| error),
+        result => result,
+    }
 }
 
 struct Reader<'a> {

@@ -4,6 +4,7 @@ mod damage;
 mod gltf;
 mod goldsrc;
 mod scn;
+mod scn_animation;
 mod scn_corpus;
 mod source_animation;
 mod source_corpus;

@@ -253,6 +253,19 @@ fn a_blend_plays_its_centre_unless_told_otherwise() {
     folder.assert_refused(&["--blend=yaww=1"], BadOption, &["did you mean \"yaw\""]);
 }
 
+#[test]
+fn a_walk_that_is_left_at_its_centre_is_pointed_out() {
+    let mut model = arm();
+    model.pose_parameters = vec![("move_x".into(), [-1.0, 1.0])];
+    model.sequences.push(Sequence {
+        name: "run".into(),
+        grid: vec![vec![1, 0, 1]],
+        ..Sequence::default()
+    });
+    assert_warns(&folder(&model).load(&[]), &["--blend move_x=1", "run"]);
+    assert_swings(&folder(&model).scene(&["--blend=move_x=1"]), "run");
+}
+
 /// Pitches the arm straight up, and raises it by 2.
 fn raise() -> Animation {
     let still = Pose::default();

@@ -142,6 +142,16 @@ fn unsorted_weights_are_sorted() {
 }
 
 #[test]
+fn a_normal_of_next_to_no_length_is_replaced() {
+    let mut model = arm();
+    model.body_parts[0].options[0].meshes[0].vertices[0].normal = Vec3::splat(4e-23);
+    assert_eq!(
+        folder(&model).scene(&[]).meshes[0].vertices[0].normal,
+        Vec3::X
+    );
+}
+
+#[test]
 fn every_option_of_every_body_group_is_reachable() {
     let mut model = arm();
     let hat = |size| vec![Shape::triangle(Vec3::ZERO, size, 0)];
