@@ -1,12 +1,13 @@
 //! From a model file to a blob.
 
+use std::mem::take;
 use std::path::{Path, PathBuf};
 
 use serde::Deserialize;
 
 use crate::fit::{self, FitError, FitOptions, Progress, Subject, Warnings, Watcher};
 use crate::import::text::printable;
-use crate::import::{self, ImportError, ImportOptions};
+use crate::import::{self, ImportError, ImportErrorKind, ImportOptions};
 use crate::report::Report;
 
 /// Everything that can be asked of [`cook`]. The default cooks any model.
@@ -56,7 +57,9 @@ enum Cause {
 pub enum CookErrorKind {
     /// The options are wrong whatever the model.
     Usage,
-    /// The model cannot be read or stored, or lacks something that an option names.
+    /// A file is missing or cannot be opened.
+    Unreadable,
+    /// The model is damaged, cannot be stored, or lacks something that an option names.
     Input,
     /// A budget or the animation error cannot be met.
     OverBudget,
@@ -67,11 +70,22 @@ impl CookError {
         move |error| Self(Cause::Fit(path.to_owned(), error))
     }
 
+    /// The file at fault, which may be one that the model refers to.
+    pub fn path(&self) -> &Path {
+        match &self.0 {
+            Cause::Import(error) => error.path(),
+            Cause::Fit(path, _) => path,
+        }
+    }
+
     /// The broad cause.
     pub fn kind(&self) -> CookErrorKind {
-        match self.0 {
+        match &self.0 {
             Cause::Fit(_, FitError::Usage(_)) => CookErrorKind::Usage,
             Cause::Fit(_, FitError::OverBudget(_)) => CookErrorKind::OverBudget,
+            Cause::Import(error) if error.kind() == ImportErrorKind::Unreadable => {
+                CookErrorKind::Unreadable
+            }
             _ => CookErrorKind::Input,
         }
     }
@@ -112,6 +126,24 @@ pub fn cook_with_progress(
         .map_err(CookError::fit(path))
 }
 
+/// Cooks a model as several blobs that share an origin and a unit, so that none needs simplifying
+/// to meet the vertex and triangle budgets. Each has the other budgets to itself, and every clip;
+/// the first has the hitboxes and attachments.
+///
+/// # Errors
+/// As [`cook`].
+pub fn cook_split(
+    path: impl AsRef<Path>,
+    options: &CookOptions,
+    watch: impl Fn(Progress) + Sync,
+) -> Result<Vec<CookOutput>, CookError> {
+    let path = path.as_ref();
+    watch(Progress::begin("reading"));
+    Prepared::read(path, options)?
+        .cook_pieces(&options.fit, &watch)
+        .map_err(CookError::fit(path))
+}
+
 /// A model that has been read, and can be fitted any number of times.
 pub(crate) struct Prepared {
     pub subject: Subject,
@@ -132,6 +164,41 @@ impl Prepared {
             warnings,
             files_read: imported.files_read,
         })
+    }
+
+    pub fn cook_pieces(
+        mut self,
+        options: &FitOptions,
+        watch: Watcher,
+    ) -> Result<Vec<CookOutput>, FitError> {
+        let pieces = self.subject.split(options)?;
+        self.subject.lods.clear();
+        let mut cook_piece = |index: usize, finest_unit: i8| {
+            let scene = &mut self.subject.scene;
+            let extras =
+                (index > 0).then(|| (take(&mut scene.hitboxes), take(&mut scene.attachments)));
+            self.subject.surface.clone_from(&pieces[index]);
+            self.subject.finest_unit = finest_unit;
+            let cooked = self.cook(options, watch);
+            if let Some(extras) = extras {
+                (self.subject.scene.hitboxes, self.subject.scene.attachments) = extras;
+            }
+            cooked
+        };
+        let first_try = (0..pieces.len()).map(|index| cook_piece(index, i8::MAX));
+        let mut cooked = first_try.collect::<Result<Vec<_>, _>>()?;
+        // Pieces meet without cracks only if they round their shared vertices alike.
+        let coarsest = cooked
+            .iter()
+            .map(|piece| piece.report.unit_shift)
+            .min()
+            .unwrap_or(0);
+        for (index, piece) in cooked.iter_mut().enumerate() {
+            if piece.report.unit_shift != coarsest {
+                *piece = cook_piece(index, coarsest)?;
+            }
+        }
+        Ok(cooked)
     }
 
     pub fn cook(&self, options: &FitOptions, watch: Watcher) -> Result<CookOutput, FitError> {

@@ -9,11 +9,14 @@ mod explain;
 mod fit;
 pub mod hazards;
 mod import;
+mod preview;
 mod report;
 mod scene;
 mod stream;
 
-pub use cook::{CookError, CookErrorKind, CookOptions, CookOutput, cook, cook_with_progress};
+pub use cook::{
+    CookError, CookErrorKind, CookOptions, CookOutput, cook, cook_split, cook_with_progress,
+};
 pub use encode::{Normals, Sizes};
 pub use fit::{AnimKind, Axis, FitOptions, Progress, SurfaceError, TextureBits};
 pub use import::{BlendValue, ImportOptions, Part};

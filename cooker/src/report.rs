@@ -36,6 +36,8 @@ pub struct Report {
     pub error: SurfaceError,
     /// The longest side of the bind pose's box, in inches.
     pub size: f32,
+    /// An inch is 2 to this power stored units.
+    pub unit_shift: i8,
     /// Source coordinates to stored units, as three rows of four.
     pub source_to_model: [f32; 12],
     /// What there was to begin with.
@@ -104,6 +106,7 @@ impl Report {
             bytes: fit.encoded.sizes,
             error: fit::surface_error(subject, &model),
             size: subject.size,
+            unit_shift: model.unit_shift() as i8,
             // Adding zero keeps negative zeros out of the JSON.
             source_to_model: std::array::from_fn(|at| rows[at] + 0.0),
             source: SourceCounts {

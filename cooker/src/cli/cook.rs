@@ -1,11 +1,12 @@
 //! `hmd8 cook`.
 
+use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
 use super::progress::Bar;
 use super::{Failure, is_blob, json, load, named_after, output, tell, tim, warn};
 use crate::import::text::printable;
-use crate::{CookOptions, cook_with_progress};
+use crate::{CookOptions, cook_split, cook_with_progress};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -31,6 +32,10 @@ pub struct Args {
     /// Also write each texture into this folder as a TIM file
     #[arg(long, value_name = "DIR")]
     tim: Option<PathBuf>,
+
+    /// Cut the model into OUT.0.hmd8, OUT.1.hmd8 and so on instead of simplifying it
+    #[arg(long)]
+    split: bool,
 
     /// Print only warnings and errors
     #[arg(short, long)]
@@ -59,27 +64,50 @@ pub fn run(args: &Args) -> Result<(), Failure> {
 
     let bar = (!args.quiet).then(Bar::new);
     let watch = |progress| bar.iter().for_each(|bar| bar.show(progress));
-    let cooked = cook_with_progress(&args.input, &args.options, watch);
+    let cooked = if args.split {
+        cook_split(&args.input, &args.options, watch)
+    } else {
+        cook_with_progress(&args.input, &args.options, watch).map(|whole| vec![whole])
+    };
     drop(bar);
     let cooked = cooked?;
-    warn(&cooked.report.warnings);
-
-    let mut files = Vec::new();
-    if let Some(folder) = &args.tim {
-        files = tims(&cooked.bytes, &path, folder)?;
-    }
-    files.extend(
-        args.report
-            .clone()
-            .map(|path| (path, (json(&cooked.report) + "\n").into_bytes())),
+    let mut told = HashSet::new();
+    let warnings = cooked.iter().flat_map(|piece| &piece.report.warnings);
+    warn(
+        &warnings
+            .filter(|&line| told.insert(line))
+            .cloned()
+            .collect::<Vec<_>>(),
     );
-    files.push((path.clone(), cooked.bytes));
-    output::write_all(&files, &cooked.files_read)?;
-    if !args.quiet {
+
+    let numbered = |index| {
+        if args.split {
+            path.with_extension(format!("{index}.hmd8"))
+        } else {
+            path.clone()
+        }
+    };
+    let mut files = Vec::new();
+    for (index, piece) in cooked.iter().enumerate() {
+        if let Some(folder) = &args.tim {
+            files.extend(tims(&piece.bytes, &numbered(index), folder)?);
+        }
+        files.push((numbered(index), piece.bytes.clone()));
+    }
+    let reports: Vec<_> = cooked.iter().map(|piece| &piece.report).collect();
+    if let Some(path) = &args.report {
+        let text = if args.split {
+            json(&reports)
+        } else {
+            json(&reports[0])
+        };
+        files.push((path.clone(), (text + "\n").into_bytes()));
+    }
+    output::write_all(&files, &cooked[0].files_read)?;
+    for (index, report) in reports.iter().enumerate().filter(|_| !args.quiet) {
         tell(format_args!(
-            "{}\n{}",
-            printable(&path.to_string_lossy()),
-            cooked.report
+            "{}\n{report}",
+            printable(&numbered(index).to_string_lossy())
         ));
     }
     Ok(())

@@ -1,8 +1,10 @@
 //! The `hmd8` command line.
 
+mod check_exe;
 mod cook;
 mod inspect;
 mod output;
+mod preview;
 mod progress;
 mod tim;
 
@@ -43,6 +45,10 @@ enum Command {
     Cook(Box<cook::Args>),
     /// Explain a blob, or a model that could be cooked
     Inspect(Box<inspect::Args>),
+    /// Draw a blob as the console would: a contact sheet or an animated GIF
+    Preview(Box<preview::Args>),
+    /// Scan a PS-EXE for code that works in emulators and fails on the console
+    CheckExe(check_exe::Args),
     /// Print a completion script for a shell
     #[command(after_help = "Example:\n  source <(hmd8 completions bash)")]
     Completions {
@@ -110,6 +116,8 @@ impl Command {
         match self {
             Self::Cook(args) => cook::run(&args),
             Self::Inspect(args) => inspect::run(&args),
+            Self::Preview(args) => preview::run(&args),
+            Self::CheckExe(args) => check_exe::run(&args),
             Self::Completions { shell } => {
                 let mut script = Vec::new();
                 clap_complete::generate(shell, &mut Cli::command(), "hmd8", &mut script);

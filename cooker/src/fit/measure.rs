@@ -26,8 +26,18 @@ pub struct SurfaceError {
     pub max: f32,
 }
 
-/// The default body's facets that show at a moment, posed, in inches.
-pub fn posed_source(subject: &Subject, clip: usize, phase: Phase) -> Vec<(&Facet, Corners)> {
+#[derive(Clone, Copy, Debug)]
+pub struct Moment {
+    pub clip: usize,
+    pub phase: Phase,
+}
+
+/// A body variant's facets that show at a moment, posed, in inches.
+pub fn posed_source(
+    subject: &Subject,
+    Moment { clip, phase }: Moment,
+    variant: usize,
+) -> Vec<(&Facet, Corners)> {
     let (source, share) = (&subject.scene.clips[clip], fixed::share(phase.0));
     let (pose, weights) = (
         subject.rig.pose(source, share),
@@ -42,7 +52,8 @@ pub fn posed_source(subject: &Subject, clip: usize, phase: Phase) -> Vec<(&Facet
     let hidden = subject
         .parts
         .hidden(clip, (share * (source.frame_count - 1) as f32) as usize);
-    let shown = subject.parts.bodies.variants[0] & !hidden;
+    let variants = &subject.parts.bodies.variants;
+    let shown = variants[variant.min(variants.len() - 1)] & !hidden;
     let facets = subject
         .surface
         .facets
@@ -54,7 +65,7 @@ pub fn posed_source(subject: &Subject, clip: usize, phase: Phase) -> Vec<(&Facet
 }
 
 /// A body variant's triangles that show at a moment, as the runtime poses them, in inches.
-pub fn posed_model(model: &Model, clip: usize, phase: Phase, variant: usize) -> Vec<Corners> {
+pub fn posed_model(model: &Model, Moment { clip, phase }: Moment, variant: usize) -> Vec<Corners> {
     let mut scratch = [hmd8::hma1::Affine::IDENTITY; 256];
     let mut vertices = vec![None; model.vertex_count()];
     if let Some(posture) = model.posture_at(clip, phase, 0, &mut scratch) {
@@ -72,7 +83,7 @@ pub fn posed_model(model: &Model, clip: usize, phase: Phase, variant: usize) -> 
 }
 
 /// Clips and phases, spread over the model's animation.
-pub fn moments(subject: &Subject) -> Vec<(usize, Phase)> {
+pub fn moments(subject: &Subject) -> Vec<Moment> {
     let clips = &subject.scene.clips;
     let mut shown: Vec<usize> = (0..clips.len())
         .filter(|&clip| clips[clip].frame_count > 1)
@@ -83,21 +94,18 @@ pub fn moments(subject: &Subject) -> Vec<(usize, Phase)> {
     let count = shown.len().min(CLIPS);
     let moment = |index: usize| {
         let clip = shown[index % count * shown.len() / count];
-        (
+        Moment {
             clip,
-            Phase(fixed::phase(
+            phase: Phase(fixed::phase(
                 (0.1 + index as f32 * std::f32::consts::SQRT_2).fract(),
             )),
-        )
+        }
     };
     (0..MOMENTS).map(moment).collect()
 }
 
 /// `posed` gives the triangles to compare with the source's at a moment.
-pub fn error_of(
-    subject: &Subject,
-    posed: impl Fn(usize, Phase) -> Vec<Corners> + Sync,
-) -> SurfaceError {
+pub fn error_of(subject: &Subject, posed: impl Fn(Moment) -> Vec<Corners> + Sync) -> SurfaceError {
     let one_way = |from: &[Corners], to: &[Corners]| -> Vec<f32> {
         let bvh = Bvh::new(to.iter().copied());
         let areas: Vec<f32> = from
@@ -114,12 +122,12 @@ pub fn error_of(
             .collect()
     };
     let mut distances: Vec<f32> = (moments(subject).into_par_iter())
-        .flat_map_iter(|(clip, phase)| {
-            let source: Vec<_> = posed_source(subject, clip, phase)
+        .flat_map_iter(|moment| {
+            let source: Vec<_> = posed_source(subject, moment, 0)
                 .into_iter()
                 .map(|facet| facet.1)
                 .collect();
-            let result = posed(clip, phase);
+            let result = posed(moment);
             [one_way(&source, &result), one_way(&result, &source)].concat()
         })
         .collect();
@@ -136,5 +144,5 @@ pub fn error_of(
 }
 
 pub fn surface_error(subject: &Subject, model: &Model) -> SurfaceError {
-    error_of(subject, |clip, phase| posed_model(model, clip, phase, 0))
+    error_of(subject, |moment| posed_model(model, moment, 0))
 }

@@ -15,20 +15,23 @@ mod body;
 mod budget;
 mod bvh;
 mod fixed;
+mod hierarchy;
 mod measure;
 mod options;
 mod shape;
 mod skeleton;
 mod subject;
+#[cfg(test)]
+mod tests;
 mod texture;
 
 pub use body::Body;
 pub use budget::{Fit, fit};
 pub use bvh::{Bvh, Corners, bounds, mix};
-pub use measure::{SurfaceError, posed_model, posed_source, surface_error};
+pub use measure::{Moment, SurfaceError, posed_model, posed_source, surface_error};
 pub use options::{AnimKind, Axis, FitOptions, TextureBits};
 pub use shape::source_counts;
-pub use subject::Subject;
+pub use subject::{Facet, Subject};
 pub use texture::Paint;
 
 use crate::encode::EncodeError;

@@ -44,10 +44,11 @@ pub struct FitOptions {
     #[serde(alias = "max_bytes")]
     pub max_bytes: usize,
 
-    /// The most bytes of VRAM: textures and palettes, over all skins
-    #[arg(long, value_name = "N", default_value_t = DEFAULT_MAX_VRAM, help_heading = "Budgets")]
+    /// The most bytes of VRAM: textures and palettes, over all skins [default: 65536, and half as
+    /// much again for each further skin up to five]
+    #[arg(long, value_name = "N", help_heading = "Budgets")]
     #[serde(alias = "max_vram")]
-    pub max_vram: usize,
+    pub max_vram: Option<usize>,
 
     /// How animation is stored [default: palettes while they are small, else tracks]
     #[arg(long, value_name = "KIND", help_heading = "Animation")]
@@ -155,7 +156,7 @@ impl Default for FitOptions {
             max_triangles: None,
             max_bones: None,
             max_bytes: DEFAULT_MAX_BYTES,
-            max_vram: DEFAULT_MAX_VRAM,
+            max_vram: None,
             anim: None,
             anim_error: None,
             keep_bones: Vec::new(),
@@ -176,6 +177,11 @@ impl Default for FitOptions {
 }
 
 impl FitOptions {
+    pub(super) fn vram_budget(&self, skins: usize) -> usize {
+        self.max_vram
+            .unwrap_or(DEFAULT_MAX_VRAM / 2 * (1 + skins.min(5)))
+    }
+
     pub(crate) fn encoding(&self) -> EncodeOptions {
         EncodeOptions {
             plain: self.plain,

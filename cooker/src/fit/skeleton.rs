@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use glam::{Affine3A, Mat3A, Vec3A};
 
+use super::hierarchy::Hierarchy;
 use super::subject::{Node, Subject};
 use super::{AnimKind, FitError, FitOptions, Warnings, bind::BoneLimits, not_found};
 
@@ -29,6 +30,7 @@ pub struct Skeleton {
     pub joints: Vec<Joint>,
     /// The source's jaw bone, if any vertex moves with it.
     pub jaw: Option<usize>,
+    pub hierarchy: Hierarchy,
 }
 
 fn most_joints(options: &FitOptions) -> usize {
@@ -93,22 +95,13 @@ pub fn limits(
     })
 }
 
-/// A node's ancestors among the source's bones, nearest first.
-fn ancestors(node: Node, subject: &Subject) -> impl Iterator<Item = Node> {
-    subject
-        .rig
-        .lineage(node.bone)
-        .skip(usize::from(node.halfway_to.is_none()))
-        .map(Node::bone)
-}
-
 impl Skeleton {
     /// `used` are the nodes that have vertices.
     pub fn new(
         subject: &Subject,
         used: BTreeSet<Node>,
         pinned: &BTreeSet<usize>,
-        options: &FitOptions,
+        (options, hierarchy): (&FitOptions, Hierarchy),
     ) -> Self {
         let rig = &subject.rig;
         let has_mouth = used.iter().any(|node| rig.moves_with_jaw(node.bone));
@@ -121,12 +114,17 @@ impl Skeleton {
         needed.extend(jaw.map(Node::bone));
         let mut nodes = with_useful_ancestors(subject, &needed);
         if nodes.len() > most_joints(options) {
-            nodes = needed;
+            nodes.clone_from(&needed);
         }
+        let parents = hierarchy.parents(subject, &nodes);
+        nodes.retain(|node| needed.contains(node) || parents.values().any(|parent| parent == node));
         let nodes: Vec<Node> = nodes.into_iter().collect();
+
         let joint = |&node: &Node| Joint {
             node,
-            parent: ancestors(node, subject).find_map(|above| nodes.binary_search(&above).ok()),
+            parent: parents
+                .get(&node)
+                .and_then(|parent| nodes.binary_search(parent).ok()),
             bone: bones.binary_search(&node).ok(),
         };
         let fits = nodes.len() <= most_joints(options);
@@ -134,12 +132,16 @@ impl Skeleton {
             joints: nodes.iter().filter(|_| fits).map(joint).collect(),
             bones,
             jaw,
+            hierarchy,
         }
     }
 
     /// The nearest stored ancestor of a stored bone.
     pub fn parent(&self, node: Node, subject: &Subject) -> Option<usize> {
-        ancestors(node, subject).find_map(|above| self.bones.binary_search(&above).ok())
+        subject
+            .rig
+            .ancestors(node)
+            .find_map(|above| self.bones.binary_search(&above).ok())
     }
 
     /// The stored bone that stands for a source bone, and the latter's frame within it.

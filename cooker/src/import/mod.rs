@@ -17,7 +17,7 @@ mod session;
 mod source;
 mod studio;
 #[cfg(test)]
-mod tests;
+pub(crate) mod tests;
 pub(crate) mod text;
 mod texture;
 mod tidy;

@@ -114,3 +114,9 @@ impl<'a> Model<'a> {
             .evaluate(&self.clip_or_last(clip)?, position, &jaw, out)
     }
 }
+
+/// The matrix that the decoder makes of a blended Q12 quaternion. The cooker fits against it.
+#[doc(hidden)]
+pub fn rotation_matrix(blended: [i32; 4]) -> [[i16; 3]; 3] {
+    quat::to_matrix(quat::renormalise(blended))
+}

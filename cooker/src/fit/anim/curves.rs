@@ -3,6 +3,7 @@
 use glam::{Mat3A, Quat, Vec4};
 
 use crate::encode::tracks::{factor, segments};
+use crate::fit::fixed;
 
 /// Where each moment that is looked at falls among the keys of one rate.
 pub struct Grid {
@@ -94,4 +95,15 @@ pub fn close(keys: &mut [Vec4], is_rotation: bool) {
 pub fn decoded_rotation(q: Vec4) -> Mat3A {
     let short = 1.0 - q.length_squared();
     Mat3A::from_quat(Quat::from_vec4(q * (1.0 + short * (0.5 + short * 0.375))))
+}
+
+/// [`decoded_rotation`] with the decoder's own rounding. That shrinks each bone a little, which
+/// adds up along a limb unless the children's translations make up for it.
+pub fn exactly_decoded_rotation(q: Vec4) -> Mat3A {
+    let rotation = hmd8::hma1::rotation_matrix((q * 4096.0).floor().as_ivec4().into());
+    fixed::affine(&hmd8::BoneTransform {
+        rotation,
+        translation: [0; 3],
+    })
+    .matrix3
 }

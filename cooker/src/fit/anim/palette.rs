@@ -25,17 +25,18 @@ struct Slot {
 }
 
 impl<'a> Fitter<'a> {
-    pub fn new(source: Source<'a>) -> Self {
+    /// Frames may go at `per_frame` places in each of the source's.
+    pub fn new(source: Source<'a>, per_frame: usize, plain: bool) -> Self {
         let looping = source.clip.looping;
         let end = if looping { 256 } else { 255 };
         let mut times: Vec<usize> = source
-            .phases(2, 64)
+            .phases(per_frame, 32 * per_frame)
             .iter()
             .map(|&phase| (fixed::share(phase) * end as f32).round() as usize)
             .collect();
         times.dedup();
         // A plain file tells a clip that plays once by its frame at 255.
-        times.retain(|&time| !(looping && time == 255));
+        times.retain(|&time| !(plain && looping && time == 255));
         let slot = |time: usize| {
             let phase = time as f32 / end as f32;
             let stored = |bone: &Affine3A| {
@@ -47,7 +48,10 @@ impl<'a> Fitter<'a> {
                 bones: source.bones(phase).iter().map(stored).collect(),
             }
         };
-        let checks = source.phases(4, 128).into_par_iter().map(fixed::share);
+        let checks = source
+            .phases(2 * per_frame, 64 * per_frame)
+            .into_par_iter()
+            .map(fixed::share);
         Self {
             source,
             slots: times.into_par_iter().map(slot).collect(),
@@ -75,7 +79,15 @@ impl<'a> Fitter<'a> {
             }
         }
         if kept.len() > MOST_FRAMES {
-            kept.remove(MOST_FRAMES / 2);
+            // Every time is taken. The frame that is most like its neighbour is missed least.
+            let step = |at: &usize| {
+                let pairs = self.slots[*at].bones.iter().zip(&self.slots[at - 1].bones);
+                let misses = pairs
+                    .zip(&self.source.body.probes)
+                    .map(|((a, b), probes)| probes.miss(a, b));
+                misses.fold(0.0, f32::max).to_bits()
+            };
+            kept.remove((1..MOST_FRAMES).min_by_key(step).unwrap_or(1));
         }
         kept.into_iter()
             .map(|slot| self.frame(&self.slots[slot]))

@@ -9,9 +9,10 @@ use hmd8::format::tracks::{MAX_INTERVALS, RATE_STEPS};
 use rayon::prelude::*;
 
 use super::Source;
-use super::curves::{Grid, close, decoded_rotation};
+use super::candidate::{Candidate, both_widths, cheapest};
+use super::curves::{Grid, close, decoded_rotation, exactly_decoded_rotation};
 use crate::cooked::{BoneTracks, RotationTrack, TrackClip, TranslationTrack};
-use crate::encode::tracks::{rotation_bytes, translation_bytes};
+use crate::encode::tracks::translation_bytes;
 use crate::fit::fixed;
 
 /// Translations have one rate fewer than rotations.
@@ -37,25 +38,11 @@ struct Attempt {
     falls_short: bool,
 }
 
-/// One way to store a track, and the decoded keys that it has.
-struct Candidate<'g, T> {
-    track: T,
-    bytes: usize,
-    keys: Vec<Vec4>,
-    grid: Option<&'g Grid>,
-}
-
-impl<T> Candidate<'_, T> {
-    fn at(&self, check: usize) -> Vec4 {
-        self.grid
-            .map_or(self.keys[0], |grid| grid.sample(&self.keys, check))
-    }
-}
-
 impl<'a> Fitter<'a> {
-    pub fn new(source: Source<'a>) -> Self {
+    /// It looks at the clip `per_frame` times in each of the source's frames.
+    pub fn new(source: Source<'a>, per_frame: usize) -> Self {
         let joints = &source.body.skeleton.joints;
-        let phases = source.phases(2, 48);
+        let phases = source.phases(per_frame, 24 * per_frame);
         let nodes = || joints.iter().map(|joint| joint.node);
         let mut wanted = vec![Vec::with_capacity(phases.len()); joints.len()];
         for phases in phases.chunks(256) {
@@ -109,12 +96,9 @@ impl<'a> Fitter<'a> {
         let frames = self.source.clip.frame_count - 1;
         let mut best = self.attempt(frames.clamp(1, MAX_INTERVALS.into()) as u16, allowed);
         // A fast turn needs keys between the source's frames.
-        while best.falls_short && usize::from(best.clip.intervals) * 4 < self.phases.len() {
-            let intervals = (best.clip.intervals * 2).min(MAX_INTERVALS);
-            if intervals == best.clip.intervals {
-                break;
-            }
-            best = self.attempt(intervals, allowed);
+        let most = (self.phases.len() / 2).min(MAX_INTERVALS.into());
+        while best.falls_short && usize::from(best.clip.intervals) * 2 <= most {
+            best = self.attempt(best.clip.intervals * 2, allowed);
         }
         // A slow clip wants keys further apart than the coarsest rate, which fewer intervals give.
         while !best.falls_short && best.could_be_coarser() {
@@ -156,7 +140,7 @@ impl<'a> Fitter<'a> {
                 .collect();
             let (rotation, is_true) = self.rotation(index, (parent, &origins), &grids, allowed);
             let place = |check: usize| Affine3A {
-                matrix3: parent[check].matrix3 * decoded_rotation(rotation.at(check)),
+                matrix3: parent[check].matrix3 * exactly_decoded_rotation(rotation.at(check)),
                 translation: origins[check],
             };
             let checks = if self.children[index].is_empty() {
@@ -184,7 +168,7 @@ impl<'a> Fitter<'a> {
         allowed: f32,
     ) -> (Candidate<'g, TranslationTrack>, bool) {
         let local = |(parent, wanted): (&Affine3A, &Affine3A)| {
-            (parent.matrix3.transpose() * (wanted.translation - parent.translation)).extend(0.0)
+            (parent.matrix3.inverse() * (wanted.translation - parent.translation)).extend(0.0)
         };
         let values: Vec<Vec4> = parent.iter().zip(&self.wanted[joint]).map(local).collect();
         let quarters = |value: &Vec4| fixed::units(Vec3A::from_vec4(*value) * 4.0);
@@ -227,7 +211,7 @@ impl<'a> Fitter<'a> {
         let grids = &grids[grids.partition_point(|grid| grid.rate > COARSEST_TRANSLATION)..];
         let miss =
             |key: Vec4, check: usize| key.distance_squared(values[check]) / (allowed * allowed);
-        self.cheapest(steady, grids, keyed, miss)
+        cheapest(self.phases.len(), steady, grids, keyed, miss)
     }
 
     fn rotation<'g>(
@@ -288,122 +272,34 @@ impl<'a> Fitter<'a> {
             }
             worst / (allowed * allowed)
         };
-        self.cheapest(both_widths(&[min.midpoint(max)], None), grids, keyed, miss)
-    }
-
-    /// The smallest candidate whose `miss` is never above 1, and true; or, if there is none, the
-    /// smallest that is nearly as good as any. `grids` run from coarse to fine.
-    fn cheapest<'g, T>(
-        &self,
-        steady: Vec<Candidate<'g, T>>,
-        grids: &'g [Grid],
-        keyed: impl Fn(&'g Grid) -> Vec<Candidate<'g, T>>,
-        miss: impl Fn(Vec4, usize) -> f32,
-    ) -> (Candidate<'g, T>, bool) {
-        let checks = 0..self.phases.len();
-        // Where one candidate failed, the next is likely to.
-        let mut hardest = 0;
-        let mut passes = |candidate: &Candidate<T>, limit: f32| {
-            let mut order = std::iter::once(hardest).chain(checks.clone());
-            let failure = order.find(|&check| miss(candidate.at(check), check) > limit);
-            hardest = failure.unwrap_or(hardest);
-            failure.is_none()
-        };
-        let mut best: Option<Candidate<T>> = None;
-        let mut failed = Vec::new();
-        let (mut offers, mut finer) = (steady, grids.iter());
-        loop {
-            for offer in offers {
-                if best.as_ref().is_none_or(|best| offer.bytes < best.bytes) {
-                    if passes(&offer, 1.0) {
-                        best = Some(offer)
-                    } else {
-                        failed.push(offer)
-                    }
-                }
-            }
-            let could_win = |grid: &&Grid| {
-                best.as_ref()
-                    .is_none_or(|best| 6 + 2 * grid.keys < best.bytes)
-            };
-            let Some(grid) = finer.next().filter(could_win) else {
-                break;
-            };
-            offers = keyed(grid);
-        }
-        if let Some(best) = best {
-            return (best, true);
-        }
-        let finest = failed.swap_remove(failed.len() - 1);
-        let floor = checks
-            .clone()
-            .map(|check| miss(finest.at(check), check))
-            .fold(0.0, f32::max);
-        failed.sort_by_key(|candidate| candidate.bytes);
-        (
-            failed
-                .into_iter()
-                .find(|candidate| passes(candidate, floor * 1.05))
-                .unwrap_or(finest),
-            false,
+        cheapest(
+            self.phases.len(),
+            both_widths(&[min.midpoint(max)], None),
+            grids,
+            keyed,
+            miss,
         )
     }
 }
 
 impl Attempt {
     fn could_be_coarser(&self) -> bool {
-        let rates = self.clip.bones.iter().flat_map(|bone| {
-            let rotation = match bone.rotation {
-                RotationTrack::Keyed { rate, .. } | RotationTrack::WideKeyed { rate, .. } => {
-                    Some(rate)
-                }
-                _ => None,
-            };
-            let translation = match bone.translation {
-                TranslationTrack::Keyed { rate, .. } => Some(rate),
-                _ => None,
-            };
-            rotation.into_iter().chain(translation)
-        });
-        let (finest, coarsest) =
-            rates.fold((u8::MAX, 0), |(a, b), rate| (a.min(rate), b.max(rate)));
-        self.clip.intervals > 16 && finest > 0 && coarsest >= COARSEST_TRANSLATION
+        let (finest, coarsest) = (rates(&self.clip).min(), rates(&self.clip).max());
+        self.clip.intervals > 16 && finest > Some(0) && coarsest >= Some(COARSEST_TRANSLATION)
     }
 }
 
-/// The narrow and the wide track with these keys.
-fn both_widths<'g>(keys: &[Vec4], grid: Option<&'g Grid>) -> Vec<Candidate<'g, RotationTrack>> {
-    let rounded = |one: f32| -> Vec<Vec4> {
-        let limit = Vec4::splat(one - 1.0);
-        keys.iter()
-            .map(|key| {
-                (key.normalize_or(Vec4::W) * one)
-                    .round()
-                    .clamp(-limit, limit)
-            })
-            .collect()
-    };
-    let candidate = |track: RotationTrack, keys: Vec<Vec4>, one: f32| Candidate {
-        bytes: rotation_bytes(&track),
-        track,
-        keys: keys.into_iter().map(|key| key / one).collect(),
-        grid,
-    };
-    let (narrow, wide) = (rounded(128.0), rounded(2048.0));
-    let bytes: Vec<[i8; 4]> = narrow.iter().map(|key| key.as_i8vec4().into()).collect();
-    let shorts: Vec<[i16; 4]> = wide.iter().map(|key| key.as_i16vec4().into()).collect();
-    let (narrow_track, wide_track) = match grid {
-        Some(&Grid { rate, .. }) => (
-            RotationTrack::Keyed { rate, keys: bytes },
-            RotationTrack::WideKeyed { rate, keys: shorts },
-        ),
-        None => (
-            RotationTrack::Constant(bytes[0]),
-            RotationTrack::WideConstant(shorts[0]),
-        ),
-    };
-    vec![
-        candidate(narrow_track, narrow, 128.0),
-        candidate(wide_track, wide, 2048.0),
-    ]
+/// The rate of each keyed track.
+pub fn rates(clip: &TrackClip) -> impl Iterator<Item = u8> {
+    clip.bones.iter().flat_map(|bone| {
+        let rotation = match bone.rotation {
+            RotationTrack::Keyed { rate, .. } | RotationTrack::WideKeyed { rate, .. } => Some(rate),
+            _ => None,
+        };
+        let translation = match bone.translation {
+            TranslationTrack::Keyed { rate, .. } => Some(rate),
+            _ => None,
+        };
+        rotation.into_iter().chain(translation)
+    })
 }

@@ -96,6 +96,25 @@ fn helper_for(point: &Point, subject: &Subject) -> Option<Node> {
     })
 }
 
+/// The helpers whose joints never come near half a turn, where halfway jumps to the other side.
+fn steady_helpers(subject: &Subject, shape: &Shape) -> BTreeSet<Node> {
+    let all: BTreeSet<Node> = shape
+        .anchors
+        .iter()
+        .filter_map(|point| helper_for(point, subject))
+        .collect();
+    let folded = subject.every_frame().flat_map_iter(|pose| {
+        let is_folded = move |&helper: &Node| {
+            subject
+                .rig
+                .bend(helper, &pose)
+                .is_some_and(|bend| bend.w < 0.15)
+        };
+        all.iter().copied().filter(is_folded)
+    });
+    &all - &folded.collect()
+}
+
 impl<'a> Chooser<'a> {
     fn new(
         subject: &'a Subject,
@@ -104,12 +123,17 @@ impl<'a> Chooser<'a> {
         limits: &BoneLimits,
     ) -> Self {
         let rig = &subject.rig;
+        let helpers = if limits.helpers {
+            steady_helpers(subject, shape)
+        } else {
+            BTreeSet::new()
+        };
         let nodes_of = |point: &Point| -> Vec<Node> {
             let own = point.pulls.iter().map(|pull| pull.bone);
             let above = own
                 .clone()
                 .flat_map(|bone| rig.lineage(bone).skip(1).take(ANCESTORS));
-            let helper = helper_for(point, subject).filter(|_| limits.helpers);
+            let helper = helper_for(point, subject).filter(|helper| helpers.contains(helper));
             let mut seen = BTreeSet::new();
             own.chain(above)
                 .map(Node::bone)

@@ -94,6 +94,25 @@ impl<'a> SourceIndex<'a> {
         }
     }
 
+    /// Whether solid surface that always shows with the face lies in a direction from it, further
+    /// off than `clearance`.
+    pub fn is_blocked(&self, face: &Identity, at: Vec3A, direction: Vec3A, clearance: f32) -> bool {
+        let layers = &self.subject.layers;
+        let half = self.subject.size * 0.1;
+        let mut is_blocked = false;
+        self.bvh.cross(
+            at + direction * (clearance + half),
+            direction,
+            half,
+            |hit| {
+                let layer = &layers[self.identities[hit.triangle].layer];
+                is_blocked |=
+                    !layer.has_holes && [0, layers[face.layer].part].contains(&layer.part);
+            },
+        );
+        is_blocked
+    }
+
     /// The source that is seen at a point of a face: the outermost within `reach` along
     /// `normal`, or else the nearest.
     pub fn seen_at(&self, face: &Identity, at: Vec3A, normal: Vec3A, reach: f32) -> Option<Hit> {

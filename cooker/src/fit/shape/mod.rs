@@ -1,5 +1,7 @@
 //! The mesh that will be stored, in the bind pose and not yet bound to bones.
 
+mod buried;
+mod emphasis;
 mod matches;
 mod simplify;
 mod solve;
@@ -14,7 +16,7 @@ pub use solve::{Quadric, Solver};
 
 use super::bvh::{Corners, area_vector};
 use super::subject::{Point, Subject, Surface};
-use super::{FitError, Warnings};
+use super::{FitError, FitOptions, Warnings};
 
 /// Rounds of matching the two surfaces and moving the vertices.
 const REFINE_ROUNDS: usize = 4;
@@ -45,9 +47,16 @@ pub struct Face {
 }
 
 impl MeshLimits {
+    pub fn of(options: &FitOptions) -> Self {
+        Self {
+            vertices: options.max_vertices,
+            triangles: options.max_triangles.map_or(usize::MAX, Into::into),
+        }
+    }
+
     /// What faces would count as: a vertex is stored once for each part that uses it, and a
     /// two-sided face twice.
-    fn used_by(faces: &[Face], subject: &Subject) -> Self {
+    pub fn used_by(faces: &[Face], subject: &Subject) -> Self {
         let layer = |face: &Face| &subject.layers[face.layer];
         let vertices = faces
             .iter()
@@ -61,7 +70,7 @@ impl MeshLimits {
         }
     }
 
-    fn holds(self, used: Self) -> bool {
+    pub fn holds(self, used: Self) -> bool {
         used.vertices <= self.vertices && used.triangles <= self.triangles
     }
 }
@@ -105,6 +114,7 @@ impl Shape {
             ))
         })?;
         best.warn_of_lost_parts(subject, warnings);
+        best.warn_of_other_bodies(subject, warnings);
         Ok(best.refined(&source, REFINE_ROUNDS - 1))
     }
 
@@ -165,6 +175,19 @@ impl Shape {
             warnings.add(format!(
                 "too small to keep at this budget: {}",
                 super::list(names)
+            ));
+        }
+    }
+
+    fn warn_of_other_bodies(&self, subject: &Subject, warnings: &mut Warnings) {
+        let is_default =
+            |face: &Face| subject.layers[face.layer].is_in(subject.parts.bodies.variants[0]);
+        let default: Vec<Face> = self.faces.iter().copied().filter(is_default).collect();
+        let [own, all] =
+            [&default, &self.faces].map(|faces| MeshLimits::used_by(faces, subject).vertices);
+        if own * 4 < all * 3 {
+            warnings.add(format!(
+                "all bodies share the budget, and the default one has {own} of the {all} vertices (--bodies chooses which are cooked)"
             ));
         }
     }

@@ -9,14 +9,20 @@ use std::collections::{HashMap, HashSet};
 use glam::Vec3A;
 use meshopt::{SimplifyOptions, VertexDataAdapter};
 
+use super::buried::buried;
+use super::emphasis::Emphasis;
 use super::{Face, MeshLimits};
-use crate::fit::subject::{Subject, Surface};
+use crate::fit::subject::{Point, Subject, Surface};
 
 /// `meshopt` takes 32 attributes.
 const POSES: usize = 10;
 const ATTRIBUTES: usize = POSES * 3;
 /// How much all the poses together weigh against the bind pose.
 const POSE_WEIGHT: f32 = 1.0;
+
+/// As a share of the mesh's size. With no such limit, `meshopt` meets a target that it cannot
+/// collapse to by pruning pieces however large.
+const CAREFUL_ERROR: f32 = 0.06;
 
 /// The mesh as `meshopt` wants it: a vertex for each point in each layer.
 struct Input {
@@ -30,11 +36,15 @@ struct Input {
 /// Faces over the surface's points that stay within the limits. There may be none.
 pub fn simplify(subject: &Subject, surface: &Surface, limits: MeshLimits) -> Vec<Face> {
     let mut input = Input::new(subject, surface);
+    if input.indices.is_empty() {
+        return Vec::new();
+    }
     let wanted = limits.triangles.min(limits.vertices * 2);
     let careful = SimplifyOptions::Prune | SimplifyOptions::RegularizeLight;
+    let loose = SimplifyOptions::Prune | SimplifyOptions::Permissive;
     // The search runs many times, so a huge mesh is brought within its reach first.
     if surface.facets.len() > wanted * 16 {
-        input.indices = input.collapse(wanted * 8, careful);
+        input.indices = input.collapse(wanted * 8, careful, CAREFUL_ERROR / 10.0);
     }
     let search = |reduce: &dyn Fn(usize) -> Vec<u32>| {
         largest_within(limits, subject, input.indices.len() / 3, |target| {
@@ -42,9 +52,10 @@ pub fn simplify(subject: &Subject, surface: &Surface, limits: MeshLimits) -> Vec
         })
     };
     // Each fallback gives up more of the mesh's topology.
-    search(&|target| input.collapse(target, careful))
-        .or_else(|| search(&|target| input.collapse(target, SimplifyOptions::None)))
-        .or_else(|| search(&|target| input.collapse(target, SimplifyOptions::Permissive)))
+    search(&|target| input.collapse(target, careful, CAREFUL_ERROR))
+        .or_else(|| search(&|target| input.collapse(target, SimplifyOptions::None, 1.0)))
+        .or_else(|| search(&|target| input.collapse(target, loose, CAREFUL_ERROR * 3.0)))
+        .or_else(|| search(&|target| input.collapse(target, SimplifyOptions::Permissive, 1.0)))
         .or_else(|| search(&|target| input.cluster(target)))
         .unwrap_or_default()
 }
@@ -91,7 +102,13 @@ impl Input {
     fn new(subject: &Subject, surface: &Surface) -> Self {
         let mut known = HashMap::new();
         let (mut points, mut layers, mut indices) = (Vec::new(), Vec::new(), Vec::new());
-        for facet in &surface.facets {
+        let is_buried = buried(subject, surface);
+        let seen = surface
+            .facets
+            .iter()
+            .zip(is_buried)
+            .filter(|(_, is_buried)| !is_buried);
+        for (facet, _) in seen {
             indices.extend(facet.points.map(|point| {
                 *known.entry((point, facet.layer)).or_insert_with(|| {
                     points.push(point);
@@ -100,7 +117,8 @@ impl Input {
                 })
             }));
         }
-        let places = distinct_positions(surface, subject.size);
+        let emphasis = Emphasis::new(subject, surface);
+        let places = distinct_positions(surface, subject, &emphasis);
         let positions: Vec<_> = points.iter().map(|&point| places[point]).collect();
 
         // `meshopt` scales positions into a unit cube, and attributes must match.
@@ -112,7 +130,13 @@ impl Input {
             let weights: Vec<f32> = morphs
                 .map(|morph| f32::from(morph % POSES == slot))
                 .collect();
-            let posed = |point: usize| surface.points[point].morphed(&weights, pose, &subject.rig);
+            let posed = |point: usize| {
+                emphasis.apply(
+                    point,
+                    surface.points[point].morphed(&weights, pose, &subject.rig),
+                    pose,
+                )
+            };
             let origin = posed(0);
             for (row, &point) in attributes.chunks_exact_mut(ATTRIBUTES).zip(&points) {
                 ((posed(point) - origin) * scale).write_to_slice(&mut row[slot * 3..][..3]);
@@ -127,7 +151,7 @@ impl Input {
         }
     }
 
-    fn collapse(&self, triangles: usize, options: SimplifyOptions) -> Vec<u32> {
+    fn collapse(&self, triangles: usize, options: SimplifyOptions, most_error: f32) -> Vec<u32> {
         meshopt::simplify_with_attributes_and_locks(
             &self.indices,
             &self.adapter(),
@@ -136,7 +160,7 @@ impl Input {
             ATTRIBUTES * size_of::<f32>(),
             &vec![false; self.positions.len()],
             (triangles * 3).min(self.indices.len()),
-            1.0,
+            most_error,
             options,
             None,
         )
@@ -175,17 +199,18 @@ impl Input {
 
 /// `meshopt` joins vertices whose positions are equal, but points that only touch, such as two
 /// lips, must stay apart. Each is nudged until it is alone.
-fn distinct_positions(surface: &Surface, size: f32) -> Vec<[f32; 3]> {
+fn distinct_positions(surface: &Surface, subject: &Subject, emphasis: &Emphasis) -> Vec<[f32; 3]> {
     let mut repeats: HashMap<[u32; 3], f32> = HashMap::new();
     let origin = surface.points[0].position;
-    let place = |point: &crate::fit::subject::Point| {
+    let place = |(index, point): (usize, &Point)| {
         // Adding zero makes a negative zero positive.
-        let position = point.position - origin + Vec3A::ZERO;
+        let position =
+            emphasis.apply(index, point.position, &subject.rig.bind) - origin + Vec3A::ZERO;
         let count = repeats
             .entry(position.to_array().map(f32::to_bits))
             .or_insert(-1.0);
         *count += 1.0;
-        (position + Vec3A::splat(*count * size * 1e-6)).to_array()
+        (position + Vec3A::splat(*count * subject.size * 1e-6)).to_array()
     };
-    surface.points.iter().map(place).collect()
+    surface.points.iter().enumerate().map(place).collect()
 }

@@ -6,13 +6,17 @@ mod parts;
 mod poses;
 mod rig;
 mod select;
+mod split;
 mod surface;
 
 use glam::Affine3A;
+use rayon::prelude::*;
 
 pub use parts::Parts;
 pub use poses::TypicalPose;
 pub use rig::{Node, Pose, Rig, rigid_part};
+#[cfg(test)]
+pub use surface::Pull;
 pub use surface::{Facet, Finish, Layer, Point, Surface};
 
 use super::bvh::bounds;
@@ -36,6 +40,8 @@ pub struct Subject {
     pub poses: Vec<TypicalPose>,
     /// The longest side of the default body's box in the bind pose, in inches.
     pub size: f32,
+    /// The greatest `unit_shift` to use, which the pieces of a split model must agree on.
+    pub finest_unit: i8,
 }
 
 impl Subject {
@@ -47,7 +53,7 @@ impl Subject {
         select::select(&mut scene, options, warnings)?;
         let rig = Rig::new(&scene, options)?;
         let parts = Parts::new(&scene, options.plain, warnings);
-        let morphs = surface::played_morphs(&scene, options.plain, warnings);
+        let morphs = select::played_morphs(&scene, options.plain, warnings);
 
         let mut layers = Vec::new();
         let mut weld = |lod| Surface::weld(&scene, lod, (&rig, &parts, &morphs), &mut layers);
@@ -88,6 +94,16 @@ impl Subject {
             morphs,
             poses,
             size,
+            finest_unit: i8::MAX,
+        })
+    }
+
+    /// The pose at each frame of each clip.
+    pub fn every_frame(&self) -> impl ParallelIterator<Item = Pose> {
+        self.scene.clips.par_iter().flat_map(move |clip| {
+            let last = (clip.frame_count - 1).max(1) as f32;
+            let frames = (0..clip.frame_count).into_par_iter();
+            frames.map(move |frame| self.rig.pose(clip, frame as f32 / last))
         })
     }
 

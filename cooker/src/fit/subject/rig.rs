@@ -117,7 +117,7 @@ impl Rig {
                 self.frames[bone] *= growth.recip();
             }
             self.bind[bone].matrix3 *= self.frames[bone];
-            if !(self.bind[bone].inverse().is_finite() && self.from_source(bone).is_finite()) {
+            if !(self.bind[bone].inverse().is_finite() && self.source_to_bone(bone).is_finite()) {
                 return Err(FitError::Unfit(format!(
                     "bone {} is scaled beyond what can be computed",
                     scene.bones[bone].name
@@ -147,29 +147,42 @@ impl Rig {
     }
 
     /// A bone's frame in the source to its frame here.
-    pub fn from_source(&self, bone: usize) -> Affine3A {
+    pub fn source_to_bone(&self, bone: usize) -> Affine3A {
         Affine3A::from_mat3(self.frames[bone].inverse().into())
     }
 
     pub fn place(&self, node: Node, pose: &[Affine3A]) -> Affine3A {
         let own = pose[node.bone];
-        let Some(other) = node.halfway_to else {
+        let Some(bend) = self.bend(node, pose) else {
             return own;
         };
-        // The bend, in the bone's frame, that would put the joint back as it was modelled.
-        let modelled = self.bind[other].matrix3.inverse() * self.bind[node.bone].matrix3;
-        let bend = Quat::from_mat3a(&(own.matrix3.transpose() * pose[other].matrix3 * modelled));
-        let half =
-            (if bend.w < 0.0 { -bend } else { bend }.normalize() + Quat::IDENTITY).normalize();
+        let half = (bend + Quat::IDENTITY).normalize();
         Affine3A {
             matrix3: own.matrix3 * Mat3A::from_quat(half),
             ..own
         }
     }
 
+    /// For a helper, the turn in its bone's frame that would put the joint back as it was modelled.
+    pub fn bend(&self, node: Node, pose: &[Affine3A]) -> Option<Quat> {
+        let other = node.halfway_to?;
+        let modelled = self.bind[other].matrix3.transpose() * self.bind[node.bone].matrix3;
+        let bend = Quat::from_mat3a(
+            &(pose[node.bone].matrix3.transpose() * pose[other].matrix3 * modelled),
+        );
+        Some(if bend.w < 0.0 { -bend } else { bend }.normalize())
+    }
+
     /// The bone itself, then its parent, and so on.
     pub fn lineage(&self, bone: usize) -> impl Iterator<Item = usize> {
         std::iter::successors(Some(bone), |&bone| self.parents[bone])
+    }
+
+    /// The bones above a node, nearest first. A helper hangs from its own bone.
+    pub fn ancestors(&self, node: Node) -> impl Iterator<Item = Node> {
+        self.lineage(node.bone)
+            .skip(usize::from(node.halfway_to.is_none()))
+            .map(Node::bone)
     }
 
     pub fn moves_with_jaw(&self, bone: usize) -> bool {

@@ -189,3 +189,38 @@ pub fn close_loops(scene: &mut Scene, rig: &Rig, size: f32, warnings: &mut Warni
         ));
     }
 }
+
+/// The mesh and index of each morph that some clip uses.
+pub fn played_morphs(scene: &Scene, plain: bool, warnings: &mut Warnings) -> Vec<(usize, usize)> {
+    let mut played = Vec::new();
+    for track in scene.clips.iter().flat_map(|clip| &clip.meshes) {
+        let count = scene.meshes[track.mesh].morphs.len();
+        for (morph, weights) in track.morph_weights.iter().enumerate().take(count) {
+            if weights.0.iter().any(|&weight| weight != 0.0) {
+                played.push((track.mesh, morph));
+            }
+        }
+    }
+    played.sort_unstable();
+    played.dedup();
+    if plain && !played.is_empty() {
+        warnings.add("a plain file has no morphs, so they are left out");
+        played.clear();
+    }
+    let meshes = scene.meshes.iter().enumerate();
+    let all = meshes.flat_map(|(index, mesh)| {
+        (0..)
+            .zip(&mesh.morphs)
+            .map(move |(at, morph)| ((index, at), morph))
+    });
+    let idle = list(
+        all.filter(|(id, _)| played.binary_search(id).is_err())
+            .map(|(_, morph)| &morph.name),
+    );
+    if !idle.is_empty() && !plain {
+        warnings.add(format!(
+            "morph targets that no clip plays are left out: {idle}"
+        ));
+    }
+    played
+}

@@ -8,7 +8,6 @@ use std::collections::HashMap;
 use glam::{Affine3A, Vec2, Vec3A, Vec4};
 
 use super::{Parts, Rig};
-use crate::fit::Warnings;
 use crate::fit::bvh::{Corners, area_vector, bounds};
 use crate::scene::{Alpha, Material, Mesh, Scene, Vertex};
 
@@ -168,37 +167,6 @@ impl Point {
     }
 }
 
-/// The mesh and index of each morph that some clip uses.
-pub fn played_morphs(scene: &Scene, plain: bool, warnings: &mut Warnings) -> Vec<(usize, usize)> {
-    let mut played = Vec::new();
-    for track in scene.clips.iter().flat_map(|clip| &clip.meshes) {
-        let count = scene.meshes[track.mesh].morphs.len();
-        for (morph, weights) in track.morph_weights.iter().enumerate().take(count) {
-            if weights.0.iter().any(|&weight| weight != 0.0) {
-                played.push((track.mesh, morph));
-            }
-        }
-    }
-    played.sort_unstable();
-    played.dedup();
-    if plain && !played.is_empty() {
-        warnings.add("a plain file has no morphs, so they are left out");
-        played.clear();
-    }
-    let idle = scene
-        .meshes
-        .iter()
-        .map(|mesh| mesh.morphs.len())
-        .sum::<usize>()
-        - played.len();
-    if idle > 0 && !plain {
-        warnings.add(format!(
-            "{idle} morph targets that no clip plays are left out"
-        ));
-    }
-    played
-}
-
 impl Surface {
     pub(super) fn weld(
         scene: &Scene,
@@ -249,8 +217,7 @@ impl Surface {
             )
         });
         surface.fold_back_faces(layers);
-        surface.drop_unused_points();
-        surface
+        Self::of_facets(surface.facets, &surface.points)
     }
 
     fn append(
@@ -263,7 +230,7 @@ impl Surface {
         let to_bones: Vec<Affine3A> = mesh
             .joints
             .iter()
-            .map(|joint| rig.from_source(joint.bone) * joint.inverse_bind)
+            .map(|joint| rig.source_to_bone(joint.bone) * joint.inverse_bind)
             .collect();
         let to_bind = |vertex: &Vertex| {
             let share = |influence: &crate::scene::Influence| {
@@ -371,15 +338,16 @@ impl Surface {
         self.facets = kept;
     }
 
-    fn drop_unused_points(&mut self) {
-        let old = std::mem::take(&mut self.points);
-        let mut moved = vec![None; old.len()];
-        for point in self.facets.iter_mut().flat_map(|facet| &mut facet.points) {
-            *point = *moved[*point].get_or_insert_with(|| {
-                self.points.push(old[*point].clone());
-                self.points.len() - 1
+    /// With only those of `all` points that the facets use.
+    pub(super) fn of_facets(mut facets: Vec<Facet>, all: &[Point]) -> Self {
+        let (mut moved, mut points) = (HashMap::new(), Vec::new());
+        for point in facets.iter_mut().flat_map(|facet| &mut facet.points) {
+            *point = *moved.entry(*point).or_insert_with(|| {
+                points.push(all[*point].clone());
+                points.len() - 1
             });
         }
+        Self { points, facets }
     }
 
     /// In the bind pose.

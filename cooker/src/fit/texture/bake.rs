@@ -9,6 +9,7 @@ use crate::fit::TextureBits;
 use crate::fit::bvh::{area_vector, mix, nearest_weights, sample_by_area, scatter};
 use crate::fit::shape::{Identity, Shape, SourceIndex};
 use crate::fit::subject::{Facet, Finish, Subject};
+use crate::scene::Scene;
 
 /// Where in a texel its samples are: a turned grid, which treats level edges best.
 const SAMPLES: [[f32; 2]; 4] = [
@@ -36,10 +37,14 @@ struct Survey {
     density: f32,
     /// How much its colour varies over short distances.
     detail: f32,
+    /// From 1 in the open to 0 inside something else.
+    exposure: f32,
 }
 
 pub(super) struct Baker<'a> {
     pub shape: &'a Shape,
+    /// For each slot, the first that looks the same in every skin.
+    pub first_alike: Vec<usize>,
     source: SourceIndex<'a>,
     /// For each face, what it is and how far from it the source may lie.
     faces: Vec<(Identity, f32)>,
@@ -50,6 +55,18 @@ pub(super) struct Baker<'a> {
     area: f32,
     density: f32,
     detail: f32,
+}
+
+fn first_alike(scene: &Scene) -> Vec<usize> {
+    let paint = |skin: &[usize], slot: usize| Paint(&scene.materials[skin[slot]]);
+    let alike = |a, b| {
+        scene
+            .skins
+            .iter()
+            .all(|skin| paint(skin, a).looks_like(paint(skin, b)))
+    };
+    let first = |slot| (0..slot).find(|&other| alike(other, slot)).unwrap_or(slot);
+    (0..scene.skins[0].len()).map(first).collect()
 }
 
 impl<'a> Baker<'a> {
@@ -64,6 +81,7 @@ impl<'a> Baker<'a> {
         };
         let mut baker = Self {
             shape,
+            first_alike: first_alike(&subject.scene),
             source: SourceIndex::new(subject),
             faces: reach.into_iter().enumerate().map(face).collect(),
             normals: shape.normals(subject),
@@ -179,7 +197,7 @@ impl<'a> Baker<'a> {
                 texels.max(UNTEXTURED_TEXELS / size)
             };
             let [fine, coarse] =
-                [0.002, 0.015].map(|share| self.colour(spot, share * size, 0).sqrt());
+                [0.003, 0.012].map(|share| self.colour(spot, share * size, 0).sqrt());
             detail += (fine - coarse).abs().element_sum();
         }
         let area = area_vector(self.shape.corners(face))
@@ -190,7 +208,22 @@ impl<'a> Baker<'a> {
             spots,
             density: density / SURVEY as f32,
             detail: detail / SURVEY as f32,
+            exposure: self.exposure(face),
         }
+    }
+
+    fn exposure(&self, face: usize) -> f32 {
+        let (identity, reach) = &self.faces[face];
+        let (at, normal) = (
+            mix(self.shape.corners(face), Vec3::splat(1.0 / 3.0)),
+            identity.normal.normalize_or(Vec3A::Y),
+        );
+        let (a, b) = normal.any_orthonormal_pair();
+        let directions = [Vec3A::ZERO, a, -a, b, -b].map(|aside| (normal + aside).normalize());
+        let open = directions
+            .into_iter()
+            .filter(|&direction| !self.source.is_blocked(identity, at, direction, *reach));
+        (open.count() as f32 / 3.0).min(1.0)
     }
 
     fn mean(&self, faces: &[usize], value: impl Fn(&Survey) -> f32) -> f32 {
@@ -206,15 +239,25 @@ impl<'a> Baker<'a> {
 
     /// Where the artist spent more texels, as on a face, some of that is kept.
     pub fn importance(&self, source_density: f32) -> f32 {
-        (source_density / self.density).powf(0.6).clamp(0.25, 3.0)
+        (source_density / self.density).powf(0.5).clamp(0.25, 2.5)
     }
 
-    /// Plain cloth can spare texels for a badge.
+    /// Plain cloth can spare texels for a badge, and what is seldom seen for what always is.
     pub fn interest(&self, faces: &[usize]) -> f32 {
         let detail = self.mean(faces, |survey| survey.detail);
-        ((detail + 0.01) / (self.detail + 0.01))
-            .powf(0.3)
-            .clamp(0.6, 1.4)
+        let detail = ((detail + 0.01) / (self.detail + 0.01))
+            .powf(0.4)
+            .clamp(0.6, 1.6);
+        let subject = self.subject();
+        let is_default = |&face: &usize| {
+            subject.layers[self.shape.faces[face].layer].is_in(subject.parts.bodies.variants[0])
+        };
+        let body = if faces.iter().any(is_default) {
+            1.0
+        } else {
+            0.75
+        };
+        detail * body * (0.3 + 0.7 * self.mean(faces, |survey| survey.exposure))
     }
 
     /// About the density at which the whole surface would fill the budget.
@@ -236,7 +279,7 @@ impl<'a> Baker<'a> {
                 ..
             } = *self.facet(spot);
             let is_flat = a == b && b == c && self.image_size(slot) == Vec2::ZERO;
-            is_flat.then(|| (slot, a.to_array().map(f32::to_bits)))
+            is_flat.then(|| (self.first_alike[slot], a.to_array().map(f32::to_bits)))
         };
         let first = key(self.surveys[face].spots[0])?;
         let corners = Vec3::AXES.map(|corner| self.locate(face, corner * 0.85 + 0.05));

@@ -12,6 +12,8 @@ use crate::fit::shape::Shape;
 const LEAST_FACING: f32 = 0.55;
 /// The same for a face that would otherwise be a chart alone.
 const STRAY_FACING: f32 = 0.3;
+/// The least cosine between a face and the model's forward for it to be seen from the front.
+const FRONTAL: f32 = 0.9;
 /// Bounds the cost of the overlap test.
 const MOST_FACES: usize = 400;
 
@@ -101,7 +103,8 @@ pub fn charts(shape: &Shape, faces: &[usize], longest: f32) -> Vec<Chart> {
     let area = |face: usize| area_vector(shape.corners(face));
     let mut seeds = faces.to_vec();
     // The front comes first, so that a face or a chest is in one piece.
-    let merit = |face: usize| area(face).length() + area(face).x.abs();
+    let is_frontal = |face: usize| area(face).normalize_or_zero().x > FRONTAL;
+    let merit = |face: usize| area(face).length() * if is_frontal(face) { 1e6 } else { 1.0 };
     seeds.sort_by(|&a, &b| merit(b).total_cmp(&merit(a)));
 
     let mut patches = Vec::new();
@@ -117,7 +120,9 @@ pub fn charts(shape: &Shape, faces: &[usize], longest: f32) -> Vec<Chart> {
             .map(|&(face, _)| area(face))
             .sum::<Vec3A>()
             .normalize_or(trial.axis);
-        let patch = if axis.dot(trial.axis) > LEAST_FACING {
+        let patch = if is_frontal(seed) {
+            cutter.grow(seed, Vec3A::X)
+        } else if axis.dot(trial.axis) > LEAST_FACING {
             cutter.grow(seed, axis)
         } else {
             trial

@@ -8,7 +8,6 @@ use rayon::prelude::*;
 use super::bake::Baker;
 use super::quantise::bits_for;
 use super::{Canvas, Image, Layout, Page, Rules, raster};
-use crate::fit::subject::Facet;
 
 /// A texel is the mean of this many samples squared, less those that no face covers.
 const SAMPLES: usize = 4;
@@ -40,17 +39,10 @@ pub(super) fn canvases(baker: &Baker, rules: Rules) -> (Vec<Canvas>, Vec<usize>)
         return (Vec::new(), (0..shape.faces.len()).collect());
     }
     let skins = 0..subject.scene.skins.len();
-    let alike = |a, b| {
-        skins
-            .clone()
-            .all(|skin| baker.paint(a, skin).looks_like(baker.paint(b, skin)))
-    };
-    let mut first_alike = HashMap::new();
     let mut groups: BTreeMap<usize, Vec<usize>> = BTreeMap::new();
-    for (face, &Facet { slot, .. }) in subject.surface.facets.iter().enumerate() {
-        let find = || (0..slot).find(|&other| alike(other, slot)).unwrap_or(slot);
+    for (face, facet) in subject.surface.facets.iter().enumerate() {
         groups
-            .entry(*first_alike.entry(slot).or_insert_with(find))
+            .entry(baker.first_alike[facet.slot])
             .or_default()
             .push(face);
     }
@@ -131,12 +123,13 @@ impl Crop {
             }
         }
         let density = baker.source_density(faces);
+        let scale_per_density =
+            baker.importance(density) * baker.interest(faces) / density.max(1e-6);
         let faces = faces.iter().zip(&uvs).map(|(&index, uv)| CropFace {
             index,
             uv: uv.map(|corner| (corner - origin) / extent),
             inward: [0, 1, 2].map(|corner| inward[&key(index, uv, corner)].signum()),
         });
-        let scale_per_density = baker.importance(density) / density.max(1e-6);
         Self {
             slot,
             faces: faces.collect(),

@@ -96,6 +96,11 @@ struct Plan<'a> {
 }
 
 impl Canvas {
+    /// A texel costs more where each skin has its own, and only one of them is seen.
+    fn share_of(&self, density: f32) -> f32 {
+        density * (self.distinct_skins().count() as f32).powf(-0.3)
+    }
+
     fn distinct_skins(&self) -> impl Iterator<Item = usize> {
         (0..self.skins.len()).filter(|&skin| self.skins[skin] == skin)
     }
@@ -107,13 +112,14 @@ pub fn fit(
     shape: &Shape,
     options: &FitOptions,
 ) -> Result<(Sheet, Vec<Mapping>), FitError> {
-    let is_tight = options.plain || options.max_vram < SMALL_BUDGET;
+    let budget = options.vram_budget(subject.scene.skins.len());
+    let is_tight = options.plain || budget < SMALL_BUDGET;
     let rules = Rules {
         plain: options.plain,
         bits: options
             .texture_bits
             .or(is_tight.then_some(TextureBits::Four)),
-        max_bytes: options.max_vram.min(sheet::MOST_BYTES),
+        max_bytes: budget.min(sheet::MOST_BYTES),
     };
     let baker = Baker::new(subject, shape);
     let (mut canvases, baked) = crop::canvases(&baker, rules);
@@ -149,6 +155,7 @@ pub fn fit(
                 colours: place.colours,
                 blend,
                 dither: options.dither,
+                plain: options.plain,
             };
             let indexed = quantise::quantise(image, page.size[0], style);
             Texture {
@@ -211,8 +218,8 @@ fn densest_plan(canvases: &[Canvas], rules: Rules, guess: f32) -> Result<Plan<'_
 
 fn plan(canvases: &[Canvas], density: f32, rules: Rules) -> Option<Plan<'_>> {
     let laid_out = canvases.par_iter().map(|canvas| match &canvas.layout {
-        Layout::Crop(crop) => Some(vec![crop.page(density, rules)]),
-        Layout::Atlas(atlas) => atlas.pages(density, rules),
+        Layout::Crop(crop) => Some(vec![crop.page(canvas.share_of(density), rules)]),
+        Layout::Atlas(atlas) => atlas.pages(canvas.share_of(density), rules),
     });
     let laid_out: Vec<Vec<Page>> = laid_out.collect::<Option<_>>()?;
     let pages: Vec<_> = (canvases.iter().zip(laid_out))

@@ -28,6 +28,7 @@ pub struct Style {
     pub colours: usize,
     pub blend: Option<Blend>,
     pub dither: bool,
+    pub plain: bool,
 }
 
 pub struct Indexed {
@@ -54,14 +55,16 @@ fn snapped(point: Vec4) -> Vec4 {
     (point / WEIGHTS).round() * WEIGHTS
 }
 
-fn pack(point: Vec4, is_translucent: bool) -> u16 {
+fn pack(point: Vec4, is_translucent: bool, plain: bool) -> u16 {
     let [r, g, b, blends] = (point / WEIGHTS).round().to_array().map(|step| step as u16);
-    match (r | g << 5 | b << 10, blends) {
+    // A game can fade an opaque model as a whole only if all its colours can blend.
+    let can_blend = blends != 0 || !(is_translucent || plain);
+    match r | g << 5 | b << 10 {
+        colour if can_blend => colour | STP,
         // Black that must neither vanish nor blend is as near to black as can be.
-        (HOLE, 0) if is_translucent => 1 << 10,
-        (HOLE, _) => STP,
-        (colour, 0) => colour,
-        (colour, _) => colour | STP,
+        HOLE if is_translucent => 1 << 10,
+        HOLE => STP,
+        colour => colour,
     }
 }
 
@@ -77,7 +80,11 @@ pub fn quantise(mut image: Image, width: usize, style: Style) -> Indexed {
     );
     let is_translucent = centres.iter().any(|centre| centre.w > 0.0);
     let mut palette = vec![HOLE; first];
-    palette.extend(centres.iter().map(|&centre| pack(centre, is_translucent)));
+    palette.extend(
+        centres
+            .iter()
+            .map(|&centre| pack(centre, is_translucent, style.plain)),
+    );
     palette.resize(style.colours, HOLE);
 
     // Rounding a face's UVs can take it a texel past what it covered.

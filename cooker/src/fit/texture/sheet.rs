@@ -120,7 +120,7 @@ fn settle(
     [width, height]: [usize; 2],
     allowed: impl Fn(usize) -> bool,
 ) -> Option<[u16; 2]> {
-    let is_corner = |x: usize| x % PALETTE_STEP == 0 || skyline[x] != skyline[x - 1];
+    let is_corner = |x: usize| x.is_multiple_of(PALETTE_STEP) || skyline[x] != skyline[x - 1];
     let lefts = (0..=skyline.len().checked_sub(width)?).filter(|&x| allowed(x) && is_corner(x));
     let (top, left) = lefts
         .filter_map(|x| Some((*skyline[x..x + width].iter().max()?, x)))

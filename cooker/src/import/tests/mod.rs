@@ -157,7 +157,7 @@ fn facing(mesh: &Mesh, pose: &[Affine3A]) -> Vec3 {
 }
 
 /// The folder that an environment variable names, without which a test is skipped.
-fn corpus(variable: &str) -> Option<PathBuf> {
+pub fn corpus(variable: &str) -> Option<PathBuf> {
     let folder = std::env::var_os(variable).filter(|value| !value.is_empty());
     if folder.is_none() {
         // Not `eprintln!`, which the test harness would swallow.

@@ -1,0 +1,194 @@
+//! Everything of a cooked model but its clips.
+
+mod assembly;
+
+use std::collections::BTreeSet;
+
+use glam::Quat;
+
+use self::assembly::Assembly;
+use super::anim::Probes;
+use super::bind::bind;
+use super::hierarchy::Hierarchy;
+use super::shape::{MeshLimits, Shape};
+use super::skeleton::{self, Skeleton};
+use super::subject::{Node, Subject};
+use super::{AnimKind, FitError, FitOptions, Progress, Warnings, Watcher, fixed, texture};
+use crate::cooked::{self, Cooked};
+
+const SAMPLE_POSES: usize = 24;
+
+pub struct Body {
+    /// With no clips and no track skeleton.
+    cooked: Cooked,
+    pub(super) skeleton: Skeleton,
+    /// Each joint's translation in quarter units, where no clip says otherwise.
+    pub(super) binds: Vec<[i16; 3]>,
+    /// For each stored bone, the points by which its animation is judged.
+    pub(super) probes: Vec<Probes>,
+    pub units_per_inch: f32,
+    pub warnings: Warnings,
+}
+
+impl Body {
+    pub fn fit(
+        subject: &Subject,
+        options: &FitOptions,
+        hierarchy: Hierarchy,
+        watch: Watcher,
+    ) -> Result<Self, FitError> {
+        let mut warnings = Warnings::default();
+        let bone_limits = skeleton::limits(subject, options, &mut warnings)?;
+        watch(Progress::begin("fitting the mesh"));
+        let shape = Shape::fit(subject, MeshLimits::of(options), &mut warnings)?;
+        watch(Progress::begin("binding and texturing"));
+        let (bound, textured) = rayon::join(
+            || bind(subject, &shape, &bone_limits),
+            || texture::fit(subject, &shape, options),
+        );
+        let (sheet, mappings) = textured?;
+
+        let used: BTreeSet<Node> = bound.iter().map(|bound| bound.node).collect();
+        let skeleton = Skeleton::new(subject, used, &bone_limits.pinned, (options, hierarchy));
+        if options.max_bones.is_none() && skeleton.bones.len() == bone_limits.most {
+            warnings.add(format!(
+                "the model is reduced to {} bones, the most that it can have",
+                bone_limits.most
+            ));
+        }
+        let parts = Assembly {
+            subject,
+            shape: &shape,
+            bound: &bound,
+            skeleton: &skeleton,
+            unit: 1.0,
+        };
+        let unit_shift = parts.unit_shift(options)?;
+        let unit = f32::from(unit_shift).exp2();
+        let parts = Assembly { unit, ..parts };
+
+        let mut cooked = Cooked {
+            unit_shift,
+            bones: parts.bones(),
+            vertices: Vec::new(),
+            faces: Vec::new(),
+            sheet,
+            bodies: subject.parts.bodies.clone(),
+            clips: Vec::new(),
+            skeleton: None,
+            hitboxes: parts.hitboxes(),
+            attachments: parts.attachments(),
+            morphs: vec![
+                cooked::Morph {
+                    offsets: Vec::new()
+                };
+                subject.morphs.len()
+            ],
+            sample_poses: (subject.poses.iter().take(SAMPLE_POSES))
+                .map(|pose| {
+                    skeleton
+                        .bones
+                        .iter()
+                        .map(|&node| parts.place(node, &pose.bones))
+                        .collect()
+                })
+                .collect(),
+        };
+        parts.add_mesh(&mappings, &mut cooked);
+        Ok(Self {
+            binds: parts.binds(),
+            probes: Probes::of_bones(&cooked, subject.size * unit),
+            cooked,
+            skeleton,
+            units_per_inch: unit,
+            warnings,
+        })
+    }
+
+    pub fn vertex_count(&self) -> usize {
+        self.cooked.vertices.len()
+    }
+
+    /// How far a morph moves any vertex, in stored units.
+    pub(super) fn morph_reach(&self, morph: usize) -> f32 {
+        let offsets = self.cooked.morphs[morph].offsets.iter();
+        offsets
+            .map(|&(_, offset)| fixed::vector(offset).length())
+            .fold(0.0, f32::max)
+    }
+
+    /// The whole model, with clips that were fitted to this body as `kind`.
+    pub fn with_clips(
+        &self,
+        subject: &Subject,
+        kind: AnimKind,
+        clips: Vec<cooked::Clip>,
+    ) -> Cooked {
+        Cooked {
+            clips,
+            skeleton: self.track_skeleton(subject, kind),
+            ..self.cooked.clone()
+        }
+    }
+
+    /// The least model that plays a clip as the whole one would.
+    pub(super) fn bones_with_clip(
+        &self,
+        subject: &Subject,
+        kind: AnimKind,
+        clip: cooked::Clip,
+    ) -> Cooked {
+        Cooked {
+            unit_shift: self.cooked.unit_shift,
+            bones: self.cooked.bones.clone(),
+            vertices: vec![cooked::Vertex {
+                position: [0; 3],
+                bone: 0,
+                part: 0,
+                mouth: false,
+            }],
+            faces: Vec::new(),
+            sheet: cooked::Sheet::default(),
+            bodies: cooked::Bodies {
+                variants: vec![1],
+                groups: Vec::new(),
+            },
+            clips: vec![clip],
+            skeleton: self.track_skeleton(subject, kind),
+            hitboxes: Vec::new(),
+            attachments: Vec::new(),
+            morphs: Vec::new(),
+            sample_poses: self.cooked.sample_poses[..1].to_vec(),
+        }
+    }
+
+    fn track_skeleton(&self, subject: &Subject, kind: AnimKind) -> Option<cooked::Skeleton> {
+        let Skeleton { joints, jaw, .. } = &self.skeleton;
+        let bone = |(joint, &bind): (&skeleton::Joint, _)| cooked::TrackBone {
+            parent: joint.parent.map(|parent| parent as u8),
+            bind,
+        };
+        let jaw = jaw
+            .and(subject.rig.jaw)
+            .and_then(|(jaw, open): (usize, Quat)| {
+                let bone = joints
+                    .iter()
+                    .position(|joint| joint.node == Node::bone(jaw))?
+                    as u8;
+                let open = if open.w < 0.0 { -open } else { open };
+                Some(hmd8::Jaw {
+                    bone,
+                    post: true,
+                    open: open.to_array().map(|c| (c * 4096.0).round() as i16),
+                })
+            });
+        (kind == AnimKind::Tracks).then(|| cooked::Skeleton {
+            bones: joints.iter().zip(&self.binds).map(bone).collect(),
+            map: (0..=u8::MAX)
+                .zip(joints)
+                .filter_map(|(index, joint)| joint.bone.map(|_| index))
+                .collect(),
+            jaw,
+        })
+    }
+}

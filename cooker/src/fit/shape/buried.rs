@@ -1,0 +1,99 @@
+//! Finds objects that are never seen, such as teeth behind lips that never part.
+//!
+//! They would take vertices from what is seen. Worse, the console sorts whole faces and has no
+//! depth buffer, so they would show through the larger faces of a simplified skin.
+
+use glam::{Affine3A, Vec3A};
+use rayon::prelude::*;
+
+use crate::fit::bvh::{Bvh, Corners, area_vector, mix, sample_by_area};
+use crate::fit::subject::{Subject, Surface};
+
+const POSES: usize = 12;
+const RAYS: usize = 400;
+/// A ray or two slips through any crack.
+const STRAY_RAYS: usize = 1;
+
+/// Whether each facet is part of such an object.
+pub fn buried(subject: &Subject, surface: &Surface) -> Vec<bool> {
+    let mut is_buried = vec![false; surface.facets.len()];
+    let mut objects = surface.objects();
+    // A morph might open anything.
+    if objects.len() < 2 || !subject.morphs.is_empty() {
+        return is_buried;
+    }
+    // The last poses are the extreme ones, and those with the mouth open.
+    let count = subject.poses.len();
+    let poses = (0..count).rev().take(POSES).chain([0]);
+    for pose in poses.map(|pose| &subject.poses[pose].bones) {
+        if !objects.is_empty() {
+            objects = still_unseen(subject, surface, pose, objects);
+        }
+    }
+    objects
+        .into_iter()
+        .flatten()
+        .for_each(|facet| is_buried[facet] = true);
+    is_buried
+}
+
+fn still_unseen(
+    subject: &Subject,
+    surface: &Surface,
+    pose: &[Affine3A],
+    objects: Vec<Vec<usize>>,
+) -> Vec<Vec<usize>> {
+    let points: Vec<Vec3A> = surface
+        .points
+        .iter()
+        .map(|point| point.posed(pose))
+        .collect();
+    let corners =
+        |facet: usize| -> Corners { surface.facets[facet].points.map(|point| points[point]) };
+    let layer = |facet: usize| &subject.layers[surface.facets[facet].layer];
+    let bvh = Bvh::new((0..surface.facets.len()).map(corners));
+    let half = subject.size;
+    let is_unseen = |object: &Vec<usize>| {
+        let areas: Vec<f32> = object
+            .iter()
+            .map(|&facet| area_vector(corners(facet)).length())
+            .collect();
+        let samples = sample_by_area(&areas, RAYS);
+        let escapes = |&(ray, &(at, weights)): &(usize, &(usize, _))| {
+            let (facet, turn) = (object[at], ray as f32 * 2.399_963);
+            let normal = area_vector(corners(facet)).normalize_or(Vec3A::Y);
+            let (a, b) = normal.any_orthonormal_pair();
+            let side = if layer(facet).two_sided && ray % 2 == 1 {
+                -1.0
+            } else {
+                1.0
+            };
+            let direction = (normal * side
+                + (a * turn.cos() + b * turn.sin()) * (ray % 5) as f32 * 0.4)
+                .normalize();
+            let mut is_blocked = false;
+            bvh.cross(
+                mix(corners(facet), weights) + direction * half * 1.0001,
+                direction,
+                half,
+                |hit| {
+                    let blocker = layer(hit.triangle);
+                    // Only a face that is turned to the viewer is drawn.
+                    is_blocked |= !blocker.has_holes
+                        && [0, layer(facet).part].contains(&blocker.part)
+                        && (blocker.two_sided
+                            || area_vector(corners(hit.triangle)).dot(direction) > 0.0);
+                },
+            );
+            !is_blocked
+        };
+        !samples.is_empty()
+            && samples
+                .iter()
+                .enumerate()
+                .filter(escapes)
+                .nth(STRAY_RAYS)
+                .is_none()
+    };
+    objects.into_par_iter().filter(is_unseen).collect()
+}

@@ -1,0 +1,61 @@
+//! Tells the simplifier what matters by showing it those things larger.
+
+use glam::{Affine3A, Vec3A};
+
+use crate::fit::subject::{Subject, Surface};
+
+/// People look at faces.
+const HEAD: f32 = 1.6;
+/// An alternative body is on show less than the default one.
+const OTHER_BODY: f32 = 0.6;
+
+pub struct Emphasis<'a> {
+    surface: &'a Surface,
+    /// For each bone, the head that it is part of.
+    heads: Vec<Option<usize>>,
+    /// For each point.
+    scales: Vec<f32>,
+}
+
+impl<'a> Emphasis<'a> {
+    pub fn new(subject: &Subject, surface: &'a Surface) -> Self {
+        let is_head = |&bone: &usize| {
+            let name = subject.scene.bones[bone].name.to_lowercase();
+            name.split(|letter: char| !letter.is_alphabetic())
+                .any(|word| word.ends_with("head"))
+        };
+        let heads = (0..subject.scene.bones.len())
+            .map(|bone| subject.rig.lineage(bone).filter(is_head).last());
+
+        let mut parts = vec![0_u32; surface.points.len()];
+        for facet in &surface.facets {
+            facet
+                .points
+                .iter()
+                .for_each(|&point| parts[point] |= 1 << subject.layers[facet.layer].part);
+        }
+        // A part that is joined to another must stay its size.
+        let joined = parts
+            .iter()
+            .filter(|parts| parts.count_ones() > 1)
+            .fold(0, |all, parts| all | parts);
+        let whole = joined | subject.parts.bodies.variants[0];
+        let scales = parts
+            .iter()
+            .map(|parts| if parts & whole == 0 { OTHER_BODY } else { 1.0 });
+        Self {
+            surface,
+            heads: heads.collect(),
+            scales: scales.collect(),
+        }
+    }
+
+    /// Where the simplifier is to see a point that is at `place` in a pose.
+    pub fn apply(&self, point: usize, place: Vec3A, pose: &[Affine3A]) -> Vec3A {
+        let pulls = self.surface.points[point].pulls.iter();
+        let outward = pulls.filter_map(|pull| {
+            Some((place - pose[self.heads[pull.bone]?].translation) * pull.weight)
+        });
+        (place + outward.sum::<Vec3A>() * (HEAD - 1.0)) * self.scales[point]
+    }
+}

@@ -1,0 +1,116 @@
+use std::num::NonZeroUsize;
+
+use super::figures::{limbs, sway};
+use super::*;
+use crate::fit::AnimKind;
+
+fn creature() -> Scene {
+    let mut scene = limbs(3, 4, [10, 20]);
+    (0..6).for_each(|_| sway(&mut scene, 61));
+    scene
+}
+
+#[test]
+fn counts_are_met_and_nearly_used() {
+    let scene = creature();
+    for most in [30, 100, 400] {
+        let vertices = cook(&scene, |o| o.max_vertices = most)
+            .model()
+            .vertex_count();
+        assert!(
+            vertices <= most && vertices * 10 >= most * 9,
+            "{vertices} of {most}"
+        );
+        let triangles = cook(&scene, |o| o.max_triangles = NonZeroUsize::new(most))
+            .model()
+            .triangle_count();
+        assert!(
+            triangles <= most && triangles * 10 >= most * 8,
+            "{triangles} of {most}"
+        );
+    }
+    for most in [1, 5, 11] {
+        assert_eq!(
+            cook(&scene, |o| o.max_bones = NonZeroUsize::new(most))
+                .model()
+                .bone_count(),
+            most
+        );
+    }
+}
+
+#[test]
+fn fewer_bytes_cost_quality_and_say_so() {
+    let (scene, mut error) = (creature(), 0.0);
+    for most in [24_000, 12_000, 5_000] {
+        let cooked = cook(&scene, |o| o.max_bytes = most);
+        let resident = cooked.report.bytes.resident;
+        assert!(
+            resident <= most && resident * 10 >= most * 9,
+            "{resident} of {most}"
+        );
+        assert!(cooked.warns_of("the largest clips are clip"));
+        assert!(cooked.report.error.mean > error);
+        error = cooked.report.error.mean;
+    }
+}
+
+#[test]
+fn an_error_that_was_asked_for_is_kept_at_the_meshs_expense() {
+    let scene = creature();
+    let cooked = cook(&scene, |o| {
+        (o.max_bytes, o.anim_error, o.no_helper_bones) = (16_000, Some(1.0), true)
+    });
+    assert!(cooked.report.bytes.resident <= 16_000 && cooked.report.vertices < 630);
+    let error = animation_error(&scene, &cooked);
+    assert!(error <= 1.0, "{error}");
+}
+
+#[test]
+fn a_refusal_names_a_budget_that_would_do() {
+    let scene = creature();
+    for (anim, error) in [(None, None), (Some(AnimKind::Palette), Some(1.0))] {
+        let message = refusal(&scene, |o| {
+            (o.max_bytes, o.anim, o.anim_error) = (500, anim, error)
+        });
+        let most: usize = suggested(&message, "--max-bytes");
+        let cooked = cook(&scene, |o| {
+            (o.max_bytes, o.anim, o.anim_error) = (most, anim, error)
+        });
+        assert!(cooked.report.bytes.resident <= most);
+    }
+    let most: usize = suggested(&refusal(&scene, |o| o.max_vram = Some(16)), "--max-vram");
+    assert!(cook(&scene, |o| o.max_vram = Some(most)).report.bytes.vram <= most);
+}
+
+#[test]
+fn vram_is_met_whatever_the_layout() {
+    let scene = creature();
+    for (most, plain) in [(600, false), (2_000, true), (3_000, false), (20_000, false)] {
+        let cooked = cook(&scene, |o| {
+            (o.max_vram, o.plain, o.max_vertices) = (Some(most), plain, 200)
+        });
+        assert!(
+            cooked.report.bytes.vram <= most,
+            "{} of {most}",
+            cooked.report.bytes.vram
+        );
+        cooked
+            .model()
+            .textures_at(hmd8::VramPoint::new(320, 256))
+            .unwrap();
+    }
+}
+
+#[test]
+fn the_bytes_do_not_depend_on_the_threads() {
+    let scene = creature();
+    let [one, many] = [1, 5].map(|threads| {
+        let pool = rayon::ThreadPoolBuilder::new()
+            .num_threads(threads)
+            .build()
+            .unwrap();
+        pool.install(|| cook(&scene, |o| (o.max_vertices, o.dither) = (300, true)).bytes)
+    });
+    assert!(one == many);
+}

@@ -1,0 +1,197 @@
+use glam::Vec4;
+use hmd8::{Blend, TextureDepth, VramPoint};
+use image::{Rgba, RgbaImage};
+
+use super::figures::{material, panel, quarters};
+use super::*;
+use crate::scene::{Alpha, Material};
+
+const RED: u16 = 0x801F;
+const GREEN: u16 = 0x83E0;
+const BLUE: u16 = 0xFC00;
+const BLACK: u16 = 0x8000;
+const QUARTERS: [[f32; 2]; 4] = [[0.25, 0.25], [0.75, 0.25], [0.25, 0.75], [0.75, 0.75]];
+
+fn mapped(image: RgbaImage, uv: impl Fn(Vec2) -> Vec2) -> Scene {
+    let mut scene = panel(8, material(Some(image)));
+    scene.meshes[0]
+        .vertices
+        .iter_mut()
+        .for_each(|vertex| vertex.uv = uv(vertex.uv));
+    scene
+}
+
+/// With the source's UVs, and simplified and so baked.
+fn both_ways(scene: &Scene) -> [CookOutput; 2] {
+    [1024, 30].map(|most| cook(scene, |o| o.max_vertices = most))
+}
+
+#[test]
+fn colours_land_in_their_places_and_black_stays_opaque() {
+    let scene = mapped(quarters(), |uv| uv);
+    for cooked in both_ways(&scene) {
+        assert_eq!(
+            QUARTERS.map(|at| cooked.texel(at, 0)),
+            [RED, GREEN, BLUE, BLACK]
+        );
+    }
+    let plain = cook(&scene, |o| o.plain = true);
+    assert_eq!(
+        QUARTERS.map(|at| plain.texel(at, 0)),
+        [0x001F, 0x03E0, 0x7C00, BLACK]
+    );
+}
+
+#[test]
+fn uvs_outside_the_image_repeat_it() {
+    for cooked in both_ways(&mapped(quarters(), |uv| uv * 3.0 - 7.5)) {
+        for (x, y) in (0..36).map(|at| (at % 6, at / 6)) {
+            let wanted = [BLACK, BLUE, GREEN, RED][x % 2 + y % 2 * 2];
+            assert_eq!(
+                cooked.texel([x, y].map(|cell| (cell as f32 + 0.5) / 6.0), 0),
+                wanted
+            );
+        }
+    }
+}
+
+#[test]
+fn a_texture_is_cropped_and_pixel_art_is_kept_texel_for_texel() {
+    let level = |x: u32, y: u32| (x * 7 + y * 3) % 13 * 2;
+    let art = RgbaImage::from_fn(256, 256, |x, y| {
+        Rgba([(level(x, y) * 255).div_ceil(31) as u8, 0, 0, 255])
+    });
+    let cooked = cook(&mapped(art, |uv| (uv * 16.0 + 32.0) / 256.0), |_| {});
+    let image = cooked.model().textures().next().unwrap();
+    assert_eq!(
+        (image.width, image.height, image.depth),
+        (16, 16, TextureDepth::Four)
+    );
+    for (x, y) in (0..256).map(|at| (at % 16, at / 16)) {
+        let index = image.texels[(y * 8 + x / 2) as usize] >> (x % 2 * 4) & 15;
+        assert_eq!(
+            u32::from(image.palette[usize::from(index) * 2]),
+            level(x + 32, y + 32)
+        );
+    }
+}
+
+#[test]
+fn shrinking_averages_light_and_not_its_encoding() {
+    let stripes = RgbaImage::from_fn(1024, 1024, |x, _| Rgba([(x % 2 * 255) as u8, 0, 0, 255]));
+    // Half of full light is 188 in sRGB, which is 23 of 31. Averaging the bytes would give 16.
+    assert_eq!(
+        cook(&mapped(stripes, |uv| uv), |_| {}).texel([0.5, 0.5], 0) & 31,
+        23
+    );
+}
+
+#[test]
+fn alpha_makes_holes_or_blends_as_the_material_says() {
+    let alphas = [255, 128, 0, 255];
+    let mut image = quarters();
+    image
+        .enumerate_pixels_mut()
+        .for_each(|(x, y, pixel)| pixel[3] = alphas[(x / 32 + y / 32 * 2) as usize]);
+    let cases = [
+        (Alpha::Opaque, None, [RED, GREEN, BLUE, BLACK]),
+        (Alpha::Cutout(0.6), None, [RED, 0, 0, BLACK]),
+        (
+            Alpha::Blend,
+            Some(Blend::Average),
+            [0x001F, GREEN, 0, 0x0400],
+        ),
+        (
+            Alpha::Additive,
+            Some(Blend::Add),
+            [RED, 0x8000 | 23 << 5, 0, 0],
+        ),
+    ];
+    for (alpha, blend, texels) in cases {
+        for cooked in both_ways(&panel(
+            8,
+            Material {
+                alpha,
+                ..material(Some(image.clone()))
+            },
+        )) {
+            assert_eq!(QUARTERS.map(|at| cooked.texel(at, 0)), texels, "{alpha:?}");
+            let model = cooked.model();
+            assert_eq!(
+                model
+                    .textures_at(VramPoint::new(0, 0))
+                    .unwrap()
+                    .binding(&model, 0)
+                    .unwrap()
+                    .blend,
+                blend
+            );
+        }
+    }
+}
+
+#[test]
+fn flat_and_vertex_colours_become_textures() {
+    let mut scene = panel(
+        8,
+        Material {
+            colour: Vec4::new(1.0, 0.0, 0.0, 1.0),
+            ..material(None)
+        },
+    );
+    for cooked in both_ways(&scene) {
+        assert!(cooked.texel([0.3, 0.6], 0) == RED && cooked.report.bytes.vram <= 64);
+    }
+    scene.meshes[0]
+        .vertices
+        .iter_mut()
+        .for_each(|vertex| vertex.colour.x = vertex.uv.x);
+    for cooked in both_ways(&scene) {
+        // 0.1, 0.5 and 0.9 of full light.
+        for (x, wanted) in [(0.1, 11), (0.5, 23), (0.9, 30)] {
+            assert!((cooked.texel([x, 0.4], 0) & 31).abs_diff(wanted) <= 1);
+        }
+    }
+}
+
+#[test]
+fn each_skin_has_its_own_colours_and_equal_skins_share() {
+    let mut scene = mapped(quarters(), |uv| uv);
+    scene.materials.push(material(Some(
+        image::imageops::flip_horizontal(&quarters()),
+    )));
+    scene.skins = vec![vec![0], vec![1], vec![0]];
+    for cooked in both_ways(&scene) {
+        assert_eq!(
+            (cooked.model().skin_count(), cooked.report.textures),
+            (3, 2)
+        );
+        assert_eq!(
+            [0, 1].map(|skin| cooked.texel(QUARTERS[0], skin)),
+            [RED, GREEN]
+        );
+    }
+    assert_eq!(
+        cook(&scene, |o| o.skins = vec![1]).texel(QUARTERS[0], 0),
+        GREEN
+    );
+}
+
+#[test]
+fn dithering_keeps_a_colour_that_lies_between_two_steps() {
+    let ramp = RgbaImage::from_fn(64, 64, |x, _| Rgba([100 + (x / 4) as u8, 0, 0, 255]));
+    let scene = mapped(ramp, |uv| uv);
+    let miss = |dither: bool| {
+        let cooked = cook(&scene, |o| o.dither = dither);
+        let column: u16 = (0..40)
+            .map(|y| cooked.texel([10.0 / 64.0, (y as f32 + 0.5) / 40.0], 0) & 31)
+            .sum();
+        (f32::from(column) / 40.0 - 102.0 / 255.0 * 31.0).abs()
+    };
+    assert!(
+        miss(true) < 0.2 && miss(false) > 0.35,
+        "{} and {}",
+        miss(true),
+        miss(false)
+    );
+}

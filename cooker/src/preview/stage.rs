@@ -1,0 +1,136 @@
+//! The camera and lights, which the console's view and the source's share.
+
+use glam::{Affine3A, Vec2, Vec3, Vec3A};
+use hmd8::math::{self, Angle, Fixed, Placement, Rotation};
+use hmd8::{Camera, Light, Lighting, Model, Phase, Projection, Renderer};
+use image::{Rgb, RgbImage};
+
+use super::PreviewOptions;
+use crate::fit::{Moment, bounds, posed_model};
+
+/// Every model is scaled to about this many inches from its centre to the picture's edge.
+const RADIUS: f32 = 40.0;
+/// The camera's distance, in such radii.
+const DISTANCE: f32 = 5.0;
+const BACKGROUND: Rgb<u8> = Rgb([58, 64, 78]);
+/// Levels as the GPU takes them, where 128 leaves a colour as it is.
+const AMBIENT: u8 = 72;
+const LIGHTS: [(Vec3, u8); 2] = [
+    (Vec3::new(0.7, 0.55, 0.45), 76),
+    (Vec3::new(0.1, -0.3, -0.95), 28),
+];
+
+/// How one clip is framed. The camera is on the world's +X axis, and the model turns.
+#[derive(Clone, Copy)]
+pub struct Stage {
+    /// In the model's frame and inches.
+    centre: Vec3A,
+    scale: f32,
+    size: u16,
+}
+
+#[derive(Clone, Copy)]
+pub struct Shot {
+    pub stage: Stage,
+    pub clip: usize,
+    pub phase: Phase,
+    /// In degrees to the model's left.
+    pub angle: i32,
+}
+
+impl Stage {
+    pub fn around(model: &Model, clip: usize, options: &PreviewOptions) -> Self {
+        let poses = (0..=15).map(|step| {
+            posed_model(
+                model,
+                Moment {
+                    clip,
+                    phase: Phase(step * 0x1111),
+                },
+                options.body.into(),
+            )
+        });
+        let points: Vec<Vec3A> = poses.flatten().flatten().collect();
+        let (min, max) = bounds(points.iter().copied());
+        let centre = if points.is_empty() {
+            Vec3A::ZERO
+        } else {
+            min.midpoint(max)
+        };
+        // What comes towards the camera looks larger.
+        let reach = |point: &Vec3A| {
+            let (height, out) = (
+                (point.y - centre.y).abs(),
+                (*point - centre).with_y(0.0).length(),
+            );
+            (height + out / DISTANCE).max(out * 1.03)
+        };
+        let radius = points.iter().map(reach).fold(0.0, f32::max) * 1.06;
+        let scale = Fixed::saturating_from_num((RADIUS / radius).min(30_000.0)).max(Fixed::DELTA);
+        Self {
+            centre,
+            scale: scale.to_num(),
+            size: options.size,
+        }
+    }
+
+    fn focal_length(self) -> u16 {
+        (f32::from(self.size) / 2.0 * DISTANCE) as u16
+    }
+
+    pub fn blank(self) -> RgbImage {
+        RgbImage::from_pixel(self.size.into(), self.size.into(), BACKGROUND)
+    }
+
+    pub fn renderer(self) -> Renderer {
+        let mut projection = Projection::new(self.size, self.size);
+        projection.focal_length = self.focal_length();
+        let mut camera = Camera::new(projection);
+        camera.look_at(fixed_vector(Vec3::X * RADIUS * DISTANCE), math::Vec3::ZERO);
+        camera.far = Fixed::from_num(RADIUS * (DISTANCE + 2.0));
+        let mut renderer = Renderer::new(camera);
+        let [key, fill] = LIGHTS
+            .map(|(towards, level)| Light::new(fixed_vector(towards), hmd8::Rgb::grey(level)));
+        renderer.lighting = Lighting {
+            ambient: hmd8::Rgb::grey(AMBIENT),
+            lights: [key, fill, Light::OFF],
+        };
+        renderer
+    }
+
+    /// A world point's place in the picture, and its distance ahead.
+    pub fn project(self, point: Vec3A) -> (Vec2, f32) {
+        let depth = (RADIUS * DISTANCE - point.x).max(1.0);
+        let offset = Vec2::new(-point.z, -point.y) * f32::from(self.focal_length()) / depth;
+        (offset + f32::from(self.size / 2), depth)
+    }
+
+    /// What a colour is multiplied by, on a surface that faces this way in the world.
+    pub fn light(normal: Vec3A) -> f32 {
+        let lit = LIGHTS.map(|(towards, level)| {
+            towards.normalize().dot(normal.into()).max(0.0) * f32::from(level)
+        });
+        (f32::from(AMBIENT) + lit[0] + lit[1]) / 128.0
+    }
+}
+
+impl Shot {
+    /// From the model's left-handed frame to the right-handed world.
+    pub fn to_world(self) -> Affine3A {
+        Affine3A::from_rotation_y((self.angle as f32).to_radians())
+            * Affine3A::from_scale(Vec3::new(1.0, 1.0, -1.0) * self.stage.scale)
+            * Affine3A::from_translation((-self.stage.centre).into())
+    }
+
+    pub fn placement(self) -> Placement {
+        let mut placement = Placement::at(fixed_vector(self.to_world().translation.into()));
+        placement.rotation = Rotation::yaw(Angle::from_degrees(self.angle));
+        placement.scale = Fixed::saturating_from_num(self.stage.scale);
+        placement
+    }
+}
+
+fn fixed_vector(vector: Vec3) -> math::Vec3 {
+    let [x, y, z] = vector.to_array().map(Fixed::saturating_from_num);
+    math::Vec3::new(x, y, z)
+}

@@ -1,0 +1,287 @@
+//! The `hmd8` command, run as a user would on the sample models.
+
+use std::fs;
+use std::path::PathBuf;
+use std::process::{Command, Output, Stdio};
+
+use image::AnimationDecoder;
+use serde_json::Value;
+
+/// A folder that holds the fox, and is the current one for commands.
+struct Project {
+    folder: tempfile::TempDir,
+    fox: PathBuf,
+}
+
+impl Project {
+    fn new() -> Self {
+        let folder = tempfile::tempdir().unwrap();
+        let fox = hmd8_samples::fox::write(folder.path()).unwrap();
+        Self { folder, fox }
+    }
+
+    /// `FOX` stands for the model's path.
+    fn command(&self, line: &str) -> Command {
+        let mut command = Command::new(env!("CARGO_BIN_EXE_hmd8"));
+        command.args(line.split(' ').map(|word| {
+            if word == "FOX" {
+                self.fox.clone()
+            } else {
+                word.into()
+            }
+        }));
+        command.current_dir(self.folder.path());
+        command
+    }
+
+    fn run(&self, line: &str, status: i32) -> Output {
+        let output = self.command(line).output().unwrap();
+        assert_eq!(
+            output.status.code(),
+            Some(status),
+            "{line}: {}",
+            String::from_utf8_lossy(&output.stderr)
+        );
+        output
+    }
+
+    fn fails(&self, line: &str, status: i32, message: &str) {
+        let stderr = String::from_utf8(self.run(line, status).stderr).unwrap();
+        assert!(stderr.contains(message), "{line}: {stderr}");
+    }
+
+    fn path(&self, name: &str) -> PathBuf {
+        self.folder.path().join(name)
+    }
+
+    fn read(&self, name: &str) -> Vec<u8> {
+        fs::read(self.path(name)).unwrap()
+    }
+
+    fn json(&self, name: &str) -> Value {
+        serde_json::from_slice(&self.read(name)).unwrap()
+    }
+
+    fn picture(&self, line: &str) -> image::RgbImage {
+        self.run(&format!("preview {line} -o out.png"), 0);
+        image::open(self.path("out.png")).unwrap().into_rgb8()
+    }
+}
+
+#[test]
+fn cook_and_inspect_agree_with_the_file_and_the_library() {
+    let project = Project::new();
+    assert!(
+        project
+            .run("cook FOX --report fox.json --clips walk,attack", 0)
+            .stdout
+            .is_empty()
+    );
+    let report = project.json("fox.json");
+    let inspected: Value =
+        serde_json::from_slice(&project.run("inspect fox.hmd8 --json", 0).stdout).unwrap();
+    for key in ["vertices", "triangles", "bones", "bytes"] {
+        assert!(
+            !report[key].is_null() && report[key] == inspected[key],
+            "{key}"
+        );
+    }
+    for json in [&report, &inspected] {
+        let clips = json["clips"]
+            .as_array()
+            .unwrap()
+            .iter()
+            .map(|clip| format!("{} {}", clip["name"], clip["loop"]));
+        assert!(clips.eq(["\"walk\" true", "\"attack\" false"]));
+    }
+    let blob = project.read("fox.hmd8");
+    assert_eq!(report["bytes"]["file"], blob.len());
+    assert_eq!(report["source_to_model"].as_array().unwrap().len(), 12);
+    let [mean, p99, max] = ["mean", "p99", "max"].map(|key| report["error"][key].as_f64().unwrap());
+    assert!(0.0 < mean && mean < p99 && p99 <= max && report["warnings"].is_array());
+
+    let options =
+        serde_json::from_str(r#"{"clips": ["walk", "attack"], "max-vertices": 1024}"#).unwrap();
+    assert!(hmd8_cooker::cook(&project.fox, &options).unwrap().bytes == blob);
+
+    let source = String::from_utf8(project.run("inspect FOX", 0).stdout).unwrap();
+    assert!(
+        source.contains("Source MDL") && source.contains("mallet") && source.contains("attack")
+    );
+}
+
+#[test]
+fn a_failure_names_its_cause_and_leaves_the_earlier_output() {
+    let project = Project::new();
+    fs::write(project.path("out.hmd8"), "earlier").unwrap();
+    fs::write(project.path("cut.hmd8"), "HMD8 and no more").unwrap();
+    let (source, vertices) = (
+        fs::read(&project.fox).unwrap(),
+        project.fox.with_extension("vvd"),
+    );
+    let vertices = vertices
+        .strip_prefix(project.folder.path())
+        .unwrap()
+        .display();
+    let cases = [
+        ("cook missing.mdl -o out.hmd8", 1, "missing.mdl"),
+        (
+            "cook FOX -o out.hmd8 --max-bytes 100",
+            1,
+            "cannot fit 100 bytes",
+        ),
+        (
+            "cook FOX -o out.hmd8 --clips wlak",
+            1,
+            "did you mean \"walk\"",
+        ),
+        (
+            "cook FOX -o out.hmd8 --report nowhere/report.json",
+            1,
+            "nowhere",
+        ),
+        ("cook FOX -o out.hmd8 --report out.hmd8", 2, "two outputs"),
+        ("cook FOX -o out.hmd8 --anim-error NaN", 2, "--anim-error"),
+        (
+            "cook FOX -o out.hmd8 --up z --forward -z",
+            2,
+            "right angles",
+        ),
+        ("cook FOX -o out.hmd8 --unheard-of", 2, "--unheard-of"),
+        ("cook FOX -o FOX", 1, "is an input"),
+        (&format!("cook FOX -o {vertices}"), 1, "is an input"),
+        ("cook cut.hmd8 -o out.hmd8", 1, "already cooked"),
+        ("inspect cut.hmd8", 1, "cut.hmd8"),
+        ("preview cut.hmd8 -o out.png", 1, "cut.hmd8"),
+        ("preview FOX -o out.hmd8", 2, ".png or .gif"),
+        ("check-exe out.hmd8", 1, "not a PS-EXE"),
+    ];
+    let before = fs::read_dir(project.folder.path()).unwrap().count();
+    cases
+        .iter()
+        .for_each(|&(line, status, message)| project.fails(line, status, message));
+    assert_eq!(project.read("out.hmd8"), b"earlier");
+    assert!(fs::read(&project.fox).unwrap() == source);
+    assert_eq!(fs::read_dir(project.folder.path()).unwrap().count(), before);
+}
+
+#[test]
+fn a_closed_pipe_is_no_failure() {
+    let project = Project::new();
+    for line in [
+        "inspect FOX",
+        "completions bash",
+        "cook FOX --no-clips",
+        "--help",
+    ] {
+        let (reader, writer) = std::io::pipe().unwrap();
+        drop(reader);
+        let status = project
+            .command(line)
+            .stdout(writer.try_clone().unwrap())
+            .stderr(Stdio::from(writer))
+            .status();
+        assert_eq!(status.unwrap().code(), Some(0), "{line}");
+    }
+}
+
+#[test]
+fn a_preview_looks_like_its_source_however_it_was_cooked() {
+    const SIZE: u32 = 128;
+    let project = Project::new();
+    for flags in [
+        "--anim tracks",
+        "--max-vertices 400",
+        "--plain --wrap --normals i8",
+    ] {
+        project.run(&format!("cook FOX {flags}"), 0);
+        let sheet = project.picture("fox.hmd8 --compare FOX --size 128 --shading unlit");
+        let background = sheet[(0, SIZE - 1)];
+        let (mut covered, mut difference) = (0, 0);
+        // Below the captions, the source is on the left and the result beside it.
+        for (x, y) in (0..SIZE).flat_map(|x| (12..SIZE).map(move |y| (x, y))) {
+            let (source, result) = (sheet[(x, y)], sheet[(x + SIZE, y)]);
+            covered += u32::from(source != background || result != background);
+            difference += (0..3)
+                .map(|channel| u32::from(source[channel].abs_diff(result[channel])))
+                .sum::<u32>();
+        }
+        assert!(
+            covered > SIZE * SIZE / 8 && difference / (3 * covered) < 22,
+            "{flags}: {}",
+            difference / (3 * covered)
+        );
+    }
+}
+
+#[test]
+fn a_preview_shows_what_is_chosen_and_a_gif_moves() {
+    let project = Project::new();
+    project.run("cook FOX", 0);
+    let usual = project.picture("fox.hmd8 --size 64");
+    for choice in [
+        "--skin 1",
+        "--body 1",
+        "--mouth 64",
+        "--angle -90",
+        "--clip attack",
+    ] {
+        assert!(
+            project.picture(&format!("fox.hmd8 --size 64 {choice}")) != usual,
+            "{choice}"
+        );
+    }
+    project.fails("preview fox.hmd8 --skin 2", 1, "no skin 2");
+
+    project.run("preview fox.hmd8 -o walk.gif --clip walk --size 64", 0);
+    let gif = image::codecs::gif::GifDecoder::new(std::io::Cursor::new(project.read("walk.gif")))
+        .unwrap();
+    let frames = gif.into_frames().collect_frames().unwrap();
+    assert!(frames.len() > 10 && frames[0].buffer() != frames[5].buffer());
+}
+
+#[test]
+fn tim_files_hold_the_blobs_textures() {
+    let project = Project::new();
+    for bits in [4, 8] {
+        project.run(
+            &format!("cook FOX --no-clips --tim tim --texture-bits {bits}"),
+            0,
+        );
+        let (blob, tim) = (project.read("fox.hmd8"), project.read("tim/fox.0.tim"));
+        let model = hmd8::Model::from_bytes(&blob).unwrap();
+        let texture = model.textures().next().unwrap();
+        let half = |at: usize| u16::from_le_bytes([tim[at], tim[at + 1]]);
+        assert_eq!(
+            [half(0), half(4), half(16), half(18)],
+            [0x10, 8 + bits / 8, 1 << bits, 1]
+        );
+        assert!(tim[20..].starts_with(texture.palette));
+        let texels = 8 + usize::from(half(8));
+        assert_eq!(
+            [half(texels + 8) * 16 / bits, half(texels + 10)],
+            [texture.width, texture.height]
+        );
+        assert!(tim[texels + 12..] == *texture.texels);
+    }
+}
+
+#[test]
+fn split_writes_numbered_blobs() {
+    let project = Project::new();
+    project.run("cook FOX --no-clips --report whole.json", 0);
+    project.run(
+        "cook FOX --no-clips --split --max-vertices 300 -o part.hmd8 --report parts.json",
+        0,
+    );
+    let count = project.json("parts.json").as_array().unwrap().len();
+    let triangles = (0..count).map(|index| {
+        hmd8::Model::from_bytes_with_vertex_cap(&project.read(&format!("part.{index}.hmd8")), 300)
+            .unwrap()
+            .triangle_count()
+    });
+    assert_eq!(
+        project.json("whole.json")["triangles"],
+        triangles.sum::<usize>()
+    );
+}
