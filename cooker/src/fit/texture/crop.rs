@@ -8,9 +8,12 @@ use rayon::prelude::*;
 use super::bake::Baker;
 use super::quantise::bits_for;
 use super::{Canvas, Image, Layout, Page, Rules, raster};
+use crate::fit::TextureBits;
 
 /// A texel is the mean of this many samples squared, less those that no face covers.
 const SAMPLES: usize = 4;
+/// A plain file's textures are 64 texels across, and a crop may be squeezed this far into one.
+const MOST_PLAIN_TEXELS: f32 = 96.0;
 
 pub struct Crop {
     slot: usize,
@@ -64,9 +67,19 @@ pub(super) fn canvases(baker: &Baker, rules: Rules) -> (Vec<Canvas>, Vec<usize>)
         let crop = Crop::new(baker, slot, &faces);
         let looks = baker.distinct_skins(&[slot]);
         let previews = (0..looks.len()).map(|skin| crop.paint(baker, [48, 48], skin));
+        let needed = bits_for(previews);
+        // One texture would be too small or have too few colours, where an atlas can be several.
+        let is_shrunk = crop.native.element_product() > 2.0 * rules.max_bytes as f32;
+        let lacks_colours = rules.bits == Some(TextureBits::Four) && needed == TextureBits::Eight;
+        if (rules.plain && crop.native.max_element() > MOST_PLAIN_TEXELS)
+            || (is_shrunk && lacks_colours)
+        {
+            baked.extend(faces);
+            continue;
+        }
         canvases.push(Canvas {
             name: baker.paint(slot, 0).0.name.clone(),
-            bits: rules.bits.unwrap_or_else(|| bits_for(previews)),
+            bits: rules.bits.unwrap_or(needed),
             layout: Layout::Crop(crop),
             skins: looks,
             layer: shape.faces[faces[0]].layer,
