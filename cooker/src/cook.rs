@@ -70,14 +70,6 @@ impl CookError {
         move |error| Self(Cause::Fit(path.to_owned(), error))
     }
 
-    /// The file at fault, which may be one that the model refers to.
-    pub fn path(&self) -> &Path {
-        match &self.0 {
-            Cause::Import(error) => error.path(),
-            Cause::Fit(path, _) => path,
-        }
-    }
-
     /// The broad cause.
     pub fn kind(&self) -> CookErrorKind {
         match &self.0 {
