@@ -139,7 +139,7 @@ fn photograph(mednafen: &Mednafen, program: &Program, options: &Options) -> Resu
 }
 
 fn save_gif(frames: Vec<RgbImage>, path: &Path) -> Result<()> {
-    let mut encoder = GifEncoder::new_with_speed(BufWriter::new(File::create(path)?), 10);
+    let mut encoder = GifEncoder::new_with_speed(BufWriter::new(File::create(path)?), 1);
     encoder.set_repeat(Repeat::Infinite)?;
     let delay = Delay::from_numer_denom_ms(GIF_STEP as u32 * 1000, 60);
     let frames = frames

@@ -94,8 +94,8 @@ fn scarf() -> Loft {
 
 fn tunic() -> Loft {
     let rings = [
-        tip([0.0, 0.0, 18.0], Pelvis),
-        ring([0.0, 0.0, 16.8], [6.3, 7.6], Pelvis),
+        tip([0.0, 0.0, 18.7], Pelvis),
+        ring([0.4, 0.0, 17.5], [7.0, 7.8], Pelvis),
         ring([0.0, 0.0, 21.6], [4.9, 5.8], Pelvis),
         ring([0.0, 0.0, 24.0], [4.7, 5.5], Pelvis).and(Spine, 0.6),
         ring([0.2, 0.0, 27.2], [5.0, 5.8], Spine).and(Chest, 0.3),
@@ -133,7 +133,9 @@ fn leg() -> Loft {
         ring([0.0, 3.3, 9.6], [2.9, 3.0], LeftShin),
         ring([0.0, 3.3, 9.9], [2.1, 2.2], LeftShin).and(LeftThigh, 0.15),
         ring([0.0, 3.3, 12.0], [2.4, 2.6], LeftShin).and(LeftThigh, 0.65),
-        ring([0.0, 3.3, 17.6], [2.9, 3.1], LeftThigh).and(Pelvis, 0.25),
+        // Short faces under the hem sort behind it.
+        ring([0.0, 3.3, 16.0], [2.8, 2.8], LeftThigh).and(Pelvis, 0.3),
+        ring([0.0, 3.3, 18.2], [2.6, 2.6], Pelvis),
     ];
     straight(Vec3::Z, 8, [160, 72, 48, 48], paint::leg, &rings)
 }

@@ -209,7 +209,7 @@ pub fn scarf(point: Vec3, skin: &Skin) -> Colour {
 pub fn tunic(point: Vec3, skin: &Skin) -> Colour {
     let is_front = point.x > 0.0;
     let around = point.y.atan2(point.x.abs());
-    if (point.xy() / vec2(6.3, 7.6)).length() < 0.93 && point.z < 18.1 - point.xy().length() * 0.1 {
+    if (point.xy() / vec2(7.0, 7.8)).length() < 0.9 && point.z < 18.8 - point.xy().length() * 0.1 {
         return shaded(skin.cloth, 1.0) * 0.6;
     }
     if is_front && point.y.abs() < 1.6 && (21.3..24.3).contains(&point.z) {
@@ -227,7 +227,7 @@ pub fn tunic(point: Vec3, skin: &Skin) -> Colour {
     } else {
         is_lettering(vec2(-point.y, point.z))
     };
-    if is_marked || point.z < 18.0 {
+    if is_marked || point.z < 18.6 {
         return if is_marked && !is_front { CREAM } else { GOLD };
     }
     let pleats = ramp(zigzag(around * 1.9), 0.6, 1.0) * ramp(point.z, 22.0, 21.0);
