@@ -44,7 +44,7 @@ impl Body {
         watch(Progress::begin("binding and texturing"));
         let (bound, textured) = rayon::join(
             || bind(subject, &shape, &bone_limits),
-            || texture::fit(subject, &shape, options),
+            || texture::fit(subject, &shape, options, &mut warnings),
         );
         let (sheet, mappings) = textured?;
 

@@ -23,6 +23,9 @@ use super::bvh::bounds;
 use super::{FitError, FitOptions, Warnings};
 use crate::scene::Scene;
 
+/// In inches: as far as the runtime's camera sees unless it is told otherwise.
+const LARGEST_LIKELY: f32 = 1024.0;
+
 /// A model that can be fitted to any number of budgets.
 pub struct Subject {
     /// It has at least one clip, and its loops are closed.
@@ -82,6 +85,12 @@ impl Subject {
             FitError::Unfit("the model is too small or too large to store; use --scale".into())
         })?;
 
+        if size > LARGEST_LIKELY {
+            warnings.add(format!(
+                "the model is {:.0} m across; if that is a mistake, --scale changes it",
+                size * 0.0254
+            ));
+        }
         select::close_loops(&mut scene, &rig, size, warnings);
         let poses = poses::typical(&scene, &rig);
         Ok(Self {

@@ -6,6 +6,7 @@ mod budgets;
 mod corpus;
 mod figures;
 mod meshes;
+mod random;
 mod textures;
 
 use glam::{Affine3A, IVec3, Mat3, Vec2, Vec3, Vec3Swizzles};

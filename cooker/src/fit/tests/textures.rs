@@ -56,6 +56,20 @@ fn uvs_outside_the_image_repeat_it() {
 }
 
 #[test]
+fn repeats_cost_texels_only_within_one_triangle() {
+    let tiled = |cells: u32| {
+        let mut scene = panel(cells, material(Some(quarters())));
+        scene.meshes[0]
+            .vertices
+            .iter_mut()
+            .for_each(|vertex| vertex.uv *= 20.0);
+        cook(&scene, |_| {})
+    };
+    assert_eq!(tiled(20).model().textures().next().unwrap().width, 64);
+    assert!(tiled(1).warns_of("blurred") && !tiled(20).warns_of("blurred"));
+}
+
+#[test]
 fn a_texture_is_cropped_and_pixel_art_is_kept_texel_for_texel() {
     let level = |x: u32, y: u32| (x * 7 + y * 3) % 13 * 2;
     let art = RgbaImage::from_fn(256, 256, |x, y| {

@@ -174,6 +174,13 @@ impl Crop {
         }
     }
 
+    /// Whether there are so many repeats that each has few texels, and far fewer than the source's.
+    pub(super) fn blurs_repeats(&self, size: [usize; 2]) -> bool {
+        let each = self.content(size) / self.extent;
+        let is_blurred = each.cmplt((self.native / self.extent / 2.0).min(Vec2::splat(32.0)));
+        (is_blurred & self.extent.cmpgt(Vec2::splat(4.0))).any()
+    }
+
     /// How much of a texture the crop fills: it is never enlarged.
     fn content(&self, size: [usize; 2]) -> Vec2 {
         Vec2::from(size.map(|side| side as f32)).min(self.native)

@@ -25,7 +25,7 @@ use self::bake::Baker;
 use self::crop::Crop;
 use super::shape::Shape;
 use super::subject::Subject;
-use super::{FitError, FitOptions, TextureBits};
+use super::{FitError, FitOptions, TextureBits, Warnings, list};
 use crate::cooked::{Sheet, Texture};
 
 /// Under this many bytes, twice the texels are worth more than the colours that they cost.
@@ -111,6 +111,7 @@ pub fn fit(
     subject: &Subject,
     shape: &Shape,
     options: &FitOptions,
+    warnings: &mut Warnings,
 ) -> Result<(Sheet, Vec<Mapping>), FitError> {
     let budget = options.vram_budget(subject.scene.skins.len());
     let is_tight = options.plain || budget < SMALL_BUDGET;
@@ -125,6 +126,20 @@ pub fn fit(
     let (mut canvases, baked) = crop::canvases(&baker, rules);
     canvases.extend(atlas::canvases(&baker, &baked, rules));
     let plan = densest_plan(&canvases, rules, baker.even_density(rules))?;
+
+    let blurred = list(
+        plan.pages
+            .iter()
+            .filter_map(|(canvas, page)| match &canvas.layout {
+                Layout::Crop(crop) if crop.blurs_repeats(page.size) => Some(&canvas.name),
+                _ => None,
+            }),
+    );
+    if !blurred.is_empty() {
+        warnings.add(format!(
+            "textures that repeat many times across one triangle are blurred (smaller triangles would keep them sharp): {blurred}"
+        ));
+    }
 
     let mut mappings = vec![Mapping::default(); shape.faces.len()];
     let mut skins = vec![Vec::new(); subject.scene.skins.len()];
