@@ -9,7 +9,7 @@ mod select;
 mod split;
 mod surface;
 
-use glam::Affine3A;
+use glam::{Affine3A, Vec3A};
 use rayon::prelude::*;
 
 pub use parts::Parts;
@@ -25,6 +25,8 @@ use crate::scene::Scene;
 
 /// In inches: as far as the runtime's camera sees unless it is told otherwise.
 const LARGEST_LIKELY: f32 = 1024.0;
+/// In inches: about where the format's coarsest unit ends.
+const FURTHEST: f32 = 1e8;
 
 /// A model that can be fitted to any number of budgets.
 pub struct Subject {
@@ -78,7 +80,7 @@ impl Subject {
                 .iter()
                 .filter(|facet| layers[facet.layer].is_in(parts));
             let (min, max) = bounds(shown.flat_map(|facet| surface.corners(facet)));
-            Some((max - min).max_element()).filter(|size| (1e-6..1e9).contains(size))
+            Some((max - min).max_element()).filter(|size| (1e-4..FURTHEST).contains(size))
         };
         let size = size_of(parts.bodies.variants[0]).or_else(|| size_of(u32::MAX));
         let size = size.ok_or_else(|| {
@@ -93,7 +95,7 @@ impl Subject {
         }
         select::close_loops(&mut scene, &rig, size, warnings);
         let poses = poses::typical(&scene, &rig);
-        Ok(Self {
+        let subject = Self {
             scene,
             rig,
             parts,
@@ -104,7 +106,45 @@ impl Subject {
             poses,
             size,
             finest_unit: i8::MAX,
-        })
+        };
+        subject.check_range()?;
+        Ok(subject)
+    }
+
+    /// Refuses numbers so large that the fitting's floats would overflow.
+    fn check_range(&self) -> Result<(), FitError> {
+        let is_near = |vector: Vec3A| vector.abs().cmplt(Vec3A::splat(FURTHEST)).all();
+        let are_near = |pose: &Pose| {
+            let columns =
+                |bone: &Affine3A| [bone.x_axis, bone.y_axis, bone.z_axis, bone.translation];
+            pose.iter().flat_map(columns).all(is_near)
+        };
+        let is_sound = |point: &Point| {
+            let offsets = point.morphs.iter().map(|&(_, offset)| offset);
+            point
+                .pulls
+                .iter()
+                .map(|pull| pull.local)
+                .chain(offsets)
+                .chain([point.position])
+                .all(is_near)
+        };
+        let surfaces = || self.lods.iter().chain([&self.surface]);
+        let mut uvs = surfaces()
+            .flat_map(|surface| &surface.facets)
+            .flat_map(|facet| facet.uv);
+        let fault = if !surfaces().flat_map(|surface| &surface.points).all(is_sound) {
+            "a vertex"
+        } else if !uvs.all(|uv| is_near(uv.extend(0.0).into())) {
+            "a UV"
+        } else if !(are_near(&self.rig.bind) && self.every_frame().all(|pose| are_near(&pose))) {
+            "a bone"
+        } else {
+            return Ok(());
+        };
+        Err(FitError::Unfit(format!(
+            "{fault} is over {FURTHEST:e} from the origin, which cannot be stored"
+        )))
     }
 
     /// The pose at each frame of each clip.

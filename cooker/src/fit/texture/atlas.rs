@@ -173,10 +173,16 @@ impl Stamp {
         let extent = corners().fold(Vec2::NEG_INFINITY, Vec2::max) - min;
         let most = (longest - 1) as f32 / extent.max_element();
         let density = (density * piece.importance).min(piece.finest).min(most);
+        let last = IVec2::splat(longest as i32 - 1);
         let snap = |&(face, corners): &(usize, [Vec2; 3])| {
             (
                 face,
-                corners.map(|corner| ((corner - min) * density).round().as_ivec2()),
+                corners.map(|corner| {
+                    ((corner - min) * density)
+                        .round()
+                        .as_ivec2()
+                        .clamp(IVec2::ZERO, last)
+                }),
             )
         };
         Self::of_faces(piece.chart.faces.iter().map(snap).collect())

@@ -44,11 +44,13 @@ impl Paint<'_> {
                 f32::from(a) / 255.0,
             ))
         });
-        let colour = texel.unwrap_or(Vec4::ONE) * self.0.colour * tint;
+        let colour = (texel.unwrap_or(Vec4::ONE) * self.0.colour * tint)
+            .max(Vec4::ZERO)
+            .min(Vec4::ONE);
         let alpha = match self.0.alpha {
             Alpha::Opaque => 1.0,
             Alpha::Cutout(threshold) => f32::from(colour.w >= threshold),
-            Alpha::Blend | Alpha::Additive => colour.w.clamp(0.0, 1.0),
+            Alpha::Blend | Alpha::Additive => colour.w,
         };
         colour.with_w(1.0) * alpha
     }
