@@ -2,6 +2,7 @@
 #![forbid(unsafe_code)]
 
 pub mod cli;
+mod constants;
 mod cook;
 mod cooked;
 mod encode;

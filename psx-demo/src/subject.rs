@@ -47,24 +47,24 @@ impl Subject {
     }
 }
 
-/// A walk shows a character best.
+/// A walk shows a character best, and failing that anything that moves.
 pub fn opening_clip(model: &Model) -> ClipId {
-    let mut clips = (0..model.clip_count()).map(ClipId::from);
-    let walks = |name: &str| {
-        name.as_bytes()
-            .windows(4)
-            .any(|part| part.eq_ignore_ascii_case(b"walk"))
-    };
-    let walk = model.find_clip("walk");
-    let walk = walk.or_else(|| {
-        clips
-            .clone()
-            .find(|&clip| model.clip_name(clip).is_some_and(walks))
-    });
-    let moves = |&clip: &ClipId| {
-        model
+    let rank = |&clip: &ClipId| {
+        let name = model.clip_name(clip).unwrap_or("").as_bytes();
+        let starts = |word: &[u8]| {
+            name.get(..word.len())
+                .is_some_and(|start| start.eq_ignore_ascii_case(word))
+        };
+        let is_still = model
             .clip(clip)
-            .is_some_and(|clip| clip.duration().0 > 100_000)
+            .is_none_or(|clip| clip.duration().0 < 100_000);
+        let word = [&b"walk"[..], b"run", b"idle", b""]
+            .into_iter()
+            .position(starts);
+        (is_still, word, name.len())
     };
-    walk.or_else(|| clips.find(moves)).unwrap_or_default()
+    (0..model.clip_count())
+        .map(ClipId::from)
+        .min_by_key(rank)
+        .unwrap_or_default()
 }

@@ -17,6 +17,8 @@ mod ids;
 pub mod math;
 mod mend;
 mod model;
+#[cfg(all(feature = "psx", target_arch = "mips"))]
+mod psx_types;
 mod texture;
 mod transform;
 

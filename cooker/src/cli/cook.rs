@@ -58,7 +58,7 @@ pub fn run(args: &Args) -> Result<(), Failure> {
     }
     // Found now, a bad path does not cost the wait.
     output::check(
-        [&path].into_iter().chain(&args.report),
+        [&path].into_iter().chain(&args.report).chain(&args.rust),
         std::slice::from_ref(&args.input),
     )?;
 
@@ -103,14 +103,62 @@ pub fn run(args: &Args) -> Result<(), Failure> {
         };
         files.push((path.clone(), (text + "\n").into_bytes()));
     }
+    if let Some(rust) = &args.rust {
+        files.push((rust.clone(), rust_source(&cooked[0].bytes, &path)?));
+    }
+    if args.cargo {
+        tell_cargo(&cooked[0].files_read, told)?;
+    }
     output::write_all(&files, &cooked[0].files_read)?;
     for (index, report) in reports.iter().enumerate().filter(|_| !args.quiet) {
+=======
+    if let Some(rust) = &args.rust {
+        let blob = std::path::absolute(&path).map_err(|error| Failure::at(&path, error))?;
+        let blob = blob
+            .to_str()
+            .ok_or_else(|| Failure::at(&path, "Rust cannot include a path that is not Unicode"))?;
+        let source = crate::constants::source(&load(&cooked.bytes, &path)?, blob);
+        files.push((rust.clone(), source.into_bytes()));
+    }
+    if args.cargo {
+        let read = cooked
+            .files_read
+            .iter()
+            .map(|file| ("rerun-if-changed", file.to_string_lossy()));
+        let warned = cooked
+            .report
+            .warnings
+            .iter()
+            .map(|warning| ("warning", warning.into()));
+        let lines = read
+            .chain(warned)
+            .map(|(key, value)| format!("cargo::{key}={}\n", printable(&value)));
+        super::print(lines.collect::<String>().trim_end())?;
+    }
+    files.push((path.clone(), cooked.bytes));
+    output::write_all(&files, &cooked.files_read)?;
+    if !args.quiet {
+>>>>>>> 5ad5753 (Add a template game, golden frames, the pad test and the runtime's tests)
         tell(format_args!(
             "{}\n{report}",
             printable(&numbered(index).to_string_lossy())
         ));
     }
     Ok(())
+}
+
+fn rust_source(blob: &[u8], path: &Path) -> Result<Vec<u8>, Failure> {
+    let absolute = std::path::absolute(path).map_err(|error| Failure::at(path, error))?;
+    let absolute = absolute.to_str().ok_or_else(|| Failure::at(path, "Rust cannot include a path that is not Unicode"))?;
+    Ok(crate::constants::source(&load(blob, path)?, absolute).into_bytes())
+}
+
+fn tell_cargo(files_read: &[PathBuf], warnings: HashSet<&String>) -> Result<(), Failure> {
+    let mut warnings = Vec::from_iter(warnings);
+    warnings.sort();
+    let read = files_read.iter().map(|file| ("rerun-if-changed", file.to_string_lossy()));
+    let mut lines = read.chain(warnings.into_iter().map(|warning| ("warning", warning.into())));
+    lines.try_for_each(|(key, value)| super::print(format_args!("cargo::{key}={}", printable(&value))))
 }
 
 /// Named after the blob and numbered, so that no name from the model becomes a path.

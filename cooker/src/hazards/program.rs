@@ -33,7 +33,12 @@ impl Program {
             returns: BTreeMap::new(),
         };
         let (sound, returns) = program.classify();
-        let is_function = |&index: &usize| sound[index] && returns[index];
+        // The space for detours lies among the data, which follows all other code.
+        let detours = words
+            .windows(2)
+            .position(|pair| pair == super::mend::MARKER)
+            .unwrap_or(words.len());
+        let is_function = |&index: &usize| index < detours && sound[index] && returns[index];
 
         let pointers = words
             .iter()
@@ -48,11 +53,6 @@ impl Program {
         // What follows a call that never returns may be data.
         let mut doubtful = Vec::new();
         let mut last = 0;
-        // Detours lie among the data, so they do not show where the code ends.
-        let detours = words
-            .windows(2)
-            .position(|pair| pair == super::mend::MARKER)
-            .unwrap_or(words.len());
         let mut traced = vec![false; words.len()];
         while !pending.is_empty() {
             while let Some(index) = pending.pop() {

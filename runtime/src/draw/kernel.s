@@ -106,7 +106,7 @@
     beqz  LIT, .L\name\()_unlit
     sw    COMMAND, 4(PACKET)
     lw    V, -4(STREAM)
-    srlv  U, U, SHIFT
+    srav  U, U, SHIFT
     addu  U, U, OFFSET
     sltu  T, U, TABLE_LEN
     srl   A2, A0, 16
@@ -128,7 +128,7 @@
 .L\name\()_clamp_unlit:
     clamp_slot .L\name\()_linked
 .L\name\()_unlit:
-    srlv  U, U, SHIFT
+    srav  U, U, SHIFT
     addu  U, U, OFFSET
     sltu  T, U, TABLE_LEN
     srl   A2, A0, 16
@@ -251,7 +251,7 @@
     .if \corners == 4
     sw    A3, 40(PACKET)
     .endif
-    srlv  U, U, SHIFT
+    srav  U, U, SHIFT
     addu  U, U, OFFSET
     sltu  T, U, TABLE_LEN
     bnez  T, 3f
@@ -627,7 +627,7 @@ hmd8_draw_stream:
     beqz  LIT, .Lquad_unlit
     andi  A0, A0, 0xFFFF
     lw    V, -4(STREAM)
-    srlv  U, U, SHIFT
+    srav  U, U, SHIFT
     addu  U, U, OFFSET
     sltu  T, U, TABLE_LEN
     mtc2  V, $0
@@ -649,7 +649,7 @@ hmd8_draw_stream:
 .Lquad_clamp_unlit:
     clamp_slot .Lquad_linked
 .Lquad_unlit:
-    srlv  U, U, SHIFT
+    srav  U, U, SHIFT
     addu  U, U, OFFSET
     sltu  T, U, TABLE_LEN
     beqz  T, .Lquad_clamp_unlit

@@ -81,7 +81,7 @@ impl Lighting {
         lights: [
             Light {
                 towards: [2731, 2731, 1365],
-                colour: Rgb::new(92, 86, 74),
+                colour: Rgb::new(76, 72, 62),
             },
             Light {
                 towards: [-2731, 1365, -2731],

@@ -186,18 +186,22 @@ impl Renderer {
             clipping,
             gouraud,
         );
+        let slots = target.slots();
+        let mut map = self.camera.depth_map(slots);
+        map.offset = map.offset.saturating_add(instance.depth_bias.into());
+        let (depths, nest_in) = match instance.sorting {
+            Sorting::Faces if target.is_forward() => (view.depths(&map).reversed(slots), None),
+            Sorting::Faces => (view.depths(&map), None),
+            Sorting::Whole => (
+                view.own_depths(OWN_SLOTS),
+                Some(target.entry(map.slot(view.distance, slots))),
+            ),
+        };
         let (mut sink, memory) = target.split(needs.words())?;
         let mut workspace = Workspace::new(&needs, memory);
-
-        let mut map = self.camera.depth_map(sink.table.len());
-        map.offset = map.offset.saturating_add(instance.depth_bias.into());
-        let depths = match instance.sorting {
-            Sorting::Faces => view.depths(&map),
-            Sorting::Whole => {
-                sink.nest(map.slot(view.distance, sink.table.len()), OWN_SLOTS)?;
-                view.own_depths(OWN_SLOTS)
-            }
-        };
+        if let Some(entry) = nest_in {
+            sink.nest(entry, OWN_SLOTS)?;
+        }
         view.load(gte, &depths);
 
         let filter = Filter::new(instance.tint, self.fog.as_ref(), view.distance);

@@ -8,14 +8,14 @@ const END_OF_LIST: u32 = ADDRESS_MASK;
 
 /// The game's ordering table and packet memory, lent for a frame.
 ///
-/// The table is the usual reversed one, as DMA channel 6 or `ClearOTagR` leaves it: each entry is an
-/// empty packet that links to the one before, and the GPU starts from the last. So slot 0 is drawn
-/// last, on top.
+/// Each entry of the table is an empty packet. Slot 0 is the nearest, and is drawn last.
 #[derive(Debug)]
 pub struct Target<'a> {
     table: &'a mut [u32],
     packets: &'a mut [u32],
     used: usize,
+    /// Whether the GPU starts from the first entry, which is then the last slot.
+    forward: bool,
 }
 
 /// The packet memory is full, or the table is empty.
@@ -32,6 +32,9 @@ impl core::error::Error for PacketsFull {}
 
 impl<'a> Target<'a> {
     /// Adds to a table that the game has cleared, and may have added to. `packets` is all free.
+    ///
+    /// It is the usual reversed table, as DMA channel 6 or `ClearOTagR` leaves it: each entry links to
+    /// the one before, and the GPU starts from the last.
     pub fn new(table: &'a mut [u32], packets: &'a mut [u32]) -> Self {
         // Far more than a console has; it keeps a host's made-up addresses within 24 bits.
         let (slots, words) = (table.len().min(0x4_0000), packets.len().min(0x30_0000));
@@ -39,7 +42,38 @@ impl<'a> Target<'a> {
             table: &mut table[..slots],
             packets: &mut packets[..words],
             used: 0,
+            forward: false,
         }
+    }
+
+    /// [`new`](Self::new) for a table whose entries each link to the next, as `ClearOTag` leaves it.
+    /// Slots count from its last entry.
+    pub fn forward(table: &'a mut [u32], packets: &'a mut [u32]) -> Self {
+        Self {
+            forward: true,
+            ..Self::new(table, packets)
+        }
+    }
+
+    /// The entry that DMA starts from, or `None` if the table is empty.
+    pub fn head(&self) -> Option<&u32> {
+        self.table.get(self.entry(usize::MAX))
+    }
+
+    /// The index of a slot's entry. A slot past the end means the last.
+    #[inline]
+    pub(crate) fn entry(&self, slot: usize) -> usize {
+        let last = self.table.len().saturating_sub(1);
+        if self.forward {
+            last.saturating_sub(slot)
+        } else {
+            slot.min(last)
+        }
+    }
+
+    #[inline]
+    pub(crate) fn is_forward(&self) -> bool {
+        self.forward
     }
 
     /// Starts a frame: clears `table`, with the CPU.
@@ -67,13 +101,14 @@ impl<'a> Target<'a> {
     /// If there is no room, or the command is over 255 words.
     #[inline]
     pub fn push(&mut self, slot: usize, command: &[u32]) -> Result<(), PacketsFull> {
-        let slot = slot.min(self.table.len().checked_sub(1).ok_or(PacketsFull)?);
+        let index = self.entry(slot);
         let length = u8::try_from(command.len()).map_err(|_| PacketsFull)?;
         let address = self.packets_address() + 4 * self.used as u32;
+        let entry = self.table.get_mut(index).ok_or(PacketsFull)?;
         let packet = self.packets[self.used..]
             .get_mut(..=command.len())
             .ok_or(PacketsFull)?;
-        packet[0] = core::mem::replace(&mut self.table[slot], address) | u32::from(length) << 24;
+        packet[0] = core::mem::replace(entry, address) | u32::from(length) << 24;
         packet[1..].copy_from_slice(command);
         self.used += packet.len();
         Ok(())
@@ -82,7 +117,7 @@ impl<'a> Target<'a> {
     /// Each command's words, in the order that the GPU would draw them. It ends early at a link
     /// that leads out of the table and the packet memory.
     pub fn packets(&self) -> impl Iterator<Item = &[u32]> {
-        let mut address = self.table_address() + 4 * (self.table.len() as u32).saturating_sub(1);
+        let mut address = self.table_address() + 4 * self.entry(usize::MAX) as u32;
         // No list without a cycle has more links than this.
         let links = 0..self.table.len() + self.used;
         let commands = links.map_while(move |_| {

@@ -142,7 +142,10 @@ impl View {
             .iter()
             .fold(0, |far, c| c.unsigned_abs().max(far));
         let extent = furthest + radius as u32;
-        let mut exponent = finest.clamp(-19, 12);
+        // The matrix may grow to 4.5, which leaves room for any bone's below the GTE's limit of 8.
+        let gain = (mantissa * stretch.max(4096)) >> 12;
+        let headroom = i32::from(gain <= 9216) + i32::from(gain <= 4608);
+        let mut exponent = (finest + headroom).clamp(-19, 12);
         while extent >> (12 - exponent) > VIEW_LIMIT {
             exponent -= 1;
         }
@@ -167,7 +170,7 @@ impl View {
             radius: to_view(radius) + 1,
             distance: centre.z,
             exponent,
-            gain: ((mantissa * stretch.max(4096)) >> shift).min(0x7FFE) + 1,
+            gain: scale_by_power(gain, 12 - shift).min(0x7FFE) + 1,
             near: to_view(camera.near.to_bits()).clamp(1, 0x7FFF),
             focal: camera.projection.focal(),
             screen_centre: [x.clamp(-512, 512).into(), y.clamp(-512, 512).into()],
@@ -233,8 +236,8 @@ impl View {
         // Half a pixel more, since the GTE rounds down.
         let centre = |pixel: i32| (pixel << 16 | 0x8000) as u32;
         gte.write_three::<{ reg::OFX }>([centre(x), centre(y), self.focal as u32]);
-        gte.write::<{ reg::ZSF3 }>(depths.quad_factor * 4 / 3);
-        gte.write::<{ reg::ZSF4 }>(depths.quad_factor);
+        gte.write::<{ reg::ZSF3 }>((depths.quad_factor * 4 / 3) as u32);
+        gte.write::<{ reg::ZSF4 }>(depths.quad_factor as u32);
     }
 }
 
@@ -251,7 +254,7 @@ fn determinant(turn: &Rotation) -> i32 {
 /// would disagree by several slots.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Depths {
-    quad_factor: u32,
+    quad_factor: i32,
     pub shift: u32,
     pub offset: i32,
 }
@@ -264,15 +267,24 @@ impl Depths {
         let shift = (fraction_bits + 2 - spare_bits).clamp(2, 31);
         let factor = scale_by_power((slots >> 1) as i32, shift - fraction_bits - 1);
         Self {
-            quad_factor: factor.min(0x3FFF) as u32,
+            quad_factor: factor.min(0x3FFF),
             shift: shift as u32,
             offset: offset.clamp(-0x3FFF_FFFF, 0x3FFF_FFFF),
+        }
+    }
+
+    /// Counting from the other end of a table of `slots`.
+    pub fn reversed(self, slots: usize) -> Self {
+        Self {
+            quad_factor: -self.quad_factor,
+            offset: slots as i32 - self.offset,
+            ..self
         }
     }
 
     /// The slot of the sum that AVSZ3 or AVSZ4 left in MAC0.
     #[inline(always)]
     pub fn slot(&self, mac0: u32, slots: usize) -> usize {
-        (((mac0 >> self.shift) as i32 + self.offset).max(0) as usize).min(slots - 1)
+        (((mac0 as i32 >> self.shift) + self.offset).max(0) as usize).min(slots - 1)
     }
 }

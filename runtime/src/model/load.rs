@@ -29,7 +29,10 @@ impl<'a> Model<'a> {
         let triangles = layout.triangles(file.len())?;
         model.triangles = &file[triangles.clone()];
         let missing = |corner: &u16| *corner as usize >= model.vertex_count();
-        if let Some(index) = model.triangles().position(|t| t.idx.iter().any(missing)) {
+        if let Some(index) = model
+            .triangle_corners()
+            .position(|corners| corners.iter().any(missing))
+        {
             return Err(LoadError::Triangle(index));
         }
 

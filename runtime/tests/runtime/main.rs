@@ -1,4 +1,13 @@
 //! The runtime, through its public API.
 
+mod compaction;
+mod damage;
+mod drawing;
+mod gameplay;
+mod loading;
+mod math;
+mod player;
+mod reference;
 mod support;
+mod textures;
 mod vectors;

@@ -65,7 +65,7 @@ impl Counts {
 }
 
 pub fn run(options: &Options) -> Result<()> {
-    let model = options.model.clone().context("no model")?;
+    let model = options.model.clone().map_or_else(demo::sample, Ok)?;
     let cook = |(folder, flags): (&str, &[&str])| {
         let flags: Vec<OsString> = flags
             .iter()

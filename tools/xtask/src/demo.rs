@@ -22,6 +22,16 @@ pub struct Options {
     /// Models to show: anything that `hmd8 cook` reads, or cooked .hmd8 files [default: the sample]
     #[arg(value_name = "MODEL")]
     models: Vec<PathBuf>,
+    #[command(flatten)]
+    viewing: Viewing,
+    /// Options for `hmd8 cook`, as in `-- --clips walk`
+    #[arg(last = true, value_name = "COOK OPTIONS")]
+    cook: Vec<OsString>,
+}
+
+/// How to run a program.
+#[derive(clap::Args)]
+pub struct Viewing {
     /// Open no window, and save a picture. This is the default without a display
     #[arg(long)]
     headless: bool,
@@ -29,7 +39,7 @@ pub struct Options {
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..))]
     frames: Option<u16>,
     /// Run headless, and save the last frame as a .png or all of them as a .gif
-    #[arg(long, value_name = "OUT.png|OUT.gif")]
+    #[arg(long, value_name = "OUT.png|OUT.gif", value_parser = picture_path)]
     screenshot: Option<PathBuf>,
     /// Boot Mednafen from this BIOS, not from our own small ROM
     #[arg(long, value_name = "FILE")]
@@ -37,20 +47,23 @@ pub struct Options {
     /// Start this emulator, such as DuckStation, on the .exe in place of Mednafen
     #[arg(long, value_name = "PATH", conflicts_with_all = ["headless", "frames", "screenshot", "bios"])]
     emulator: Option<PathBuf>,
-    /// Options for `hmd8 cook`, as in `-- --clips walk`
-    #[arg(last = true, value_name = "COOK OPTIONS")]
-    cook: Vec<OsString>,
+}
+
+fn picture_path(text: &str) -> Result<PathBuf> {
+    let path = PathBuf::from(text);
+    ensure!(
+        has_extension(&path, "png") || has_extension(&path, "gif"),
+        "it must end in .png or .gif"
+    );
+    Ok(path)
 }
 
 pub fn run(options: &Options) -> Result<()> {
-    if let Some(path) = &options.screenshot {
-        ensure!(
-            has_extension(path, "png") || has_extension(path, "gif"),
-            "--screenshot must end in .png or .gif"
-        );
-    }
     let sources = if options.models.is_empty() {
-        vec![sample()?]
+        vec![
+            sample()?,
+            hmd8_samples::plant::write(&paths::output("sample/plant")?)?,
+        ]
     } else {
         options.models.clone()
     };
@@ -60,8 +73,10 @@ pub fn run(options: &Options) -> Result<()> {
         .map(|(index, model)| cook(model, &format!("models/{index}"), &options.cook));
     let models = models.collect::<Result<Vec<_>>>()?;
 
-    let console = Console::get()?;
-    let program = console.build("viewer", &models)?;
+    view(&Console::get()?.build("viewer", &models)?, &options.viewing)
+}
+
+pub fn view(program: &Program, options: &Viewing) -> Result<()> {
     eprintln!("The program is {}", program.exe.display());
     if let Some(emulator) = &options.emulator {
         return process::run(Command::new(emulator).arg(&program.exe));
@@ -70,16 +85,16 @@ pub fn run(options: &Options) -> Result<()> {
         options
             .bios
             .clone()
-            .map_or_else(|| console.boot_rom(), Ok)?,
+            .map_or_else(|| Console::get()?.boot_rom(), Ok)?,
     )?;
     if options.headless
         || options.frames.is_some()
         || options.screenshot.is_some()
         || !has_display()
     {
-        photograph(&mednafen, &program, options)
+        photograph(&mednafen, program, options)
     } else {
-        mednafen.play(&program)
+        mednafen.play(program)
     }
 }
 
@@ -118,9 +133,15 @@ pub fn cook(model: &Path, folder: &str, flags: &[OsString]) -> Result<PathBuf> {
     Ok(cooked)
 }
 
-fn photograph(mednafen: &Mednafen, program: &Program, options: &Options) -> Result<()> {
+fn photograph(mednafen: &Mednafen, program: &Program, options: &Viewing) -> Result<()> {
     let path = options.screenshot.clone().map_or_else(
-        || Ok::<_, anyhow::Error>(paths::output("")?.join("viewer.png")),
+        || {
+            Ok::<_, anyhow::Error>(
+                paths::output("")?
+                    .join(program.exe.file_stem().unwrap_or_default())
+                    .with_extension("png"),
+            )
+        },
         Ok,
     )?;
     let count = usize::from(options.frames.unwrap_or(120));

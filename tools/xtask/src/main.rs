@@ -4,6 +4,9 @@ mod bench;
 mod console;
 mod demo;
 mod emulator;
+mod game;
+mod golden;
+mod pad;
 mod paths;
 mod process;
 mod selftest;
@@ -29,6 +32,25 @@ enum Task {
     Demo(demo::Options),
     /// Run every check: formatting, lints, host tests, and the console's
     Test,
+    /// Start a game of your own from the template
+    New {
+        /// A folder that does not exist yet
+        folder: PathBuf,
+    },
+    /// Mend any PS-EXE in place, scan it for hazards, and run it
+    Play {
+        exe: PathBuf,
+        #[command(flatten)]
+        viewing: demo::Viewing,
+    },
+    /// Compare Mednafen's frames of each visual feature with the golden ones, as `test` does
+    Golden {
+        /// Make them the golden ones
+        #[arg(long)]
+        bless: bool,
+    },
+    /// Work the viewer with real key presses, as `test` does
+    Pad,
     /// Count the cycles of posing and drawing a model, in Mednafen
     Bench(bench::Options),
     /// Hold the console's results against the host's, as `test` does, on these models too
@@ -61,6 +83,12 @@ fn main() -> ExitCode {
         Task::Demo(options) => demo::run(&options),
         Task::Bench(options) => bench::run(&options),
         Task::Selftest { models } => selftest::run(&models),
+        Task::New { folder } => new(&folder),
+        Task::Play { exe, viewing } => {
+            game::mended(&exe).and_then(|program| demo::view(&program, &viewing))
+        }
+        Task::Golden { bless } => golden::run(bless),
+        Task::Pad => pad::run(),
         Task::Test => test::run(),
         Task::Console { arguments } => Console::get().and_then(|console| console.cargo(&arguments)),
         Task::Run {
@@ -77,6 +105,17 @@ fn main() -> ExitCode {
             ExitCode::FAILURE
         }
     }
+}
+
+fn new(folder: &std::path::Path) -> Result<()> {
+    let bin = toolchain::Toolchain::get()?.bin();
+    game::create(folder)?;
+    eprintln!(
+        "The game is ready. To run it:\n\n    cd {}\n    PATH=\"{}:$PATH\" RUSTC_BOOTSTRAP=1 cargo run --release",
+        folder.display(),
+        bin.display()
+    );
+    Ok(())
 }
 
 fn run(program: &str, models: &[PathBuf], until: &str, timeout: u64) -> Result<()> {

@@ -1,24 +1,28 @@
 //! `cargo xtask test`: every check, from the quickest to the slowest.
 
+use std::fs;
 use std::process::Command;
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
 use anyhow::{Context, Result, ensure};
 
-use crate::console::Console;
+use crate::console::{self, Console};
 use crate::emulator::Mednafen;
-use crate::{paths, process};
+use crate::toolchain::Toolchain;
+use crate::{demo, game, golden, pad, paths, process, selftest};
+
+const WORKSPACES: [&str; 3] = [
+    "Cargo.toml",
+    "psx-demo/Cargo.toml",
+    "psx-demo/template/Cargo.toml",
+];
+const CORPUS_MODEL: &str = "source/dclass_v48/models/cpthazama/scp/dclass.mdl";
 
 pub fn run() -> Result<()> {
     step("formatting", || {
-        cargo(&["fmt", "--all", "--check"])?;
-        cargo(&[
-            "fmt",
-            "--all",
-            "--check",
-            "--manifest-path",
-            "psx-demo/Cargo.toml",
-        ])
+        WORKSPACES.iter().try_for_each(|manifest| {
+            cargo(&["fmt", "--all", "--check", "--manifest-path", manifest])
+        })
     })?;
     step("lints", || {
         cargo(&[
@@ -35,24 +39,95 @@ pub fn run() -> Result<()> {
 
     let console = Console::get()?;
     step("console lints", || {
-        console.cargo(&[
-            "clippy",
-            "--locked",
-            "--release",
-            "--workspace",
-            "--",
-            "-D",
-            "warnings",
-        ])
+        let packages = ["--workspace", "--package", "hmd8", "--package", "console"];
+        console.cargo(
+            &[
+                &["clippy", "--locked", "--release"],
+                &packages[..],
+                &["--", "-D", "warnings"],
+            ]
+            .concat(),
+        )
     })?;
-    let mednafen = Mednafen::get(console.boot_rom()?)?;
-    step("hazard scan", || {
-        Console::programs()?
-            .iter()
-            .try_for_each(|name| console.build(name, &[])?.check_hazards())
+    step("self-test", || {
+        let mut models = golden::fixtures().to_vec();
+        models.push(demo::sample()?);
+        match std::env::var_os("HMD8_CORPUS") {
+            Some(corpus) => models.push(std::path::Path::new(&corpus).join(CORPUS_MODEL)),
+            None => eprintln!("skipped for the corpus: HMD8_CORPUS is not set"),
+        }
+        selftest::run(&models)
     })?;
+    step("golden frames", || golden::run(false))?;
+    step("pad", pad::run)?;
+    step("hazard scan of the benchmark", || {
+        console.build("bench", &golden::fixtures())?.check_hazards()
+    })?;
+    step("template", || template(&console))?;
+    step(
+        "runtime for the console on the newest Rust",
+        runtime_on_newest_rust,
+    )?;
     eprintln!("\nAll checks passed.");
     Ok(())
+}
+
+/// Copies it out of the repository and builds it as a user would: with Rust 1.85 and nothing else.
+fn template(console: &Console) -> Result<()> {
+    let target = |folder: &str| fs::read(paths::root().join(folder).join("mipsel-sony-psx.json"));
+    ensure!(
+        target("")? == target("psx-demo/template")?,
+        "the template's target file is out of date"
+    );
+    let outside = tempfile::tempdir()?;
+    let folder = outside.path().join("game");
+    game::create(&folder)?;
+
+    let toolchain = Toolchain::get()?;
+    let clippy = [
+        "clippy",
+        "--locked",
+        "--release",
+        "--workspace",
+        "--",
+        "-D",
+        "warnings",
+    ];
+    for (program, arguments) in [
+        ("cargo-clippy", &clippy[..]),
+        ("cargo", &["build", "--locked", "--release"]),
+    ] {
+        let mut command = toolchain.command(program)?;
+        command.args(arguments).current_dir(&folder);
+        command
+            .env_remove("CARGO_TARGET_MIPSEL_SONY_PSX_LINKER")
+            .env_remove("CARGO_TARGET_DIR");
+        console::run(command)?;
+    }
+    let program = game::mended(&folder.join("target/mipsel-sony-psx/release/game.exe"))?;
+    let seen = Mednafen::get(console.boot_rom()?)?.record(&program, 30..121, 90)?;
+    seen.frames[1].save(paths::output("")?.join("template.png"))?;
+    ensure!(
+        seen.frames.iter().all(|frame| golden::fur(frame) > 200),
+        "the game shows no fox"
+    );
+    ensure!(seen.frames[0] != seen.frames[1], "the fox does not move");
+    ensure!(
+        seen.lines.iter().any(|line| line == "footstep"),
+        "no event was delivered"
+    );
+    Ok(())
+}
+
+/// Without the `psx` crate, which holds the other programs to an older one.
+fn runtime_on_newest_rust() -> Result<()> {
+    let mut command = Toolchain::newest()?.command("cargo")?;
+    command.args(["build", "--locked", "--release", "--package", "hmd8"]);
+    command.args(["--target", "mipsel-sony-psx", "-Zbuild-std=core"]);
+    command
+        .current_dir(paths::root())
+        .env("CARGO_TARGET_DIR", paths::output("newest")?);
+    console::run(command)
 }
 
 fn step(name: &str, check: impl FnOnce() -> Result<()>) -> Result<()> {

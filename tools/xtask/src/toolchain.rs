@@ -10,7 +10,9 @@ use anyhow::{Context, Result, bail, ensure};
 use crate::{paths, process};
 
 /// The newest that compiles the `psx` crate.
-const VERSION: &str = "1.85.1";
+const FOR_PSX_CRATE: &str = "1.85.1";
+/// The newest that the runtime is tested on.
+const NEWEST: &str = "1.95.0";
 
 pub struct Toolchain {
     sysroot: PathBuf,
@@ -20,28 +22,43 @@ impl Toolchain {
     /// Takes `HMD8_TOOLCHAIN` or one that is already installed, else installs one: with rustup
     /// where that can download, and otherwise from conda-forge.
     pub fn get() -> Result<Self> {
-        if let Some(folder) = env::var_os("HMD8_TOOLCHAIN") {
-            let found = Self::at(std::path::absolute(folder)?);
-            return found.with_context(|| {
-                format!("HMD8_TOOLCHAIN is not a Rust {VERSION} with rust-src and clippy")
-            });
-        }
+        let Some(folder) = env::var_os("HMD8_TOOLCHAIN") else {
+            return Self::find_or_install(FOR_PSX_CRATE);
+        };
+        let found = Self::at(std::path::absolute(folder)?, FOR_PSX_CRATE);
+        found.with_context(|| {
+            format!("HMD8_TOOLCHAIN is not a Rust {FOR_PSX_CRATE} with rust-src and clippy")
+        })
+    }
+
+    pub fn newest() -> Result<Self> {
+        Self::find_or_install(NEWEST)
+    }
+
+    /// The folder of its programs.
+    pub fn bin(&self) -> PathBuf {
+        self.sysroot.join("bin")
+    }
+
+    fn find_or_install(version: &str) -> Result<Self> {
         let cache = paths::cache()?;
-        let prefix = cache.join(format!("rust-{VERSION}"));
+        let prefix = cache.join(format!("rust-{version}"));
         // Another checkout may be installing it just now.
         let lock = File::create(cache.join("toolchain.lock"))?;
         lock.lock()?;
-        if let Some(found) = Self::from_rustup().or_else(|| Self::from_conda(&prefix)) {
+        if let Some(found) =
+            Self::from_rustup(version).or_else(|| Self::from_conda(&prefix, version))
+        {
             return Ok(found);
         }
 
         eprintln!(
-            "Installing Rust {VERSION} for the console; your default toolchain is left alone."
+            "Installing Rust {version} for the console; your default toolchain is left alone."
         );
         let install = [
             "toolchain",
             "install",
-            VERSION,
+            version,
             "--profile",
             "minimal",
             "--component",
@@ -55,14 +72,14 @@ impl Toolchain {
         )
         .is_ok()
         {
-            return Self::from_rustup().context("rustup installed an incomplete toolchain");
+            return Self::from_rustup(version).context("rustup installed an incomplete toolchain");
         }
         let Some(conda) = ["micromamba", "mamba", "conda"]
             .into_iter()
             .find_map(paths::program)
         else {
             bail!(
-                "rustup could not install Rust {VERSION}. Run `rustup {}` where it can download, or put micromamba on the PATH and try again",
+                "rustup could not install Rust {version}. Run `rustup {}` where it can download, or put micromamba on the PATH and try again",
                 install.join(" ")
             );
         };
@@ -70,13 +87,13 @@ impl Toolchain {
             "rustup cannot download it, so it comes from conda-forge, into {}.",
             prefix.display()
         );
-        install_with_conda(&conda, &prefix)?;
-        Self::from_conda(&prefix).context("conda-forge's toolchain is incomplete")
+        install_with_conda(&conda, &prefix, version)?;
+        Self::from_conda(&prefix, version).context("conda-forge's toolchain is incomplete")
     }
 
     /// One of the toolchain's programs, cut off from the settings of the Cargo that runs us.
     pub fn command(&self, program: &str) -> Result<Command> {
-        let bin = self.sysroot.join("bin");
+        let bin = self.bin();
         let mut command = Command::new(bin.join(program));
         for name in [
             "RUSTUP_TOOLCHAIN",
@@ -103,34 +120,34 @@ impl Toolchain {
         Ok(command)
     }
 
-    fn at(sysroot: PathBuf) -> Option<Self> {
-        let version = process::output(Command::new(sysroot.join("bin/rustc")).arg("--version"))?;
+    fn at(sysroot: PathBuf, version: &str) -> Option<Self> {
+        let found = process::output(Command::new(sysroot.join("bin/rustc")).arg("--version"))?;
         let clippy = sysroot.join(format!("bin/cargo-clippy{}", env::consts::EXE_SUFFIX));
         let complete =
             clippy.is_file() && sysroot.join("lib/rustlib/src/rust/library/core").is_dir();
-        (complete && version.starts_with(&format!("rustc {VERSION}"))).then_some(Self { sysroot })
+        (complete && found.starts_with(&format!("rustc {version}"))).then_some(Self { sysroot })
     }
 
-    fn from_rustup() -> Option<Self> {
+    fn from_rustup(version: &str) -> Option<Self> {
         let sysroot = process::output(
             Command::new("rustup")
-                .args(["run", VERSION, "rustc", "--print", "sysroot"])
+                .args(["run", version, "rustc", "--print", "sysroot"])
                 .env("RUSTUP_AUTO_INSTALL", "0"),
         )?;
-        Self::at(sysroot.into())
+        Self::at(sysroot.into(), version)
     }
 
-    fn from_conda(prefix: &Path) -> Option<Self> {
+    fn from_conda(prefix: &Path, version: &str) -> Option<Self> {
         let finished = prefix.join(FINISHED).exists();
         [prefix.to_owned(), prefix.join("Library")]
             .into_iter()
             .filter(|_| finished)
-            .find_map(Self::at)
+            .find_map(|sysroot| Self::at(sysroot, version))
     }
 }
 
 /// The linker of the Rust that runs us, which generates the console's code: its LLVM keeps
-/// multiplications away from `mflo`, and that of [`VERSION`] does not.
+/// multiplications away from `mflo`, and that of [`FOR_PSX_CRATE`] does not.
 fn host_linker() -> Option<PathBuf> {
     let libraries = process::output(Command::new("rustc").args(["--print", "target-libdir"]))?;
     let linker = Path::new(&libraries)
@@ -142,7 +159,7 @@ fn host_linker() -> Option<PathBuf> {
 /// Marks an installation that was not interrupted.
 const FINISHED: &str = "hmd8-installed";
 
-fn install_with_conda(conda: &Path, prefix: &Path) -> Result<()> {
+fn install_with_conda(conda: &Path, prefix: &Path, version: &str) -> Result<()> {
     let rustc = process::output(Command::new("rustc").arg("-vV")).unwrap_or_default();
     let host = rustc
         .lines()
@@ -171,7 +188,7 @@ fn install_with_conda(conda: &Path, prefix: &Path) -> Result<()> {
         .arg(prefix);
     command.args(
         ["rust", "rust-src", &format!("rust-std-{host}")]
-            .map(|package| format!("{package}={VERSION}")),
+            .map(|package| format!("{package}={version}")),
     );
     process::run(&mut command)?;
     Ok(fs::write(prefix.join(FINISHED), "")?)

@@ -1,11 +1,11 @@
 //! The scene: instances 100 pixels tall, wholly on screen, turning, each at its own phase.
 
+use console::clock::Stopwatch;
+use console::display::{self, HEIGHT, WIDTH};
+use console::frames::{Frames, upload_textures};
 use hmd8::hma1::Affine;
 use hmd8::math::{Angle, Fixed, Rotation, Vec3};
 use hmd8::{Camera, Instance, Micros, Model, Play, Player, Projection, Renderer, Target};
-use psx_demo::frames::{Frames, upload_textures};
-use psx_demo::platform::clock::Stopwatch;
-use psx_demo::platform::display::{self, HEIGHT, WIDTH};
 use psx_demo::subject::{Subject, opening_clip};
 
 const PIXELS_TALL: i32 = 100;

@@ -12,16 +12,17 @@ mod profile;
 mod stack;
 mod stages;
 
+use console::clock::Stopwatch;
+use console::frames::Frames;
+use console::{entry, println, take_static};
 use hmd8::hma1::Affine;
 use hmd8::{Instance, Model, Phase, Player, Shading};
-use psx_demo::frames::Frames;
 use psx_demo::models::MODELS;
-use psx_demo::platform::clock::Stopwatch;
-use psx_demo::{entry, println, take_static};
 
 use crowd::{Crowd, Totals};
 use stages::Keep;
 
+hmd8::mend_space!(2048);
 entry!(run);
 
 fn report(name: &str, totals: Totals) {
@@ -121,7 +122,7 @@ fn run() -> ! {
     }
     println!("done");
     loop {
-        psx_demo::platform::display::wait_vblank();
+        console::display::wait_vblank();
     }
 }
 

@@ -4,9 +4,9 @@
 
 use core::arch::{asm, global_asm};
 
+use console::println;
 use psx::hw::mmio::MemRegister;
 use psx::hw::{Register, irq};
-use psx_demo::println;
 
 /// A prime, so that it keeps in step with no loop.
 const PERIOD: u16 = 997;

@@ -1,7 +1,7 @@
 //! Holds the software GTE against the real one on seeded random registers.
 
+use console::println;
 use hmd8::gte::{Gte, op, reg, software};
-use psx_demo::println;
 
 const ROUNDS: u32 = 400;
 

@@ -7,11 +7,12 @@
 
 mod gte;
 
+use console::{entry, println, take_static};
 use hmd8::Model;
 use hmd8_checks::{Memory, Path, SCENES};
 use psx_demo::models::MODELS;
-use psx_demo::{entry, println, take_static};
 
+hmd8::mend_space!(2048);
 entry!(run);
 
 fn run() -> ! {
@@ -49,6 +50,6 @@ fn run() -> ! {
     }
     println!("done");
     loop {
-        psx_demo::platform::display::wait_vblank();
+        console::display::wait_vblank();
     }
 }

@@ -1,6 +1,6 @@
 //! What the buttons do.
 
-use psx_demo::platform::pad::{Button, Pad};
+use console::pad::{Button, Pad};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Action {

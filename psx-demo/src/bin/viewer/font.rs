@@ -2,8 +2,8 @@
 
 use core::fmt;
 
+use console::display::{self, Rect, WIDTH};
 use hmd8::{Target, TextureBinding, TextureDepth, VramPoint};
-use psx_demo::platform::display::{self, Rect, WIDTH};
 
 /// From one line to the next.
 pub const ROW: u32 = 9;

@@ -11,16 +11,17 @@ mod show;
 mod stage;
 mod tour;
 
+use console::frames::Frames;
+use console::pad::Pad;
+use console::{entry, println, take_static};
 use hmd8::Micros;
 use hmd8::hma1::Affine;
-use psx_demo::frames::Frames;
-use psx_demo::platform::pad::Pad;
-use psx_demo::{entry, println, take_static};
 
 use controls::Action;
 use show::Show;
 use tour::Tour;
 
+hmd8::mend_space!(2048);
 entry!(run);
 
 /// 30 frames a second.
@@ -33,6 +34,10 @@ fn run() -> ! {
     let mut show = Show::open(0, scratch);
     let (mut pad, mut tour) = (Pad::default(), Tour::default());
     let (mut fields, mut help) = (FIELDS, false);
+    let mut steered = None;
+    if let Ok(show) = &show {
+        println!("Showing {show}");
+    }
     loop {
         let elapsed = Micros::NTSC_FRAME * fields.into();
         pad.poll();
@@ -40,6 +45,10 @@ fn run() -> ! {
         if pressed.is_some() || steering.is_some() {
             tour.stop();
         }
+        if let Some(steering) = steering.filter(|_| steering != steered) {
+            println!("{steering:?}");
+        }
+        steered = steering;
         let action = pressed.or_else(|| tour.advance(elapsed, show.as_ref().ok()));
         match (action, &mut show) {
             (Some(Action::NextModel), _) => show = Show::open(Show::index(&show) + 1, scratch),

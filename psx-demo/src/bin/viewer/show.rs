@@ -2,15 +2,15 @@
 
 use core::fmt;
 
+use console::clock::Stopwatch;
+use console::frames::upload_textures;
 use hmd8::hma1::Affine;
 use hmd8::math::{Angle, Fixed, Vec3};
 use hmd8::{
     ClipId, DrawError, Figure, Instance, LoadError, Micros, Model, Play, Player, PoseError,
     Shading, Target, TextureError,
 };
-use psx_demo::frames::upload_textures;
 use psx_demo::models::MODELS;
-use psx_demo::platform::clock::Stopwatch;
 use psx_demo::subject::{Subject, opening_clip};
 
 use crate::controls::Action;

@@ -1,9 +1,9 @@
 //! The orbiting camera, and the backdrop.
 
+use console::display::{HEIGHT, WIDTH};
+use console::frames::SLOTS;
 use hmd8::math::{Angle, Fixed, Rotation, Vec3};
 use hmd8::{Camera, Light, Lighting, Projection, Renderer, Rgb, Target};
-use psx_demo::frames::SLOTS;
-use psx_demo::platform::display::{HEIGHT, WIDTH};
 use psx_demo::subject::Subject;
 
 use crate::controls::Steering;
@@ -22,9 +22,16 @@ const FLOOR_CORNERS: u16 = 16;
 fn framing_distance(subject: &Subject) -> Fixed {
     let fit =
         |half: Fixed, reach: i32| (half / reach).saturating_mul_int(PROJECTION.focal_length.into());
-    let distance = fit(subject.half_height, REACH[1]).max(fit(subject.radius, REACH[0]));
+    // Seen from a little above, a wide model's near edge hangs below its middle.
+    let tall = subject.half_height.saturating_add(subject.radius / 8);
+    let distance = fit(tall, REACH[1]).max(fit(subject.radius, REACH[0]));
+    let bulge = subject.radius.saturating_mul(
+        subject
+            .radius
+            .saturating_div(subject.radius.max(tall).max(Fixed::DELTA)),
+    );
     distance
-        .saturating_add(subject.radius / 2)
+        .saturating_add(bulge.saturating_add(bulge / 2))
         .max(Fixed::from_bits(64))
 }
 
@@ -75,9 +82,9 @@ impl Stage {
         let mut renderer = Renderer::new(camera);
         renderer.lend_scratchpad = true;
         renderer.lighting = Lighting {
-            ambient: Rgb::new(66, 66, 74),
+            ambient: Rgb::new(62, 62, 68),
             lights: [
-                light(-5, 4, -4, Rgb::new(100, 94, 82)),
+                light(-5, 4, -4, Rgb::new(78, 74, 64)),
                 light(1, 1, 5, Rgb::new(44, 54, 74)),
                 light(-2, -4, 1, Rgb::new(18, 16, 14)),
             ],

@@ -34,22 +34,6 @@ impl Console {
         run(self.command(arguments)?)
     }
 
-    /// The names of psx-demo's binaries.
-    pub fn programs() -> Result<Vec<String>> {
-        let entries = fs::read_dir(paths::root().join("psx-demo/src/bin"))?;
-        let names = entries.map(|entry| {
-            Ok(entry?
-                .path()
-                .file_stem()
-                .unwrap_or_default()
-                .to_string_lossy()
-                .into_owned())
-        });
-        let mut names = names.collect::<Result<Vec<_>>>()?;
-        names.sort();
-        Ok(names)
-    }
-
     /// Builds a binary with some cooked models in it, as `target/psx/NAME.exe`.
     pub fn build(&self, name: &str, models: &[PathBuf]) -> Result<Program> {
         let map = self.target.join(format!("{name}.map"));
@@ -105,7 +89,7 @@ impl Console {
 }
 
 /// Runs Cargo, hiding the notice that LLVM prints for every crate.
-fn run(mut command: Command) -> Result<()> {
+pub fn run(mut command: Command) -> Result<()> {
     let mut cargo = Owned::spawn(command.stderr(Stdio::piped()))?;
     let lines = BufReader::new(cargo.stderr.take().context("Cargo has no stderr")?).lines();
     lines

@@ -16,7 +16,7 @@ pub struct Program {
 }
 
 impl Program {
-    pub(super) fn new(exe: PathBuf, link_map: &str, mended_instructions: usize) -> Self {
+    pub fn new(exe: PathBuf, link_map: &str, mended_instructions: usize) -> Self {
         let function = |line: &str| {
             let (_, name) = line.strip_suffix(')')?.rsplit_once(":(.text")?;
             let mut numbers = line

@@ -1,6 +1,7 @@
 //! Runs programs in Mednafen.
 
 mod install;
+mod keys;
 mod recording;
 mod run;
 
@@ -14,6 +15,7 @@ use image::RgbImage;
 
 use crate::console::Program;
 use crate::paths;
+pub use keys::Window;
 use recording::Recording;
 use run::Run;
 
@@ -101,12 +103,7 @@ impl Mednafen {
 
     /// Runs a program in a window until the user closes it.
     pub fn play(&self, program: &Program) -> Result<()> {
-        let mut command = self.command(&paths::output("mednafen")?);
-        for (button, _, scancode) in KEYS {
-            command
-                .arg(format!("-psx.input.port1.gamepad.{button}"))
-                .arg(format!("keyboard 0x0 {scancode}"));
-        }
+        let mut command = self.windowed(&paths::output("mednafen")?);
         let keys = KEYS[4..]
             .iter()
             .map(|(button, key, _)| format!("{key} = {button}"));
@@ -118,6 +115,17 @@ impl Mednafen {
             command.args(["-psx.videoip", "0"]).arg(&program.exe),
             program,
         )
+    }
+
+    /// With the keyboard as the pad.
+    fn windowed(&self, home: &Path) -> Command {
+        let mut command = self.command(home);
+        for (button, _, scancode) in KEYS {
+            command
+                .arg(format!("-psx.input.port1.gamepad.{button}"))
+                .arg(format!("keyboard 0x0 {scancode}"));
+        }
+        command
     }
 
     fn command(&self, home: &Path) -> Command {

@@ -19,7 +19,7 @@ impl fmt::Write for Tty {
 #[macro_export]
 macro_rules! print {
     ($($argument:tt)*) => {{
-        let _ = core::fmt::Write::write_fmt(&mut $crate::platform::tty::Tty, format_args!($($argument)*));
+        let _ = core::fmt::Write::write_fmt(&mut $crate::tty::Tty, format_args!($($argument)*));
     }};
 }
 

@@ -3,8 +3,8 @@
 use psx::hw::Register;
 use psx::hw::mmio::MemRegister;
 
-use super::clock::{HERTZ, Stopwatch};
-use super::wait_for;
+use crate::clock::{HERTZ, Stopwatch};
+use crate::wait_for;
 
 type Data = MemRegister<u8, 0x1F80_1040>;
 type Status = MemRegister<u16, 0x1F80_1044>;

@@ -2,7 +2,7 @@
 
 use hmd8::{Model, Target, TextureError, Textures, VramPoint};
 
-use crate::platform::display::{self, Display, Rect};
+use crate::display::{self, Display, Rect};
 
 /// The slots of each ordering table.
 pub const SLOTS: usize = 2048;

@@ -6,8 +6,8 @@
 use psx::hw::gpu::{GP0, GP1, Status};
 use psx::hw::{Register, dma, irq};
 
-use super::clock::{self, HERTZ};
-use super::{barrier, wait_for};
+use crate::clock::{self, HERTZ};
+use crate::{barrier, wait_for};
 
 /// In pixels.
 pub const WIDTH: u16 = 320;
@@ -169,7 +169,7 @@ pub fn clear_ordering_table(table: &mut [u32]) {
 }
 
 /// Sets up 320x240 NTSC with the screen off.
-pub(super) fn reset() {
+pub(crate) fn reset() {
     const GPU_AND_OTC_ON: u32 = 0x0800_0800;
     dma::gpu::Control::from_bits(0).store();
     dma::GlobalControl::new().set_bits(GPU_AND_OTC_ON).store();

@@ -2,18 +2,16 @@
 
 use psx::hw::{Register, cop0, irq};
 
-use super::{barrier, clock, display};
+use crate::{barrier, clock, display};
 
 /// Names the program's main function, a `fn() -> !`, and starts the console before it runs.
 #[macro_export]
 macro_rules! entry {
     ($run:path) => {
-        hmd8::mend_space!(2048);
-
         #[unsafe(export_name = "main")]
         fn psx_main() {
             // SAFETY: this is the first thing that the program does.
-            unsafe { $crate::platform::start() };
+            unsafe { $crate::start() };
             let run: fn() -> ! = $run;
             run()
         }

@@ -5,7 +5,7 @@ use core::panic::PanicInfo;
 
 use psx::Framebuffer;
 
-use super::display;
+use crate::display;
 use crate::println;
 
 /// The linker calls this in place of the `psx` crate's handler, which needs the BIOS's `printf`

@@ -6,7 +6,7 @@
 use psx::hw::Register;
 use psx::hw::mmio::MemRegister;
 
-use super::{barrier, wait_for};
+use crate::{barrier, wait_for};
 
 /// CPU cycles in a second.
 pub const HERTZ: u32 = 33_868_800;
@@ -22,7 +22,7 @@ const CALIBRATION_LINES: u32 = 256;
 /// The cycles in [`CALIBRATION_LINES`] scanlines, which differs between NTSC and PAL consoles.
 static mut CALIBRATION: u32 = 0;
 
-pub(super) fn start() {
+pub(crate) fn start() {
     LinesMode::from_bits(COUNT_HBLANKS).store();
     CyclesMode::from_bits(0).store();
     let next_line = || {
@@ -41,7 +41,7 @@ pub(super) fn start() {
 }
 
 /// Scanlines since the start, wrapping.
-pub(super) fn lines() -> u16 {
+pub(crate) fn lines() -> u16 {
     Lines::new().to_bits()
 }
 

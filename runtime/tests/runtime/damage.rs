@@ -1,0 +1,229 @@
+//! No blob and no argument makes the runtime panic or overflow. Tests are built with both checked.
+
+use hmd8::hma1::Affine;
+use hmd8::math::{Angle, Fixed, Rotation, Unit, Vec3};
+use hmd8::{
+    DepthMap, Figure, Fog, Micros, Model, Phase, Play, Ray, RenderFacePayload, Shading, Sorting,
+    Target, VramPoint,
+};
+
+use crate::support::{Blob, Random, Shot, all_blobs, load};
+
+fn wild_vector(random: &mut Random) -> Vec3 {
+    let [x, y, z] = [0; 3].map(|_| Fixed::from_bits(random.wild()));
+    Vec3::new(x, y, z)
+}
+
+fn wild_rotation(random: &mut Random) -> Rotation {
+    match random.below(3) {
+        0 => Rotation::from_q12([[0; 3]; 3].map(|row| row.map(|_| (random.wild() >> 16) as i16))),
+        1 => Rotation::facing(wild_vector(random), wild_vector(random)),
+        _ => Rotation::yaw(Angle(random.bits() as u16)),
+    }
+}
+
+/// Makes one setting wild.
+fn upset(shot: &mut Shot, random: &mut Random) {
+    let (camera, placement) = (&mut shot.renderer.camera, &mut shot.instance.placement);
+    let [a, b] = [random.wild(), random.wild()];
+    let [first, second] = [a, b].map(Fixed::from_bits);
+    match random.below(13) {
+        0 => placement.position = wild_vector(random),
+        1 => placement.rotation = wild_rotation(random),
+        2 => placement.scale = first,
+        3 => camera.look_at(wild_vector(random), wild_vector(random)),
+        4 => camera.rotation = wild_rotation(random),
+        5 => (camera.near, camera.far) = (first, second),
+        6 => {
+            (camera.projection.focal_length, camera.projection.stretch) =
+                (a as u16, Unit::from_bits(b as i16))
+        }
+        7 => {
+            (camera.projection.size, camera.projection.centre) =
+                ((a as u16, b as u16), (b as i16, a as i16))
+        }
+        8 => {
+            camera.depth = Some(DepthMap {
+                slots_per_inch: fixed::types::U16F16::from_bits(a as u32),
+                offset: b,
+            })
+        }
+        9 => {
+            shot.renderer.fog = Some(Fog {
+                start: first,
+                end: second,
+                colour: hmd8::Rgb::grey(255),
+            })
+        }
+        10 => {
+            (
+                shot.instance.depth_bias,
+                shot.instance.skin,
+                shot.instance.sorting,
+            ) = (a as i16, b as u8, Sorting::Whole)
+        }
+        11 => {
+            (shot.instance.tint, shot.instance.shading) = (hmd8::Rgb::grey(255), Shading::Gouraud)
+        }
+        _ => {
+            (shot.player.speed, shot.player.turn) =
+                (first, Some((random.below(9).into(), wild_rotation(random))))
+        }
+    }
+}
+
+/// Calls everything. Returns how many triangles were drawn.
+fn exercise(model: Model, random: &mut Random, upsets: usize) -> u32 {
+    let mut scratch = [Affine::IDENTITY; 64];
+    let [index, a, b] = [0; 3].map(|_| random.wild() as u32);
+    let index = index as usize;
+    _ = (
+        model.vertex(index),
+        model.triangle(index),
+        model.bone_range(index),
+        model.hitbox(index),
+        model.clip_end_pose(index),
+    );
+    _ = (
+        model.clip_frame(index, a as usize),
+        model.one_shot_clip_phase(index, a, b),
+        model.body_variant_count(),
+        model.find_bone("x"),
+    );
+    let (from, to, k) = model.looped_clip_phase(index, a, b);
+    model
+        .pose(from, to, k, a as u8, &mut scratch)
+        .bone(index, true, b as u8);
+    model
+        .pose(index, a as usize, b, 255, &mut scratch)
+        .bone(index, true, 255);
+    model.posture_at(random.below(4), Phase(a as u16), 0, &mut scratch);
+    _ = model.fill_render_faces_split_raw(
+        1,
+        &mut [0; 99],
+        &mut [RenderFacePayload::ZERO; 99],
+        &mut [0; 9],
+    );
+    _ = model.upload_textures(VramPoint::new(a as u16 & !15, b as u16), |_, _| ());
+    model
+        .body_groups()
+        .for_each(|group| _ = (group.name(), group.option_name(1)));
+
+    let mut shot = Shot::of_model(model);
+    (0..upsets).for_each(|_| upset(&mut shot, random));
+    shot.player.mouth = a as u8;
+    shot.player.play(
+        Play::new(random.below(3).into())
+            .looped()
+            .fading(Micros(b & 0xF_FFFF)),
+    );
+    if random.below(4) == 0 {
+        shot.player.play_layer(
+            random.below(3).into(),
+            Play::new(0.into()).fading(Micros(a)),
+        );
+    }
+    let step = shot.player.advance(&model, Micros(random.wild() as u32));
+    _ = (
+        step.root_motion(),
+        step.events()
+            .take(9)
+            .map(|event| model.event_options(event))
+            .count(),
+    );
+    let Ok(posture) = shot.player.posture(&model, &mut scratch) else {
+        return 0;
+    };
+
+    let Shot {
+        renderer, instance, ..
+    } = shot;
+    let figure = Figure::new(&model, &posture, instance.placement);
+    figure.raycast(&Ray {
+        origin: wild_vector(random),
+        direction: wild_vector(random),
+        length: Fixed::from_bits(a as i32),
+    });
+    figure.attachment(0.into());
+    _ = (
+        renderer.camera.to_screen(wild_vector(random)),
+        renderer.camera.slot(wild_vector(random), index),
+        model.packet_bytes(&instance),
+    );
+    let (mut table, mut packets) = (
+        vec![0; random.below(300)],
+        vec![random.bits(); random.below(12_000)],
+    );
+    let mut target = Target::cleared(&mut table, &mut packets);
+    renderer
+        .draw(&model, &posture, &instance, &mut target)
+        .map_or(0, |stats| stats.drawn)
+}
+
+/// `HMD8_ROUNDS` makes a longer run.
+fn rounds() -> usize {
+    std::env::var("HMD8_ROUNDS").map_or(300, |rounds| rounds.parse().unwrap())
+}
+
+#[test]
+fn any_argument_is_safe() {
+    let mut random = Random(4);
+    for model in all_blobs().map(load) {
+        let drew = (0..rounds())
+            .filter(|round| exercise(model, &mut random, round % 5) > 0)
+            .count();
+        assert!(drew > rounds() / 20, "{drew}");
+    }
+    assert_eq!(
+        (0..50)
+            .map(|round| exercise(Model::EMPTY, &mut random, round % 5))
+            .sum::<u32>(),
+        0
+    );
+}
+
+#[test]
+fn any_blob_is_refused_or_safe() {
+    let mut random = Random(5);
+    for original in all_blobs() {
+        let mut loaded = 0;
+        // Not the pixels, which nothing depends on.
+        let end = original
+            .windows(4)
+            .position(|tag| tag == b"PIXL")
+            .map_or(original.len(), |at| at + 8);
+        let chunk_starts: Vec<_> = (0..end - 4)
+            .filter(|&at| original[at..at + 4].iter().all(u8::is_ascii_uppercase))
+            .collect();
+        for _ in 0..rounds() {
+            let mut blob = Blob::new(original);
+            for _ in 0..=random.below(6) {
+                let near_a_head = chunk_starts
+                    .get(random.below(chunk_starts.len() + 1))
+                    .unwrap_or(&0)
+                    + random.below(64);
+                let at = if random.below(3) == 0 {
+                    near_a_head % end
+                } else {
+                    random.below(end)
+                };
+                let bytes = random.wild().to_le_bytes();
+                blob[at..]
+                    .iter_mut()
+                    .zip(&bytes[random.below(4)..])
+                    .for_each(|(byte, new)| *byte = *new);
+            }
+            if let Ok(model) = Model::from_bytes(&blob) {
+                exercise(model, &mut random, loaded % 2);
+                loaded += 1;
+            }
+            _ = hmd8::compact_visible_bodies(
+                &mut blob.clone(),
+                random.bits() as u8,
+                &mut [0; 1024],
+            );
+            _ = hmd8::strip(&mut blob);
+        }
+        assert!(loaded > rounds() / 20, "{loaded}");
+    }
+}

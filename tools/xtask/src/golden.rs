@@ -1,0 +1,75 @@
+//! Holds Mednafen's frames of the gallery against the ones that were looked at.
+
+use std::path::PathBuf;
+
+use anyhow::{Context, Result, ensure};
+use image::RgbImage;
+
+use crate::console::Console;
+use crate::emulator::Mednafen;
+use crate::paths;
+
+/// As the gallery has them.
+const PAGES: [&str; 6] = [
+    "shading",
+    "variants",
+    "wall",
+    "close-up",
+    "animation",
+    "others",
+];
+const FIELDS: usize = 12;
+
+/// The committed blobs, which do not change when the cooker does.
+pub fn fixtures() -> [PathBuf; 4] {
+    let path = |name| paths::root().join(format!("runtime/tests/fixtures/{name}.hmd8"));
+    ["fox-palettes", "fox-tracks", "fox-plain", "plant"].map(path)
+}
+
+/// With `bless`, the frames become the golden ones.
+pub fn run(bless: bool) -> Result<()> {
+    let console = Console::get()?;
+    let program = console.build("gallery", &fixtures())?;
+    program.check_hazards()?;
+    let mednafen = Mednafen::get(console.boot_rom()?)?;
+    let frames = mednafen
+        .record(
+            &program,
+            FIELDS / 2..PAGES.len() * FIELDS - FIELDS / 2 + 1,
+            FIELDS,
+        )?
+        .frames;
+    ensure!(
+        frames.len() == PAGES.len(),
+        "{} pages were recorded",
+        frames.len()
+    );
+
+    let mut changed = Vec::new();
+    for (page, frame) in PAGES.into_iter().zip(frames) {
+        let golden = paths::root().join(format!("psx-demo/golden/{page}.png"));
+        if bless {
+            frame.save(&golden)?;
+        } else if image::open(&golden)
+            .with_context(|| golden.display().to_string())?
+            .to_rgb8()
+            != frame
+        {
+            let seen = paths::output("golden")?.join(format!("{page}.png"));
+            frame.save(&seen)?;
+            changed.push(seen.display().to_string());
+        }
+    }
+    ensure!(
+        changed.is_empty(),
+        "these differ from psx-demo/golden. Look at them, and if they are right run `cargo xtask golden --bless`:\n{}",
+        changed.join("\n")
+    );
+    Ok(())
+}
+
+/// How many pixels are the sample's orange fur.
+pub fn fur(frame: &RgbImage) -> usize {
+    let is_orange = |[r, g, b]: [u8; 3]| r > 130 && g > r / 3 && g < r - r / 4 && b < r / 3;
+    frame.pixels().filter(|pixel| is_orange(pixel.0)).count()
+}
