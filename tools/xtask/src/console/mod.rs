@@ -92,10 +92,18 @@ impl Console {
 pub fn run(mut command: Command) -> Result<()> {
     let mut cargo = Owned::spawn(command.stderr(Stdio::piped()))?;
     let lines = BufReader::new(cargo.stderr.take().context("Cargo has no stderr")?).lines();
-    lines
+    let mut too_large = false;
+    for line in lines
         .map_while(Result::ok)
         .filter(|line| !line.contains("MIPS-I support is experimental"))
-        .for_each(|line| eprintln!("{line}"));
+    {
+        too_large |= line.contains("will not fit in region 'RAM'");
+        eprintln!("{line}");
+    }
+    ensure!(
+        !too_large,
+        "the models do not fit in the console's 2 MB; give fewer, or cook them with --clips or --max-bytes"
+    );
     ensure!(cargo.wait()?.success(), "Cargo failed for the console");
     Ok(())
 }
