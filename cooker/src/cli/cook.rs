@@ -37,6 +37,14 @@ pub struct Args {
     #[arg(long)]
     split: bool,
 
+    /// Also write Rust source with the blob and constants for its clips, bones, attachments and events
+    #[arg(long, value_name = "OUT.rs", conflicts_with = "split")]
+    rust: Option<PathBuf>,
+
+    /// For a build.rs: tell Cargo the files that were read, and the warnings
+    #[arg(long)]
+    cargo: bool,
+
     /// Print only warnings and errors
     #[arg(short, long)]
     quiet: bool,
@@ -111,34 +119,6 @@ pub fn run(args: &Args) -> Result<(), Failure> {
     }
     output::write_all(&files, &cooked[0].files_read)?;
     for (index, report) in reports.iter().enumerate().filter(|_| !args.quiet) {
-=======
-    if let Some(rust) = &args.rust {
-        let blob = std::path::absolute(&path).map_err(|error| Failure::at(&path, error))?;
-        let blob = blob
-            .to_str()
-            .ok_or_else(|| Failure::at(&path, "Rust cannot include a path that is not Unicode"))?;
-        let source = crate::constants::source(&load(&cooked.bytes, &path)?, blob);
-        files.push((rust.clone(), source.into_bytes()));
-    }
-    if args.cargo {
-        let read = cooked
-            .files_read
-            .iter()
-            .map(|file| ("rerun-if-changed", file.to_string_lossy()));
-        let warned = cooked
-            .report
-            .warnings
-            .iter()
-            .map(|warning| ("warning", warning.into()));
-        let lines = read
-            .chain(warned)
-            .map(|(key, value)| format!("cargo::{key}={}\n", printable(&value)));
-        super::print(lines.collect::<String>().trim_end())?;
-    }
-    files.push((path.clone(), cooked.bytes));
-    output::write_all(&files, &cooked.files_read)?;
-    if !args.quiet {
->>>>>>> 5ad5753 (Add a template game, golden frames, the pad test and the runtime's tests)
         tell(format_args!(
             "{}\n{report}",
             printable(&numbered(index).to_string_lossy())
@@ -149,16 +129,26 @@ pub fn run(args: &Args) -> Result<(), Failure> {
 
 fn rust_source(blob: &[u8], path: &Path) -> Result<Vec<u8>, Failure> {
     let absolute = std::path::absolute(path).map_err(|error| Failure::at(path, error))?;
-    let absolute = absolute.to_str().ok_or_else(|| Failure::at(path, "Rust cannot include a path that is not Unicode"))?;
+    let absolute = absolute
+        .to_str()
+        .ok_or_else(|| Failure::at(path, "Rust cannot include a path that is not Unicode"))?;
     Ok(crate::constants::source(&load(blob, path)?, absolute).into_bytes())
 }
 
 fn tell_cargo(files_read: &[PathBuf], warnings: HashSet<&String>) -> Result<(), Failure> {
     let mut warnings = Vec::from_iter(warnings);
     warnings.sort();
-    let read = files_read.iter().map(|file| ("rerun-if-changed", file.to_string_lossy()));
-    let mut lines = read.chain(warnings.into_iter().map(|warning| ("warning", warning.into())));
-    lines.try_for_each(|(key, value)| super::print(format_args!("cargo::{key}={}", printable(&value))))
+    let read = files_read
+        .iter()
+        .map(|file| ("rerun-if-changed", file.to_string_lossy()));
+    let mut lines = read.chain(
+        warnings
+            .into_iter()
+            .map(|warning| ("warning", warning.into())),
+    );
+    lines.try_for_each(|(key, value)| {
+        super::print(format_args!("cargo::{key}={}", printable(&value)))
+    })
 }
 
 /// Named after the blob and numbered, so that no name from the model becomes a path.
