@@ -1,4 +1,31 @@
 //! Animated 3D characters on the original PlayStation.
+//!
+//! A [`Model`] borrows a blob from `hmd8 cook`. A [`Player`] turns time into a [`Posture`], and a
+//! [`Renderer`] links that into the game's ordering table. There is no heap and no global state. On
+//! a host the same code runs on a software GTE.
+//!
+//! ```
+//! use hmd8::{Camera, Instance, Micros, Model, Player, Projection, Renderer, Target, VramPoint};
+//! use hmd8::{hma1::Affine, math::Vec3};
+//! # let bytes = hmd8::include_model!(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/fixtures/fox-tracks.hmd8"));
+//! # fn send_to_vram(_: hmd8::VramRect, _: &[u8]) {}
+//! # let (mut table, mut packets) = ([0; 1024], [0; 8192]);
+//!
+//! let model = Model::from_bytes(bytes)?;
+//! let instance = Instance::new(model.upload_textures(VramPoint::new(320, 0), send_to_vram)?);
+//! let mut player = Player::new(model.find_clip("walk").unwrap());
+//! let mut renderer = Renderer::new(Camera::new(Projection::new(320, 240)));
+//! renderer.camera.look_at(Vec3::from_ints(90, 40, 30), Vec3::from_ints(0, 30, 0));
+//! let mut scratch = [Affine::IDENTITY; 32];
+//!
+//! // Each frame:
+//! player.advance(&model, Micros::NTSC_FRAME * 2);
+//! let posture = player.posture(&model, &mut scratch)?;
+//! let mut target = Target::cleared(&mut table, &mut packets);
+//! let stats = renderer.draw(&model, &posture, &instance, &mut target)?;
+//! assert!(stats.drawn > 0 && stats.dropped == 0);
+//! # Ok::<(), Box<dyn core::error::Error>>(())
+//! ```
 #![no_std]
 #![cfg_attr(target_arch = "mips", feature(asm_experimental_arch))]
 

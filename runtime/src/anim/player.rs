@@ -206,7 +206,7 @@ impl Player {
     pub fn seek(&mut self, model: &Model, time: Micros) {
         self.current = Playhead::new(self.clip(), self.current.repeat);
         if let Some(clip) = model.clip(self.clip()).filter(|_| time.0 > 0) {
-            self.current.advance(clip, time);
+            self.current.advance(&clip, time);
         }
     }
 
@@ -215,8 +215,9 @@ impl Player {
     pub fn advance<'a>(&mut self, model: &Model<'a>, elapsed: Micros) -> Step<'a> {
         let scaled = (elapsed.0 as u64 * self.speed.to_bits().max(0) as u64 + 2048) >> 12;
         let scaled = Micros(u32::try_from(scaled).unwrap_or(u32::MAX));
-        let sweep =
-            |playhead: &mut Playhead| Some(playhead.advance(model.clip(playhead.clip)?, scaled));
+        let sweep = |playhead: &mut Playhead| {
+            Some(playhead.advance(model.clip(playhead.clip).as_ref()?, scaled))
+        };
         let mut step = Step {
             current: sweep(&mut self.current),
             fading: None,
@@ -235,9 +236,7 @@ impl Player {
                 self.layer.take_if(|layer| layer.ramp.done == 0);
             } else {
                 layer.ramp.rise(elapsed);
-                layer.leaving = step
-                    .layer
-                    .is_some_and(|s| layer.playhead.is_finished(&s.clip));
+                layer.leaving = step.layer.is_some_and(|sweep| sweep.finished);
             }
         }
         step
@@ -250,14 +249,16 @@ impl Player {
         model: &Model<'s>,
         scratch: &'s mut [Affine],
     ) -> Result<Posture<'s>, PoseError> {
-        let (clip, phase) = place(model, &self.current)?;
+        let mut clip = model.clip(self.clip());
+        let clip = clip.as_mut().ok_or(PoseError::NoSuchClip(self.clip()))?;
+        let phase = self.current.settle(model, clip);
         let pose = if self.fading.is_none() && self.layer.is_none() && self.turn.is_none() {
-            let pose = model.pose_in(&clip, phase, self.mouth, scratch);
+            let pose = model.pose_in(clip, phase, self.mouth, scratch);
             pose.ok_or_else(|| PoseError::ScratchTooShort(model.scratch_len()))?
         } else {
-            blend::pose(model, &self.mix(model, (clip, phase))?, scratch)?
+            blend::pose(model, &self.mix(model, (*clip, phase))?, scratch)?
         };
-        Ok(Posture::in_clip(pose, self.mouth, &clip, phase))
+        Ok(Posture::in_clip(pose, self.mouth, clip, phase))
     }
 
     #[cold]
@@ -287,11 +288,8 @@ fn place<'a>(model: &Model<'a>, playhead: &Playhead) -> Result<(Clip<'a>, Phase)
     let mut clip = model
         .clip(playhead.clip)
         .ok_or(PoseError::NoSuchClip(playhead.clip))?;
-    // Where the file does not say whether the last frame leads back to the first, the game does.
-    if model.extension.info.is_none() {
-        clip.extras.loops = playhead.loops(&clip);
-    }
-    Ok((clip, playhead.phase(&clip)))
+    let phase = playhead.settle(model, &mut clip);
+    Ok((clip, phase))
 }
 
 impl Model<'_> {

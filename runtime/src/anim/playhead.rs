@@ -1,7 +1,8 @@
 //! A place in a clip that moves with time.
 
 use super::{Clip, Event, Micros, Phase};
-use crate::ClipId;
+use crate::format::chunks::{EventRecord, RootKey};
+use crate::{ClipId, Model};
 
 /// What a clip does at its end.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -28,7 +29,10 @@ pub(super) struct Playhead {
 /// The stretch of a clip that one step covered.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Sweep<'a> {
-    pub clip: Clip<'a>,
+    pub root_keys: &'a [RootKey],
+    all_events: &'a [EventRecord],
+    /// Whether it ended where a clip that plays once stops.
+    pub finished: bool,
     pub from: Phase,
     pub to: Phase,
     /// How often it passed the end and started again.
@@ -60,21 +64,31 @@ impl Playhead {
         Phase::of(self.time, clip.duration())
     }
 
+    /// The phase to sample `clip` at.
+    #[inline]
+    pub fn settle(&self, model: &Model, clip: &mut Clip) -> Phase {
+        // Where the file does not say whether the last frame leads back to the first, the game does.
+        if model.extension.info.is_none() {
+            clip.extras.loops = self.loops(clip);
+        }
+        self.phase(clip)
+    }
+
     pub fn is_finished(&self, clip: &Clip) -> bool {
         !self.loops(clip) && self.time >= clip.duration()
     }
 
-    pub fn advance<'a>(&mut self, clip: Clip<'a>, elapsed: Micros) -> Sweep<'a> {
-        let (from, duration) = (self.phase(&clip), clip.duration().0);
+    pub fn advance<'a>(&mut self, clip: &Clip<'a>, elapsed: Micros) -> Sweep<'a> {
+        let (from, duration) = (self.phase(clip), clip.duration().0);
         let time = self.time.0.saturating_add(elapsed.0);
         let mut laps = 0;
-        self.time.0 = if time < duration || duration == 0 || !self.loops(&clip) {
+        self.time.0 = if time < duration || duration == 0 || !self.loops(clip) {
             time.min(duration)
         } else {
             laps = time / duration;
             time % duration
         };
-        let to = self.phase(&clip);
+        let to = self.phase(clip);
 
         // Counting events, not comparing times, is what makes each arrive exactly once.
         let all = clip.extras.events;
@@ -85,7 +99,9 @@ impl Playhead {
             .saturating_mul(laps as usize)
             .saturating_add(passed);
         Sweep {
-            clip,
+            root_keys: clip.extras.root_keys,
+            all_events: all,
+            finished: self.is_finished(clip),
             from,
             to,
             laps,
@@ -97,7 +113,7 @@ impl Playhead {
 
 impl<'a> Sweep<'a> {
     pub fn events(&self) -> impl Iterator<Item = Event> + use<'a> {
-        let endless = self.clip.extras.events.iter().cycle();
+        let endless = self.all_events.iter().cycle();
         endless
             .skip(self.first_event)
             .take(self.events)

@@ -69,7 +69,7 @@ impl<'a> Step<'a> {
 
     /// From the clip's start.
     fn travelled(&self, sweep: &Sweep, phase: Phase) -> RootMotion {
-        let keys = sweep.clip.extras.root_keys;
+        let keys = sweep.root_keys;
         let position = phase.q16() * keys.len().saturating_sub(1) as u32;
         let index = position as usize >> 16;
         let Some(from) = keys.get(index) else {

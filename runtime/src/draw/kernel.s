@@ -1,5 +1,5 @@
-# Runs one section of the face stream. See kernel.rs for the arguments, and docs/performance.md for
-# the rules that shape the schedule. In short:
+# Runs one section of the face stream. See kernel.rs for the arguments. These rules shape the
+# schedule:
 #  - A load from RAM takes 6 to 8 cycles, but the next five instructions run under it as long as
 #    they neither load nor use its result. So does any work under a GTE command.
 #  - A loaded value may not be used by the next instruction.

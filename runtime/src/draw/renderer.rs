@@ -27,7 +27,7 @@ pub struct Renderer {
     /// `None` for a clear day.
     pub fog: Option<Fog>,
     /// Set this if the game keeps nothing in the scratchpad across a draw call, which may then
-    /// overwrite all of it and is about a third faster.
+    /// overwrite all of it and takes about a quarter less time.
     pub lend_scratchpad: bool,
     /// Leaves the assembly kernels out, for the self-test to compare them with their twins.
     #[doc(hidden)]

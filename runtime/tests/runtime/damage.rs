@@ -124,13 +124,10 @@ fn exercise(model: Model, random: &mut Random, upsets: usize) -> u32 {
         );
     }
     let step = shot.player.advance(&model, Micros(random.wild() as u32));
-    _ = (
-        step.root_motion(),
-        step.events()
-            .take(9)
-            .map(|event| model.event_options(event))
-            .count(),
-    );
+    step.root_motion();
+    step.events()
+        .take(9)
+        .for_each(|event| _ = model.event_options(event));
     let Ok(posture) = shot.player.posture(&model, &mut scratch) else {
         return 0;
     };

@@ -74,3 +74,13 @@ pub fn mended(exe: &Path) -> Result<Program> {
     );
     Ok(Program::new(exe.to_owned(), "", 0))
 }
+
+#[cfg(test)]
+mod tests {
+    /// `cargo xtask test` compiles and runs the template, and so the tutorial's code.
+    #[test]
+    fn the_tutorial_shows_the_template_as_it_is() {
+        let tutorial = include_str!("../../../docs/tutorial.md");
+        assert!(tutorial.contains(include_str!("../../../psx-demo/template/src/main.rs")));
+    }
+}
