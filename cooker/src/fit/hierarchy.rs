@@ -25,12 +25,9 @@ pub enum Hierarchy {
 }
 
 impl Hierarchy {
-    /// What to try, in turn, when the source's cannot keep an error in percent.
-    pub fn cuts(error: f32) -> [Self; 2] {
-        [1.3, 0.3].map(|share| Self::Cut {
-            chord: error / 100.0 * share,
-        })
-    }
+    /// What to try, in turn, when the source's cannot keep an error. They do not depend on that
+    /// error, so that one which a refusal offers is reached in the same way.
+    pub const CUTS: [Self; 2] = [Self::Cut { chord: 0.0013 }, Self::Cut { chord: 0.0003 }];
 
     /// Each node's parent among the others.
     pub fn parents(self, subject: &Subject, nodes: &BTreeSet<Node>) -> BTreeMap<Node, Node> {

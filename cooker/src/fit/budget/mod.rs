@@ -99,7 +99,7 @@ pub fn fit(
     let mut body = Body::fit(subject, options, Hierarchy::Source, watch)?;
     let mut animation = job.first_choice(&body)?;
     let may_shorten = options.anim_error.is_some() && options.anim != Some(AnimKind::Palette);
-    for hierarchy in Hierarchy::cuts(animation.goal.error) {
+    for hierarchy in Hierarchy::CUTS {
         if !may_shorten || animation.meets_goal() || body.skeleton.joints.is_empty() {
             break;
         }
