@@ -28,6 +28,7 @@ impl BoneTransform {
     }
 
     /// The transform that applies `inner` first and then this one. Saturates.
+    #[inline(never)]
     pub(crate) fn after(&self, inner: &Self) -> Self {
         let column = |j: usize| inner.rotation.map(|row| row[j]);
         Self {
@@ -49,6 +50,7 @@ impl BoneTransform {
     }
 
     /// Each number moved towards `other`'s by a Q12 `weight`, rounding down.
+    #[inline(never)]
     pub(crate) fn lerp(&self, other: &Self, weight: i32) -> Self {
         let row = |a: [i16; 3], b: [i16; 3]| {
             core::array::from_fn(|i| lerp(a[i] as i32, b[i] as i32, weight) as i16)

@@ -174,7 +174,8 @@ fn read(path: &Path) -> Result<Vec<u8>, Failure> {
 }
 
 fn is_blob(path: &Path) -> Result<bool, Failure> {
-    Ok(matches!(&read_start(path, 4)?[..], b"HMD8" | b"HMRG"))
+    // What is not on disk may be in an archive, which the importer opens.
+    Ok(path.is_file() && matches!(&read_start(path, 4)?[..], b"HMD8" | b"HMRG"))
 }
 
 fn load<'a>(blob: &'a [u8], path: &Path) -> Result<hmd8::Model<'a>, Failure> {

@@ -283,7 +283,7 @@ impl Player {
     }
 }
 
-#[inline]
+#[inline(never)]
 fn place<'a>(model: &Model<'a>, playhead: &Playhead) -> Result<(Clip<'a>, Phase), PoseError> {
     let mut clip = model
         .clip(playhead.clip)

@@ -85,7 +85,7 @@ pub fn quat_mul(a: [i32; 4], b: [i32; 4]) -> [i32; 4] {
 }
 
 /// One step towards unit length, which is enough for a quaternion that is near it.
-#[inline]
+#[inline(never)]
 pub(crate) fn renormalise(q: [i32; 4]) -> [i32; 4] {
     let [x, y, z, w] = wrapping(q);
     let short = Wrapping(ONE - round(x * x + y * y + z * z + w * w));
@@ -115,6 +115,7 @@ pub(crate) fn to_matrix([x, y, z, w]: [i32; 4]) -> [[i16; 3]; 3] {
 
 /// A Q12 `weight` of the way from `from` to `to` by the shorter arc, and near enough to unit length
 /// for [`renormalise`].
+#[inline(never)]
 pub(crate) fn blend(from: [i32; 4], to: [i32; 4], weight: i32) -> [i32; 4] {
     let alignment = (0..4).fold(0i32, |sum, i| sum.wrapping_add(from[i].wrapping_mul(to[i])));
     let to = if alignment < 0 {
@@ -126,6 +127,7 @@ pub(crate) fn blend(from: [i32; 4], to: [i32; 4], weight: i32) -> [i32; 4] {
 }
 
 /// The quaternion of a Q12 rotation matrix.
+#[inline(never)]
 pub(crate) fn from_matrix(matrix: &[[i16; 3]; 3]) -> [i32; 4] {
     let [[a, b, c], [d, e, f], [g, h, i]] = matrix.map(|row| row.map(i32::from));
     // Row k is the quaternion times four times its component k. The largest loses least.

@@ -97,6 +97,7 @@ impl Default for Rotation {
 impl Mul for Rotation {
     type Output = Self;
 
+    #[inline(never)]
     fn mul(self, first: Self) -> Self {
         let columns = first.inverse().0;
         let element = |row, column| saturate(dot(row, column).saturating_add(2048) >> 12);
@@ -107,6 +108,7 @@ impl Mul for Rotation {
 impl Mul<Vec3> for Rotation {
     type Output = Vec3;
 
+    #[inline(never)]
     fn mul(self, vector: Vec3) -> Vec3 {
         let [x, y, z] = vector.to_bits().map(i64::from);
         let mut turned = [0; 3];

@@ -68,6 +68,7 @@ impl Vec3 {
     }
 
     /// The cross product.
+    #[inline(never)]
     pub fn cross(self, other: Self) -> Self {
         let (a, b) = (
             self.to_bits().map(i64::from),
@@ -79,6 +80,7 @@ impl Vec3 {
 
     /// The components times the power of two that gives the largest 15 bits, their length, and
     /// that power. `None` for the zero vector.
+    #[inline(never)]
     fn mantissas(self) -> Option<([i32; 3], i32, i32)> {
         let largest = self
             .to_bits()
@@ -99,6 +101,7 @@ impl Vec3 {
     }
 
     /// The same direction with a length of 1. The zero vector stays as it is.
+    #[inline(never)]
     pub fn normalized(self) -> Self {
         self.mantissas().map_or(self, |(scaled, length, _)| {
             Self::from_bits(scaled.map(|c| (c * 4096 + c.signum() * (length / 2)) / length))
@@ -136,7 +139,7 @@ impl Neg for Vec3 {
 impl Mul<Fixed> for Vec3 {
     type Output = Self;
 
-    #[inline]
+    #[inline(never)]
     fn mul(self, factor: Fixed) -> Self {
         self.zip(self, |component, _| component.saturating_mul(factor))
     }

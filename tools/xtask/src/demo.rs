@@ -109,7 +109,7 @@ pub fn cook(model: &Path, folder: &str, flags: &[OsString]) -> Result<PathBuf> {
     if File::open(model)
         .and_then(|mut file| file.read_exact(&mut magic))
         .is_ok()
-        && &magic == b"HMD8"
+        && matches!(&magic, b"HMD8" | b"HMRG")
     {
         return Ok(model.to_owned());
     }

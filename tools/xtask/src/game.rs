@@ -34,7 +34,15 @@ pub fn create(folder: &Path) -> Result<()> {
 
 /// The path of the `hmd8` command, which lies beside this one.
 fn build_cooker() -> Result<PathBuf> {
-    let build = ["build", "--quiet", "--package", "hmd8-cooker"];
+    // Together, so that their dependencies keep the features that they were built with.
+    let build = [
+        "build",
+        "--quiet",
+        "--package",
+        "hmd8-cooker",
+        "--package",
+        "xtask",
+    ];
     process::run(
         Command::new(env!("CARGO"))
             .args(build)

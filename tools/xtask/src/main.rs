@@ -31,7 +31,10 @@ enum Task {
     /// Cook models, build the viewer around them, and run it
     Demo(demo::Options),
     /// Run every check: formatting, lints, host tests, and the console's
-    Test,
+    Test {
+        /// Only the steps whose names contain one of these
+        steps: Vec<String>,
+    },
     /// Start a game of your own from the template
     New {
         /// A folder that does not exist yet
@@ -89,7 +92,7 @@ fn main() -> ExitCode {
         }
         Task::Golden { bless } => golden::run(bless),
         Task::Pad => pad::run(),
-        Task::Test => test::run(),
+        Task::Test { steps } => test::run(&steps),
         Task::Console { arguments } => Console::get().and_then(|console| console.cargo(&arguments)),
         Task::Run {
             program,

@@ -18,13 +18,21 @@ const WORKSPACES: [&str; 3] = [
 ];
 const CORPUS_MODEL: &str = "source/dclass_v48/models/cpthazama/scp/dclass.mdl";
 
-pub fn run() -> Result<()> {
-    step("formatting", || {
+pub fn run(only: &[String]) -> Result<()> {
+    let mut ran = 0;
+    let mut step = |name: &str, check: &dyn Fn() -> Result<()>| {
+        if !only.is_empty() && !only.iter().any(|part| name.contains(part)) {
+            return Ok(());
+        }
+        ran += 1;
+        timed(name, check)
+    };
+    step("formatting", &|| {
         WORKSPACES.iter().try_for_each(|manifest| {
             cargo(&["fmt", "--all", "--check", "--manifest-path", manifest])
         })
     })?;
-    step("lints", || {
+    step("lints", &|| {
         cargo(&[
             "clippy",
             "--locked",
@@ -35,21 +43,36 @@ pub fn run() -> Result<()> {
             "warnings",
         ])
     })?;
-    step("host tests", || cargo(&["test", "--locked", "--workspace"]))?;
+    step("host tests", &|| {
+        cargo(&["test", "--locked", "--workspace"])
+    })?;
 
     let console = Console::get()?;
-    step("console lints", || {
-        let packages = ["--workspace", "--package", "hmd8", "--package", "console"];
-        console.cargo(
+    step("console lints", &|| {
+        let lint = |what: &[&str], allowed: &[&str]| {
+            console.cargo(
+                &[
+                    &["clippy", "--locked", "--release"],
+                    what,
+                    &["--", "-D", "warnings"],
+                    allowed,
+                ]
+                .concat(),
+            )
+        };
+        lint(&["--workspace"], &[])?;
+        // Rust 1.85 alone asks for brackets around shifts beside masks.
+        lint(
             &[
-                &["clippy", "--locked", "--release"],
-                &packages[..],
-                &["--", "-D", "warnings"],
-            ]
-            .concat(),
+                "--manifest-path",
+                "../runtime/Cargo.toml",
+                "--features",
+                "psx",
+            ],
+            &["-A", "clippy::precedence"],
         )
     })?;
-    step("self-test", || {
+    step("self-test", &|| {
         let mut models = golden::fixtures().to_vec();
         models.push(demo::sample()?);
         match std::env::var_os("HMD8_CORPUS") {
@@ -58,17 +81,18 @@ pub fn run() -> Result<()> {
         }
         selftest::run(&models)
     })?;
-    step("golden frames", || golden::run(false))?;
-    step("pad", pad::run)?;
-    step("hazard scan of the benchmark", || {
+    step("golden frames", &|| golden::run(false))?;
+    step("pad", &pad::run)?;
+    step("hazard scan of the benchmark", &|| {
         console.build("bench", &golden::fixtures())?.check_hazards()
     })?;
-    step("template", || template(&console))?;
+    step("template", &|| template(&console))?;
     step(
         "runtime for the console on the newest Rust",
-        runtime_on_newest_rust,
+        &runtime_on_newest_rust,
     )?;
-    eprintln!("\nAll checks passed.");
+    ensure!(ran > 0, "no step has such a name");
+    eprintln!("\nAll {ran} steps passed.");
     Ok(())
 }
 
@@ -130,7 +154,7 @@ fn runtime_on_newest_rust() -> Result<()> {
     console::run(command)
 }
 
-fn step(name: &str, check: impl FnOnce() -> Result<()>) -> Result<()> {
+fn timed(name: &str, check: &dyn Fn() -> Result<()>) -> Result<()> {
     eprintln!("\n== {name}");
     let started = Instant::now();
     check().with_context(|| format!("{name} failed"))?;
