@@ -60,6 +60,9 @@ pub fn import(path: &Path, options: &ImportOptions) -> Result<Imported> {
         Format::Scn => scn::import(&input, &mut session)?,
         Format::Gltf => gltf::import(input, &mut session)?,
     };
+    for material in &mut scene.materials {
+        material.two_sided &= !options.one_sided;
+    }
     scene.jaw = jaw::choose(&scene, options, path)?;
     check::scene(&mut scene, &mut session, path)?;
     for (patterns, looping) in [(&options.looping, true), (&options.once, false)] {

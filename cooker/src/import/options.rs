@@ -43,6 +43,11 @@ pub struct ImportOptions {
     #[arg(long, value_name = "A,B", value_delimiter = ',')]
     pub once: Vec<String>,
 
+    /// Draw only the front of each face, even where its material is two-sided
+    #[arg(long)]
+    #[serde(alias = "one_sided")]
+    pub one_sided: bool,
+
     /// Use only this authored level of detail, 0 being the finest (Source)
     #[arg(long, value_name = "N")]
     pub lod: Option<usize>,

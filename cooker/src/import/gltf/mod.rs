@@ -16,7 +16,7 @@ use super::files::stem_of;
 use super::input::Input;
 use super::session::Session;
 use super::{text, tidy};
-use crate::scene::{Handedness, Scene, Space, model_space};
+use crate::scene::{Alpha, Handedness, Scene, Space, model_space};
 use animation::Morphed;
 use file::File;
 use material::Materials;
@@ -55,6 +55,15 @@ pub fn import(input: Input, session: &mut Session) -> Result<(Scene, Details)> {
     let materials = reader.materials.list;
     let (known, clips) = animation::read(&file, &skeleton, &morphed, session)?;
 
+    // Blender marks every material so unless it is told not to, and solid surfaces rarely need it.
+    let doubled = materials
+        .iter()
+        .any(|material| material.two_sided && material.alpha == Alpha::Opaque);
+    if doubled && !session.options.one_sided {
+        session.warn(
+            "two-sided materials, Blender's default, double their triangles (--one-sided leaves the backs out)",
+        );
+    }
     session.leave_out("cameras", !document.cameras.is_empty());
     session.leave_out(
         "lights",

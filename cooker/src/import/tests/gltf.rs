@@ -285,6 +285,20 @@ fn colour_comes_from_a_factor_vertices_or_a_glow() {
 }
 
 #[test]
+fn two_sided_solids_are_warned_of_and_can_be_made_one_sided() {
+    let (buffer, mut document) = triangle();
+    primitive(&mut document)["material"] = 0.into();
+    document["materials"] = json!([{ "doubleSided": true }]);
+    let folder = folder(&buffer, &document);
+
+    let stock = folder.load(&[]);
+    assert!(stock.scene.materials[0].two_sided);
+    assert_warns(&stock, &["--one-sided"]);
+    let culled = folder.load(&["--one-sided"]);
+    assert!(!culled.scene.materials[0].two_sided && culled.warnings.is_empty());
+}
+
+#[test]
 fn texture_coordinates_repeat_clamp_and_transform() {
     let (buffer, mut document) = stock_export();
     let uvs = |document: &Value| {
