@@ -3,6 +3,7 @@
 use hmd8::hma1::Affine;
 use hmd8::math::{Fixed, Vec3};
 use hmd8::{ClipId, Model, Phase};
+pub use hmd8_checks::opening_clip;
 
 /// An upright cylinder around what is to be shown.
 #[derive(Clone, Copy, Default)]
@@ -45,26 +46,4 @@ impl Subject {
             half_height: extent(1),
         }
     }
-}
-
-/// A walk shows a character best, and failing that anything that moves.
-pub fn opening_clip(model: &Model) -> ClipId {
-    let rank = |&clip: &ClipId| {
-        let name = model.clip_name(clip).unwrap_or("").as_bytes();
-        let starts = |word: &[u8]| {
-            name.get(..word.len())
-                .is_some_and(|start| start.eq_ignore_ascii_case(word))
-        };
-        let is_still = model
-            .clip(clip)
-            .is_none_or(|clip| clip.duration().0 < 100_000);
-        let word = [&b"walk"[..], b"run", b"idle", b""]
-            .into_iter()
-            .position(starts);
-        (is_still, word, name.len())
-    };
-    (0..model.clip_count())
-        .map(ClipId::from)
-        .min_by_key(rank)
-        .unwrap_or_default()
 }

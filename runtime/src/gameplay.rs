@@ -74,17 +74,31 @@ impl<'a> Figure<'a> {
         }
     }
 
-    /// A bone's frame in the world, or `None` if there is no such bone.
-    pub fn bone(&self, bone: BoneId) -> Option<Placement> {
+    /// With the bone's scale, if it has one, in the rotation.
+    fn frame(&self, bone: BoneId) -> Option<Placement> {
         let exists = bone.index() < self.model.bone_count();
         exists.then(|| self.within(&self.placement, &self.posture.pose.bone(bone, false, 0)))
     }
 
+    fn unscaled(&self, mut frame: Placement) -> Placement {
+        if self.model.has_scaled_bones() {
+            let axes = frame.rotation.inverse().0.map(crate::math::unit_length);
+            frame.rotation = Rotation(axes).inverse();
+        }
+        frame
+    }
+
+    /// A bone's frame in the world, without any scale of the bone's own. `None` if there is no such
+    /// bone.
+    pub fn bone(&self, bone: BoneId) -> Option<Placement> {
+        Some(self.unscaled(self.frame(bone)?))
+    }
+
     /// An attachment point's frame in the world. Give it to another model's instance to have that
-    /// model held there.
+    /// model held there. It moves with a bone that scales, but does not scale with it.
     pub fn attachment(&self, attachment: AttachmentId) -> Option<Placement> {
         let (bone, to_bone) = self.model.attachment(attachment)?;
-        Some(self.within(&self.bone(bone)?, &to_bone))
+        Some(self.unscaled(self.within(&self.frame(bone)?, &to_bone)))
     }
 
     /// A hitbox's frame in the world, and its least and greatest corners in that frame, in inches.
@@ -92,7 +106,7 @@ impl<'a> Figure<'a> {
         let hitbox = (index < self.model.hitbox_count()).then(|| self.model.hitbox(index))?;
         let (mut least, mut greatest) = (self.inches(hitbox.bbmin), self.inches(hitbox.bbmax));
         core::mem::swap(&mut least.z, &mut greatest.z);
-        Some((self.bone(hitbox.bone)?, [least, greatest]))
+        Some((self.frame(hitbox.bone)?, [least, greatest]))
     }
 
     /// The first hitbox that a ray enters.

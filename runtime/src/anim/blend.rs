@@ -3,7 +3,6 @@
 
 use super::clip::Keys;
 use super::{Clip, InterpolatedModelFrame, Phase, Pose, PoseError, Tracks};
-use crate::format::chunks::Info;
 use crate::hma1::{Affine, Local, quat};
 use crate::math::{Rotation, Vec3};
 use crate::transform::lerp;
@@ -155,10 +154,7 @@ fn mix_palettes<'a>(
         .as_ref()
         .and_then(|(place, weight)| Some((frame(place)?, *weight)));
     // A matrix that scales has no quaternion.
-    let rigid = model
-        .extension
-        .info
-        .is_none_or(|info| info.flags & Info::SCALED_BONES == 0);
+    let rigid = !model.has_scaled_bones();
     for bone in 0..bones.len() {
         let now = leader.bone(bone, false, 0);
         let Some((earlier, weight)) = &fading else {

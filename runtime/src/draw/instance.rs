@@ -46,7 +46,8 @@ pub struct Instance<'a> {
     pub shading: Shading,
     /// Multiplies its colour.
     pub tint: Rgb,
-    /// Makes all of it semi-transparent.
+    /// Makes all of it semi-transparent. The GPU only blends colours that have bit 15 set, which
+    /// those of a plain file do not.
     pub blend: Option<Blend>,
     /// Slots to add to each face's. Negative draws it later, and so in front.
     pub depth_bias: i16,

@@ -1,9 +1,8 @@
 //! Each range's matrices for the GTE, composed on the GTE.
 
 use super::view::View;
-use crate::format::chunks::Info;
 use crate::gte::{Gte, Matrix, op, reg};
-use crate::math::{Rotation, Vec3};
+use crate::math::{Rotation, unit_length};
 use crate::{Body, BoneRange, BoneTransform, GteVertexWords, Model, Pose, Posture};
 
 /// The kernel reads these fields in this order, and finds a range's by a shift.
@@ -87,12 +86,7 @@ pub(crate) fn prepare(
             out.compose(gte, &bone, lit);
         }
     }
-    if lights.is_some()
-        && model
-            .extension
-            .info
-            .is_some_and(|i| i.flags & Info::SCALED_BONES != 0)
-    {
+    if lit && model.has_scaled_bones() {
         out.iter_mut().for_each(renormalise_lights);
     }
 }
@@ -106,12 +100,7 @@ fn decode(pose: &Pose, range: &BoneRange, mouth: u8) -> BoneTransform {
 /// A bone that has shrunk would otherwise dim its faces.
 #[cold]
 fn renormalise_lights(matrices: &mut RangeMatrices) {
-    for row in &mut matrices.light.rows {
-        *row = Vec3::from_bits(row.map(i32::from))
-            .normalized()
-            .to_bits()
-            .map(|c| c as i16);
-    }
+    matrices.light.rows = matrices.light.rows.map(unit_length);
 }
 
 /// A closer look than the model's bounding sphere gives: a sphere for each range as posed.

@@ -80,3 +80,11 @@ pub(crate) fn fraction(mut part: u32, mut whole: u32) -> u32 {
     }
     (part << 16).checked_div(whole).unwrap_or(0)
 }
+
+/// The Q12 unit vector along `axis`.
+pub(crate) fn unit_length(axis: [i16; 3]) -> [i16; 3] {
+    Vec3::from_bits(axis.map(i32::from))
+        .normalized()
+        .to_bits()
+        .map(|c| c as i16)
+}

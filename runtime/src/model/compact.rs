@@ -58,13 +58,13 @@ pub fn strip(blob: &mut [u8]) -> Result<usize, LoadError> {
 /// Drops the ranges whose mask does not meet `visible`, with their vertices, and returns the length
 /// of what is left before the triangles. `remap` gets each vertex's new index, or `0xFFFF`.
 ///
-/// The triangles, textures and chunks are lost, so upload the textures and make
+/// It is for plain files. The triangles and textures are lost, so upload the textures and make
 /// [face words](Model::fill_render_faces_split_raw) first. Then
 /// [`RenderFaces::remap`](crate::RenderFaces::remap) and [`Model::from_compacted`] give a model
-/// that draws.
+/// that draws, though unlit, since face words have no normals.
 ///
 /// # Errors
-/// If the blob does not load, `remap` is shorter than its vertices, or no range is visible. The
+/// If the blob does not load or has chunks, `remap` is shorter than its vertices, or no range is visible. The
 /// blob is then unchanged.
 pub fn compact_visible_bodies(
     blob: &mut [u8],
@@ -72,6 +72,9 @@ pub fn compact_visible_bodies(
     remap: &mut [u16],
 ) -> Result<usize, LoadError> {
     let model = Model::from_bytes_with_vertex_cap(blob, DROPPED.into())?;
+    if model.extension.info.is_some() {
+        return Err(LoadError::NotPlain);
+    }
     let count = model.vertex_count();
     let remap = remap
         .get_mut(..count)

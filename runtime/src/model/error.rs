@@ -49,6 +49,8 @@ pub enum LoadError {
     Chunk([u8; 4]),
     /// What should be a texture chunk does not start with `HLTX`.
     NotTextures,
+    /// Only a plain file can be compacted. Cook with `--bodies` instead.
+    NotPlain,
     /// The remap table of a compaction needs this many entries.
     RemapTooShort(usize),
 }
@@ -89,6 +91,7 @@ impl fmt::Display for LoadError {
             }
             Self::Chunk(tag) => write!(f, "the {} chunk is missing or damaged", tag.escape_ascii()),
             Self::NotTextures => f.write_str("the texture chunk does not start with HLTX"),
+            Self::NotPlain => f.write_str("only a plain file can be compacted; cook with --bodies"),
             Self::RemapTooShort(needed) => write!(f, "the remap table needs {needed} entries"),
         }
     }

@@ -21,6 +21,7 @@ pub(crate) use vertices::Vertices;
 pub use vertices::{GteVertexWords, VertexWords};
 
 use crate::anim::{Palette, Tracks};
+use crate::format::chunks::Info;
 use crate::format::{ClipRecord, HitboxRecord, RangeRecord, flag};
 use crate::texture::PlainTextures;
 use extension::Extension;
@@ -77,6 +78,14 @@ impl Model<'_> {
     #[inline]
     pub(crate) fn has_stream(&self) -> bool {
         self.extension.sections.count() > 0
+    }
+
+    /// Whether some bone's matrix is not a pure rotation.
+    #[inline]
+    pub(crate) fn has_scaled_bones(&self) -> bool {
+        self.extension
+            .info
+            .is_some_and(|info| info.flags & Info::SCALED_BONES != 0)
     }
 
     /// The size of a stored unit in 4096ths of a world unit, as the header gives it.

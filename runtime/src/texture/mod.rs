@@ -43,7 +43,8 @@ pub(crate) enum Placement<'a> {
 }
 
 impl<'a> Textures<'a> {
-    /// No textures: faces are drawn in plain grey.
+    /// No textures: faces are drawn in plain grey. Such a packet cannot name a blend mode, so if it
+    /// is semi-transparent it takes the one that the GPU used last.
     pub const NONE: Self = Self::custom(&[]);
 
     /// Textures that the game has placed itself, in the order of [`Model::textures`].

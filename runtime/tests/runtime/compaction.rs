@@ -5,7 +5,7 @@ use hmd8::{
     LoadError, Model, RenderFacePayload, RenderFaces, Shading, compact_visible_bodies, strip,
 };
 
-use crate::support::{Blob, FOX_PLAIN, Shot, all_blobs, load, vector};
+use crate::support::{Blob, FOX, FOX_PLAIN, Shot, all_blobs, load, vector};
 
 #[test]
 fn resident_bytes_are_all_that_drawing_needs() {
@@ -95,4 +95,8 @@ fn a_refused_compaction_changes_nothing() {
         Err(LoadError::Empty)
     );
     assert!(*blob == *FOX_PLAIN);
+    assert_eq!(
+        compact_visible_bodies(&mut Blob::new(FOX), 1, &mut [0; 1024]),
+        Err(LoadError::NotPlain)
+    );
 }

@@ -34,9 +34,9 @@ pub struct Options {
     /// Also show where a scene's cycles go, by function
     #[arg(long, value_name = "SCENE", value_parser = ["lit", "gouraud", "tracks", "clipped", "plain_file"])]
     profile: Vec<String>,
-    /// Options for `hmd8 cook`, as in `-- --clips walk`
-    #[arg(last = true, value_name = "COOK OPTIONS")]
-    cook: Vec<OsString>,
+    /// Cook only these clips, for a model whose palettes would not fit
+    #[arg(long, value_name = "A,B")]
+    clips: Option<String>,
 }
 
 /// What the console printed: lines of a name and `key=number` pairs.
@@ -66,15 +66,30 @@ impl Counts {
 
 pub fn run(options: &Options) -> Result<()> {
     let model = options.model.clone().map_or_else(demo::sample, Ok)?;
-    let cook = |(folder, flags): (&str, &[&str])| {
-        let flags: Vec<OsString> = flags
+    let cook = |(folder, flags): (&str, &[&str]), clips: &[&str]| {
+        let flags = flags
             .iter()
-            .map(Into::into)
-            .chain(options.cook.clone())
-            .collect();
-        demo::cook(&model, &format!("bench/{folder}"), &flags)
+            .chain(&["--skins", "0"])
+            .chain(clips)
+            .map(OsString::from);
+        demo::cook(&model, &format!("bench/{folder}"), &Vec::from_iter(flags))
     };
-    let cooked = COOKS.into_iter().map(cook).collect::<Result<Vec<_>>>()?;
+    let whole = cook(
+        COOKS[0],
+        &Vec::from_iter(options.clips.iter().flat_map(|clips| ["--clips", clips])),
+    )?;
+    // The others get only the clip that is played, so that all four fit in RAM.
+    let blob = fs::read(&whole)?;
+    let first = hmd8::Model::from_bytes(&blob)?;
+    let played = first
+        .clip_name(hmd8_checks::opening_clip(&first))
+        .filter(|_| first.clip_count() > 1);
+    let only = Vec::from_iter(played.into_iter().flat_map(|clip| ["--clips", clip]));
+    let others = COOKS[1..].iter().map(|&kind| cook(kind, &only));
+    let cooked = [Ok(whole)]
+        .into_iter()
+        .chain(others)
+        .collect::<Result<Vec<_>>>()?;
     let console = Console::get()?;
     let program = console.build("bench", &cooked)?;
     program.check_hazards()?;

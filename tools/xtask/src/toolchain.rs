@@ -53,18 +53,36 @@ impl Toolchain {
         }
 
         eprintln!(
-            "Installing Rust {version} for the console; your default toolchain is left alone."
+            "Getting Rust {version} and its library source for the console. Your default stays as it is."
         );
-        let install = [
-            "toolchain",
-            "install",
-            version,
-            "--profile",
-            "minimal",
-            "--component",
-            "rust-src,clippy",
-            "--no-self-update",
-        ];
+        // Installing again would replace every component of a toolchain that may be the user's own.
+        let which = ["which", "rustc", "--toolchain", version];
+        let exists = process::output(
+            Command::new("rustup")
+                .args(which)
+                .env("RUSTUP_AUTO_INSTALL", "0"),
+        )
+        .is_some();
+        let install: &[&str] = match exists {
+            true => &[
+                "component",
+                "add",
+                "--toolchain",
+                version,
+                "rust-src",
+                "clippy",
+            ],
+            false => &[
+                "toolchain",
+                "install",
+                version,
+                "--profile",
+                "minimal",
+                "--component",
+                "rust-src,clippy",
+                "--no-self-update",
+            ],
+        };
         if process::run(
             Command::new("rustup")
                 .args(install)

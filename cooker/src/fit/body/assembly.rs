@@ -169,7 +169,7 @@ impl Assembly<'_> {
         (
             bone,
             Affine3A {
-                matrix3: rigid_part(place.matrix3),
+                matrix3: rigid_part(place.matrix3 * self.subject.rig.to_model.inverse()),
                 ..place
             },
         )

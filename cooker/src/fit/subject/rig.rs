@@ -100,7 +100,9 @@ impl Rig {
             } else {
                 bind.matrix3
             };
-            *frame = matrix.inverse() * rigid_part(matrix);
+            // A bone that is not turned in the source gets the model's own axes, so that what it
+            // holds stands as it was modelled.
+            *frame = matrix.inverse() * rigid_part(matrix * self.to_model.inverse());
         }
 
         let mut growth = vec![1.0_f32; self.bind.len()];

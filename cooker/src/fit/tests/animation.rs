@@ -327,3 +327,45 @@ fn hitboxes_attachments_and_events_land_where_the_source_has_them() {
         (Phase(0x4000), "left")
     );
 }
+
+#[test]
+fn an_unturned_attachment_holds_things_upright_and_at_their_size_in_any_source_space() {
+    use scene::Handedness::{Left, Right};
+    for (up, forward, handedness) in [
+        (Vec3::Z, Vec3::X, Right),
+        (Vec3::Y, Vec3::Z, Right),
+        (Vec3::Y, Vec3::NEG_Z, Left),
+    ] {
+        let mut scene = limbs(1, 4, [6, 12]);
+        (scene.space.up, scene.space.forward, scene.space.handedness) = (up, forward, handedness);
+        scene.attachments.push(scene::Attachment {
+            name: "grip".into(),
+            bone: 0,
+            to_bone: Affine3A::IDENTITY,
+        });
+        // Its bone grows, which the stored matrices make room for.
+        sway(&mut scene, 2);
+        let grown = scene::Transform {
+            scale: Vec3::splat(3.0),
+            ..scene::Transform::IDENTITY
+        };
+        scene.clips[0].bones[0] = Channel(vec![scene::Transform::IDENTITY, grown]);
+        scene.clips[0].looping = false;
+
+        let cooked = cook_as(&scene, AnimKind::Palette, 1.0);
+        let model = cooked.model();
+        let posture = model.posture_at(0_usize, Phase::START, 0, &mut []).unwrap();
+        let figure = hmd8::Figure::new(&model, &posture, Default::default());
+        for held in [figure.attachment(0.into()), figure.bone(BoneId(0))] {
+            let rows = held.unwrap().rotation.to_q12();
+            let identity = hmd8::math::Rotation::IDENTITY.to_q12();
+            assert!(
+                rows.as_flattened()
+                    .iter()
+                    .zip(identity.as_flattened())
+                    .all(|(a, b)| a.abs_diff(*b) < 8),
+                "{rows:?}"
+            );
+        }
+    }
+}

@@ -6,7 +6,7 @@ use hmd8::format::Layout;
 use hmd8::format::chunks::{Chunks, Table, tag};
 use hmd8::format::stream::{END, Record, Section, SectionHead};
 
-const WORDS: usize = 96 * 1024;
+const WORDS: usize = 80 * 1024;
 
 #[derive(Clone, Copy)]
 pub enum Keep {

@@ -8,7 +8,7 @@ use hmd8::hma1::Affine;
 use hmd8::math::{Angle, Fixed, Vec3};
 use hmd8::{
     ClipId, DrawError, Figure, Instance, LoadError, Micros, Model, Play, Player, PoseError,
-    Shading, Target, TextureError,
+    Shading, Target, TextureError, Textures,
 };
 use psx_demo::models::MODELS;
 use psx_demo::subject::{Subject, opening_clip};
@@ -84,7 +84,11 @@ impl Show {
         };
         let embedded = MODELS.get(index).ok_or(fault(Cause::NoModels))?;
         let model = embedded.load().map_err(|error| fault(Cause::Load(error)))?;
-        let textures = upload_textures(&model).map_err(|error| fault(Cause::Textures(error)))?;
+        let textures = match upload_textures(&model) {
+            // The original engine may keep them in a file of their own.
+            Err(TextureError::MissingPixels(_)) => Textures::NONE,
+            uploaded => uploaded.map_err(|error| fault(Cause::Textures(error)))?,
+        };
         let clip = opening_clip(&model);
         let subject = Subject::of(&model, clip, scratch);
         Ok(Self {
@@ -217,6 +221,9 @@ impl fmt::Display for Show {
         let numbers = [("body", self.variant), ("skin", self.instance.skin.into())];
         for (label, number) in numbers.into_iter().filter(|(_, number)| *number > 0) {
             write!(f, "  {label} {number}")?;
+        }
+        if self.instance.textures == Textures::NONE {
+            f.write_str("  no textures in the file")?;
         }
         if self.copies > 1 {
             write!(f, "  x{}", self.copies)?;

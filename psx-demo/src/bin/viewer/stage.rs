@@ -15,7 +15,7 @@ const PROJECTION: Projection = {
     projection
 };
 /// How far from the centre a framed model may reach, in pixels.
-const REACH: [i32; 2] = [144, 104];
+const REACH: [i32; 2] = [148, 114];
 const FLOOR_CORNERS: u16 = 16;
 
 /// The distance from which a subject fills the picture.

@@ -7,7 +7,7 @@ use crate::display::{self, Display, Rect};
 /// The slots of each ordering table.
 pub const SLOTS: usize = 2048;
 /// The words of each packet memory.
-pub const PACKET_WORDS: usize = 80 * 1024;
+pub const PACKET_WORDS: usize = 64 * 1024;
 
 struct Buffer {
     table: [u32; SLOTS],
