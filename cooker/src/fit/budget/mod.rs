@@ -306,7 +306,7 @@ impl Job<'_> {
         } else if animation.worst_error() < unit * 4.0 {
             format!("a stored unit is {unit:.2}% of the model")
         } else if animation.goal.kind == AnimKind::Palette {
-            "a palette clip has at most 255 frames, of 11-bit matrices".into()
+            "palette frames fall on 256ths of a clip, at most 255 of them, and blend in straight lines".into()
         } else {
             "a track has at most 512 keys, of 12-bit rotations".into()
         }
