@@ -64,14 +64,16 @@ struct Setup<'a> {
     distance: Fixed,
     /// Packet memory besides the workspace, if it is to be short.
     spare_words: Option<usize>,
+    forward_table: bool,
 }
 
 /// A name, and how the scene differs from a flat-shaded model in full view.
 pub struct Scene(pub &'static str, fn(&mut Setup));
 
 /// All of them.
-pub const SCENES: [Scene; 11] = [
+pub const SCENES: [Scene; 12] = [
     Scene("flat", |_| {}),
+    Scene("forward", |setup| setup.forward_table = true),
     Scene("unlit", |setup| setup.instance.shading = Shading::Unlit),
     Scene("gouraud", |setup| setup.instance.shading = Shading::Gouraud),
     Scene("untextured", |setup| {
@@ -146,6 +148,7 @@ impl Scene {
             player: Player::new(ClipId(0)),
             distance: Fixed::ONE * 3 / 2,
             spare_words: None,
+            forward_table: false,
         };
         setup.renderer.camera.near = size / 32;
         setup.renderer.camera.far = size * 4;
@@ -181,6 +184,16 @@ impl Setup<'_> {
             }
         };
         let mut target = Target::cleared(table, packets.get_mut(..words)?);
+        if self.forward_table {
+            // A cleared table's first entry ends the list, and its second is the address of the first.
+            let [end, first, ..] = *table;
+            table
+                .iter_mut()
+                .zip(1..)
+                .for_each(|(entry, next)| *entry = first + 4 * next);
+            table[SLOTS - 1] = end;
+            target = Target::forward(table, &mut packets[..words]);
+        }
         // A no-op in each slot shows which slot every face went to.
         for slot in 0..SLOTS {
             target.push(slot, &[slot as u32]).ok()?;
