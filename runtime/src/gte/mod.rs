@@ -59,7 +59,7 @@ pub mod reg {
     pub const FLAG: u32 = 63;
 }
 
-/// The commands that the runtime uses, with their cycles.
+/// The commands that drawing uses, with their cycles.
 pub mod op {
     /// Results are shifted down 12 bits.
     pub(super) const SHIFT: u32 = 1 << 19;
@@ -84,14 +84,12 @@ pub mod op {
     pub const NCS: u32 = 0x1E | SHIFT | POSITIVE;
     /// MAC = IR = `MAC + IR0 * IR`. 5 cycles.
     pub const GPL: u32 = 0x3E | SHIFT;
-    /// MAC = IR = `ROTATION * V0`. 8 cycles, like the three below.
+    /// MAC = IR = `ROTATION * V0`. 8 cycles, like the two below.
     pub const ROTATE: u32 = mvmva(0, 0, 3) | SHIFT;
     /// MAC = IR = `ROTATION * V0 + TRANSLATION`.
     pub const TRANSFORM: u32 = mvmva(0, 0, 0) | SHIFT;
     /// MAC = IR = `LIGHT * V0`.
     pub const ILLUMINATE: u32 = mvmva(1, 0, 3) | SHIFT;
-    /// MAC = `ROTATION * V0`, with all its fractional bits.
-    pub const ROTATE_EXACTLY: u32 = mvmva(0, 0, 3);
 }
 
 /// A Q12 matrix, row by row, as the five words that the GTE takes.

@@ -1,4 +1,4 @@
-//! A bit-exact model of the GTE commands that the runtime uses, overflow and flags included.
+//! A bit-exact model of the GTE commands that drawing uses, overflow and flags included.
 
 use super::op::{POSITIVE, SHIFT};
 use super::reg::*;

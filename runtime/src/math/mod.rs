@@ -13,7 +13,7 @@ pub use vector::Vec3;
 
 /// A distance in inches, or a scale, to a 4096th.
 pub type Fixed = fixed::types::I20F12;
-/// An element of a rotation, to a 4096th.
+/// A sine or another small factor, to a 4096th.
 pub type Unit = fixed::types::I4F12;
 
 /// Where a model is in the world: scaled, then turned, then moved.

@@ -2,7 +2,7 @@
 
 use core::ops::Mul;
 
-use super::{Angle, Unit, Vec3, narrow};
+use super::{Angle, Vec3, narrow};
 use crate::transform::{dot, saturate};
 
 /// A turn, as a matrix that multiplies column vectors. `a * b` turns by `b` first.
@@ -23,11 +23,6 @@ impl Rotation {
     /// The Q12 rows.
     pub const fn to_q12(self) -> [[i16; 3]; 3] {
         self.0
-    }
-
-    /// The rows.
-    pub fn rows(self) -> [[Unit; 3]; 3] {
-        self.0.map(|row| row.map(Unit::from_bits))
     }
 
     /// Turns axis `from` towards axis `to`.

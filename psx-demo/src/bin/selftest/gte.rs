@@ -82,7 +82,7 @@ pub fn compare() {
             }
         )*};
     }
-    commands!(RTPS RTPT NCLIP AVSZ3 AVSZ4 NCS GPL ROTATE TRANSFORM ILLUMINATE ROTATE_EXACTLY);
+    commands!(RTPS RTPT NCLIP AVSZ3 AVSZ4 NCS GPL ROTATE TRANSFORM ILLUMINATE);
     println!(
         "gte differences {different}, flags {flags:08x}, also without overflow {}",
         calm_results > ROUNDS

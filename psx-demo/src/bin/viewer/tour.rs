@@ -6,7 +6,7 @@ use psx_demo::models::MODELS;
 use crate::controls::{Action, Steering};
 use crate::show::Show;
 
-/// Each action, and the milliseconds before it. It leaves every setting as it found it.
+/// Each action, and the milliseconds before it.
 const SCRIPT: [(u32, Action); 16] = [
     (4000, Action::NextShading),
     (1500, Action::NextClip),
