@@ -28,29 +28,23 @@ pub struct Args {
 pub fn run(args: &Args) -> Result<(), Failure> {
     if is_blob(&args.file)? {
         let blob = explain(&read(&args.file)?).map_err(|error| Failure::at(&args.file, error))?;
-        return show(&blob, args.json);
+        return print(text(&blob, args.json));
     }
     // Clips are listed without being decoded.
     let mut options = args.import.clone();
     options.no_clips = options.clips.is_empty();
     let imported = import(&args.file, &options).map_err(Failure::new)?;
     warn(&imported.warnings);
-    show(&Source::new(&imported), args.json)
+    print(text(&Source::new(&imported), args.json))
 }
 
-fn show(value: &(impl Serialize + fmt::Display), as_json: bool) -> Result<(), Failure> {
+pub fn text(value: &(impl Serialize + fmt::Display), as_json: bool) -> String {
     let text = if as_json {
         json(value)
     } else {
         value.to_string()
     };
-    print(
-        text.trim_end()
-            .lines()
-            .map(printable)
-            .collect::<Vec<_>>()
-            .join("\n"),
-    )
+    Vec::from_iter(text.trim_end().lines().map(printable)).join("\n")
 }
 
 /// What a source file holds.

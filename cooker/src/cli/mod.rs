@@ -2,6 +2,7 @@
 
 mod check_exe;
 mod cook;
+mod fuzzing;
 mod inspect;
 mod output;
 mod preview;
@@ -16,6 +17,8 @@ use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser, Subcommand};
 
+#[doc(hidden)]
+pub use self::fuzzing::describe_in_every_way;
 use crate::import::text::printable;
 use crate::{CookError, CookErrorKind};
 

@@ -1,7 +1,6 @@
 //! The runtime, through its public API.
 
 mod compaction;
-mod damage;
 mod drawing;
 mod gameplay;
 mod loading;

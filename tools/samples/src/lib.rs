@@ -3,12 +3,14 @@
 //! The writers share no code with the importers that they test.
 
 mod bytes;
+pub mod damage;
 pub mod fox;
 pub mod gltf;
 pub mod goldsrc;
 pub mod plant;
 pub mod scn;
 pub mod source;
+pub mod tiny;
 pub mod vpk;
 
 use std::collections::BTreeMap;

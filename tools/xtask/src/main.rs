@@ -4,6 +4,7 @@ mod bench;
 mod console;
 mod demo;
 mod emulator;
+mod fuzz;
 mod game;
 mod golden;
 mod pad;
@@ -35,6 +36,8 @@ enum Task {
         /// Only the steps whose names contain one of these
         steps: Vec<String>,
     },
+    /// Fuzz the parsers with cargo-fuzz, through to cooking and drawing
+    Fuzz(fuzz::Options),
     /// Start a game of your own from the template
     New {
         /// A folder that does not exist yet
@@ -91,6 +94,7 @@ fn main() -> ExitCode {
             game::mended(&exe).and_then(|program| demo::view(&program, &viewing))
         }
         Task::Golden { bless } => golden::run(bless),
+        Task::Fuzz(options) => fuzz::run(&options),
         Task::Pad => pad::run(),
         Task::Test { steps } => test::run(&steps),
         Task::Console { arguments } => Console::get().and_then(|console| console.cargo(&arguments)),

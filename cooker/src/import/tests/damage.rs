@@ -1,97 +1,16 @@
 //! Seeded damage to files of every format. Each must give an error or a sound scene.
 //!
-//! `HMD8_MUTATIONS` sets the number of tries for each file.
+//! `HMD8_ROUNDS` sets the number of tries for each file.
 
 use std::panic::AssertUnwindSafe;
 
-use hmd8_samples::source::{self, Encoding, Storage};
-use hmd8_samples::{plant, vpk};
+use hmd8_samples::damage::{Random, mutate};
+use hmd8_samples::{plant, tiny, vpk};
 
 use super::*;
 
-struct Random(u64);
-
-impl Random {
-    fn below(&mut self, end: usize) -> usize {
-        self.0 = self
-            .0
-            .wrapping_mul(6_364_136_223_846_793_005)
-            .wrapping_add(1_442_695_040_888_963_407);
-        (self.0 >> 33) as usize % end
-    }
-
-    fn pick<T: Copy>(&mut self, items: &[T]) -> T {
-        items[self.below(items.len())]
-    }
-}
-
-fn mutate(bytes: &mut Vec<u8>, random: &mut Random) {
-    const WORDS: [u32; 12] = [
-        0,
-        1,
-        2,
-        255,
-        0xFFFF,
-        1_000_000_000,
-        0x7FFF_FFFF,
-        0x8000_0000,
-        u32::MAX,
-        0x7F80_0000,
-        0x7F7F_FFFF,
-        0x4E00_0000,
-    ];
-    // Most of a record is padding, so aim near a byte that holds something.
-    let used = Vec::from_iter((0..bytes.len()).filter(|&at| bytes[at] != 0));
-    let at = if used.is_empty() || random.below(4) == 0 {
-        random.below(bytes.len())
-    } else {
-        random.pick(&used)
-    };
-    match random.below(16) {
-        0 => bytes.truncate(at + 1),
-        1..5 => bytes[at] = random.below(256) as u8,
-        5..8 => bytes[at] = bytes[at].wrapping_add(random.pick(&[1, 255])),
-        _ => bytes[at.saturating_sub(random.below(4))..]
-            .iter_mut()
-            .zip(random.pick(&WORDS).to_le_bytes())
-            .for_each(|(byte, new)| *byte = new),
-    }
-}
-
-/// Changes one number, so that the JSON stays well-formed.
-fn mutate_json(bytes: &mut Vec<u8>, random: &mut Random) {
-    let starts = Vec::from_iter(
-        (1..bytes.len())
-            .filter(|&at| bytes[at].is_ascii_digit() && b":[,".contains(&bytes[at - 1])),
-    );
-    let start = random.pick(&starts);
-    let len = bytes[start..]
-        .iter()
-        .position(|byte| b",]}".contains(byte))
-        .unwrap();
-    bytes.splice(
-        start..start + len,
-        random
-            .pick(&[
-                "0",
-                "1",
-                "2",
-                "3",
-                "5",
-                "16",
-                "5121",
-                "5125",
-                "1000000000",
-                "18446744073709551615",
-                "1e30",
-                "-1",
-            ])
-            .bytes(),
-    );
-}
-
 fn torment(files: &Files, model: &str) {
-    let tries = std::env::var("HMD8_MUTATIONS").map_or(300, |text| text.parse().unwrap());
+    let tries = std::env::var("HMD8_ROUNDS").map_or(300, |text| text.parse().unwrap());
     let folder = Folder::new(files, model);
     assert_sound(&folder.load(&[]).scene);
     let mut refused = 0;
@@ -99,13 +18,7 @@ fn torment(files: &Files, model: &str) {
         let path = folder.root.path().join(name);
         for seed in 0..tries {
             let (mut bytes, mut random) = (clean.clone(), Random(seed));
-            for _ in 0..=random.below(3) {
-                (if name.ends_with(".gltf") {
-                    mutate_json
-                } else {
-                    mutate
-                })(&mut bytes, &mut random);
-            }
+            mutate(&mut bytes, &mut random);
             std::fs::write(&path, bytes).unwrap();
             let outcome = std::panic::catch_unwind(AssertUnwindSafe(|| {
                 folder
@@ -227,41 +140,11 @@ fn assert_sound(scene: &Scene) {
     }
 }
 
-fn busy_source_model(storage: Storage) -> source::Model {
-    let mut model = source::Model {
-        storage,
-        ..source_model::arm()
-    };
-    model.pose_parameters.push(("yaw".into(), [0.0, 1.0]));
-    model.animations[1].movement = Some((Vec3::X, 10.0));
-    let events = vec![(0.5, "step".into(), String::new())];
-    model.sequences.push(source::Sequence {
-        name: "mix".into(),
-        grid: vec![vec![0, 1]],
-        layers: vec![(1, [0.0, 0.2, 0.8, 1.0])],
-        events,
-        ..Default::default()
-    });
-    model.body_parts[0].options[0].lods = vec![1];
-    model.hitboxes = goldsrc::arm().hitboxes;
-    model.attachments = goldsrc::arm().attachments;
-    model.includes.push(source_model::MDL.into());
-    model
-}
-
 #[test]
 fn source() {
-    let newest = Storage {
-        version: 49,
-        long_strips: true,
-        fixups: true,
-        ani: true,
-        section_frames: 4,
-        encoding: Encoding::WideFrames,
-    };
-    for storage in [Storage::default(), newest] {
+    for storage in [0, 3].map(|index| tiny::source::storages()[index]) {
         torment(
-            &source_model::files(&busy_source_model(storage)),
+            &source_model::files(&tiny::source::busy(storage)),
             source_model::MDL,
         );
     }
@@ -277,7 +160,7 @@ fn archives() {
 
 #[test]
 fn goldsrc() {
-    torment(&goldsrc::arm().files(), "arm.mdl");
+    torment(&tiny::goldsrc::arm().files(), "arm.mdl");
 }
 
 #[test]
@@ -298,7 +181,7 @@ fn scenes() {
 
 #[test]
 fn gltf() {
-    let (buffer, document) = gltf::stock_export();
+    let (buffer, document) = tiny::gltf::stock_export();
     torment(
         &Files::from([("a.glb".into(), buffer.glb(document.clone()))]),
         "a.glb",
@@ -321,7 +204,7 @@ fn a_count_of_a_billion_is_refused_before_anything_is_allocated() {
     let cases = [
         (&source, source_model::MDL, source_model::MDL, 156),
         (&source, source_model::MDL, "models/test/arm.vvd", 16),
-        (&goldsrc::arm().files(), "arm.mdl", "arm.mdl", 140),
+        (&tiny::goldsrc::arm().files(), "arm.mdl", "arm.mdl", 140),
         (&scene, "a.scn", "a.scn", 87),
     ];
     for (files, model, damaged, at) in cases {
@@ -329,7 +212,7 @@ fn a_count_of_a_billion_is_refused_before_anything_is_allocated() {
         files.get_mut(damaged).unwrap()[at..at + 4].copy_from_slice(&BILLION);
         Folder::new(&files, model).assert_refused(&[], Damaged, &[damaged, "1000000000"]);
     }
-    let (mut buffer, document) = gltf::stock_export();
+    let (mut buffer, document) = tiny::gltf::stock_export();
     buffer.accessors[0]["count"] = 1_000_000_000.into();
     Folder::new(
         &Files::from([("a.glb".into(), buffer.glb(document))]),

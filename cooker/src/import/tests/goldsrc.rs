@@ -1,72 +1,9 @@
 //! GoldSrc models of our own making.
 
-use hmd8_samples::goldsrc::{Model, Sequence, Shape, Texture};
-use hmd8_samples::source::{Attachment, Hitbox};
+use hmd8_samples::goldsrc::Model;
+use hmd8_samples::tiny::goldsrc::arm;
 
 use super::*;
-
-/// The bones and the swing of the Source tests' arm, with a square on the hand.
-pub fn arm() -> Model {
-    let source = source_model::arm();
-    let corner = |y: i16, z: i16| (2, Vec3::new(0.0, y.into(), z.into()), [y * 2, z]);
-    let strip = Shape {
-        name: "strip".into(),
-        vertices: vec![corner(0, 0), corner(0, 1), corner(1, 0), corner(1, 1)],
-        is_fan: false,
-        slot: 0,
-    };
-    let fan = Shape {
-        name: "fan".into(),
-        vertices: vec![corner(0, 0), corner(0, 1), corner(1, 1), corner(1, 0)],
-        is_fan: true,
-        slot: 0,
-    };
-    let sequence = |name: &str, blends| Sequence {
-        name: name.into(),
-        fps: 20.0,
-        blends,
-        ..Sequence::default()
-    };
-    let still = |height: f32| source_model::moving(&source, 1, [Pose::at(Vec3::Z * height)]).frames;
-    let texture = |flags| Texture {
-        flags,
-        texels: vec![0, 1, 1, 255],
-        colours: vec![[1, 2, 3], [4, 5, 6]],
-    };
-    Model {
-        name: "arm".into(),
-        body_parts: vec![vec![strip], vec![Shape::default(), fan]],
-        textures: vec![texture(0), texture(0x40)],
-        skins: vec![vec![0], vec![1]],
-        sequences: vec![
-            Sequence {
-                looping: true,
-                ..sequence("idle", vec![still(10.0)])
-            },
-            Sequence {
-                external: true,
-                travel: Vec3::X * 30.0,
-                events: vec![(5, 5004, "swish".into())],
-                ..sequence("swing", vec![source.animations[1].frames.clone()])
-            },
-            sequence("aim", vec![still(2.0), still(6.0)]),
-        ],
-        hitboxes: vec![Hitbox {
-            bone: 1,
-            group: 4,
-            min: Vec3::NEG_ONE,
-            max: Vec3::ONE,
-        }],
-        attachments: vec![Attachment {
-            name: String::new(),
-            bone: 2,
-            pose: Pose::at(Vec3::Y),
-        }],
-        mouth: Some((2, 30.0)),
-        external_textures: true,
-        bones: source.bones,
-    }
-}
 
 fn folder(files: &Files) -> Folder {
     Folder::new(files, "arm.mdl")

@@ -16,6 +16,7 @@ use std::path::{Path, PathBuf};
 
 use clap::Parser;
 use glam::{Affine3A, Quat, Vec3};
+use hmd8_samples::tiny::swatch;
 use hmd8_samples::{Files, Pose};
 use image::{Rgba, RgbaImage};
 use serde_json::Value;
@@ -117,18 +118,6 @@ fn patch(bytes: &mut [u8], old: &[u8], new: &[u8]) {
         .position(|window| window == old)
         .unwrap();
     bytes[at..at + new.len()].copy_from_slice(new);
-}
-
-/// Each texel differs, and the last is clear.
-fn swatch() -> RgbaImage {
-    RgbaImage::from_fn(2, 2, |x, y| {
-        Rgba([
-            x as u8 * 255,
-            y as u8 * 255,
-            51,
-            if x + y == 2 { 0 } else { 255 },
-        ])
-    })
 }
 
 fn clip<'a>(scene: &'a Scene, name: &str) -> &'a Clip {

@@ -1,59 +1,11 @@
 //! The objects and meshes of S4 League scenes.
 
-use std::f32::consts::FRAC_PI_4;
-
 use glam::Mat4;
-use hmd8_samples::scn::{self, Clip as Keys, Geometry, Kind, Object};
+use hmd8_samples::scn::{self, Geometry, Object};
+pub use hmd8_samples::tiny::scn::*;
 use hmd8_samples::{Mesh as Shape, png};
 
 use super::*;
-
-pub const SECOND: u32 = scn::TICKS_PER_SECOND;
-
-pub fn triangle() -> Geometry {
-    Geometry::new(Shape::triangle(Vec3::ZERO, 1.0, 0), "skin.tga")
-}
-
-pub fn mesh(name: &str, parent: &str, geometry: Geometry) -> Object {
-    Object::new(name, parent, Kind::Mesh(geometry), Vec::new())
-}
-
-/// A bone that rests 10 above its parent, and in `walk` moves 20 along X in a second.
-pub fn walker(name: &str, parent: &str) -> Object {
-    let walk = Keys {
-        translations: vec![(0, Vec3::Y * 10.0), (SECOND, Vec3::new(20.0, 10.0, 0.0))],
-        ..Keys::new("walk", SECOND, Vec3::ZERO)
-    };
-    // Its own matrix is wrong, as that of a real bone may be.
-    Object {
-        matrix: Mat4::from_translation(Vec3::splat(99.0)),
-        ..Object::new(
-            name,
-            parent,
-            Kind::Bone,
-            vec![walk, Keys::new("BASE", 0, Vec3::Y * 10.0)],
-        )
-    }
-}
-
-pub fn skinned_to(name: &str) -> Object {
-    mesh(
-        "body",
-        "scene",
-        Geometry {
-            skin: vec![(name.into(), Mat4::from_translation(Vec3::Y * -10.0))],
-            ..triangle()
-        },
-    )
-}
-
-pub fn bytes(objects: Vec<Object>) -> Vec<u8> {
-    scn::Scene {
-        objects,
-        ..Default::default()
-    }
-    .bytes()
-}
 
 pub fn folder_of(scene: Vec<u8>, others: &[(&str, Vec<u8>)]) -> Folder {
     let files = [("a.scn", scene), ("SKIN.png", png(&swatch()))]
@@ -72,44 +24,6 @@ pub fn folder(objects: Vec<Object>) -> Folder {
 /// Where a mesh's first vertex is at the end of `walk`.
 pub fn walked(scene: &Scene, mesh: usize) -> Vec3 {
     skinned(&scene.meshes[mesh], &pose(scene, "walk", 1e3))[0]
-}
-
-/// One of each kind of object.
-pub fn everything() -> Vec<Object> {
-    let marker = |name, kind| Object {
-        matrix: Mat4::from_translation(Vec3::Z),
-        ..Object::new(name, "hip", kind, Vec::new())
-    };
-    let askew = Quat::from_rotation_y(FRAC_PI_4);
-    vec![
-        Object::new("system", "scene", Kind::BoneSystem, Vec::new()),
-        walker("hip", "system"),
-        skinned_to("hip"),
-        mesh("empty", "hip", Geometry::default()),
-        marker(
-            "box",
-            Kind::Box([
-                Vec3::X,
-                Vec3::Y,
-                Vec3::X,
-                Vec3::NEG_Z,
-                Vec3::new(1.0, 2.0, 3.0),
-            ]),
-        ),
-        marker(
-            "askew",
-            Kind::Box([
-                Vec3::ZERO,
-                askew * Vec3::X,
-                Vec3::Y,
-                askew * Vec3::Z,
-                Vec3::ONE,
-            ]),
-        ),
-        marker("ball", Kind::Sphere(Vec3::X)),
-        marker("lamp", Kind::Light),
-        marker("blade", Kind::Line([Vec3::Y, Vec3::X * 5.0])),
-    ]
 }
 
 #[test]
@@ -199,32 +113,6 @@ fn second_uvs_tangents_and_several_materials_are_read() {
             (true, true, Alpha::Cutout(0.5))
         );
     }
-}
-
-/// The swatch as 32-bit pixels, or a block of pure red.
-pub fn dds(compressed: bool) -> Vec<u8> {
-    let mut words = [0_u32; 32];
-    words[..5].copy_from_slice(&[u32::from_le_bytes(*b"DDS "), 124, 0x1007, 2, 2]);
-    words[19..27].copy_from_slice(&[
-        32,
-        if compressed { 0x4 } else { 0x41 },
-        u32::from_le_bytes(*b"DXT1"),
-        32,
-        0xFF,
-        0xFF00,
-        0xFF_0000,
-        0xFF00_0000,
-    ]);
-    let pixels = if compressed {
-        vec![0, 0xF8, 0, 0, 0, 0, 0, 0]
-    } else {
-        swatch().into_raw()
-    };
-    words
-        .into_iter()
-        .flat_map(u32::to_le_bytes)
-        .chain(pixels)
-        .collect()
 }
 
 #[test]

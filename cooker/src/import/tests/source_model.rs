@@ -2,92 +2,11 @@
 
 use std::f32::consts::FRAC_PI_2;
 
-use hmd8_samples::source::{
-    self, Animation, Attachment, BodyOption, BodyPart, Hitbox, Model, Sequence,
-};
-use hmd8_samples::{Bone, Mesh as Shape, fox};
+use hmd8_samples::source::{self, Attachment, BodyPart, Hitbox, Model};
+pub use hmd8_samples::tiny::source::{MDL, VMT, VTF, arm, files, moving, option};
+use hmd8_samples::{Mesh as Shape, fox};
 
 use super::*;
-
-pub const MDL: &str = "models/test/arm.mdl";
-pub const VMT: &str = "materials/test/skin.vmt";
-pub const VTF: &str = "materials/test/skin.vtf";
-
-/// A root, an arm 10 above it and a hand 10 ahead of that. The arm and the hand each have a
-/// triangle at their origin. In `swing` the arm turns 9 degrees left and rises 1 in each frame.
-pub fn arm() -> Model {
-    let bone = |name: &str, parent, position| Bone {
-        name: name.into(),
-        parent,
-        bind: Pose::at(position),
-    };
-    let mut model = Model {
-        name: "test/arm".into(),
-        bones: vec![
-            bone("root", None, Vec3::ZERO),
-            bone("arm", Some(0), Vec3::Z * 10.0),
-            bone("hand", Some(1), Vec3::X * 10.0),
-        ],
-        material_folder: "test/".into(),
-        materials: vec!["skin".into()],
-        skins: vec![vec![0]],
-        sequences: vec![
-            Sequence::new("idle", 0, source::LOOP),
-            Sequence::new("swing", 1, 0),
-        ],
-        ..Model::default()
-    };
-    let mut shape = Shape::triangle([0.0, 0.0, 10.0], 1.0, 1);
-    shape.append(Shape::triangle([10.0, 0.0, 10.0], 2.0, 2));
-    model.body_parts = vec![BodyPart {
-        name: "body".into(),
-        options: vec![option("arm.smd", vec![shape])],
-    }];
-    let swung = |frame: f32| {
-        Pose::at(Vec3::Z * (10.0 + frame)).turned(Quat::from_rotation_z(frame * FRAC_PI_2 / 10.0))
-    };
-    model.animations = vec![
-        moving(&model, 1, [Pose::at(Vec3::Z * 10.0)]),
-        moving(&model, 1, (0..=10_u8).map(|frame| swung(frame.into()))),
-    ];
-    model
-}
-
-/// An animation in which only one bone leaves the bind pose.
-pub fn moving(model: &Model, bone: usize, poses: impl IntoIterator<Item = Pose>) -> Animation {
-    let frame = |pose| {
-        model
-            .bones
-            .iter()
-            .enumerate()
-            .map(|(index, other)| if index == bone { pose } else { other.bind })
-            .collect()
-    };
-    Animation {
-        fps: 20.0,
-        frames: poses.into_iter().map(frame).collect(),
-        ..Animation::default()
-    }
-}
-
-fn option(name: &str, meshes: Vec<Shape>) -> BodyOption {
-    BodyOption {
-        name: name.into(),
-        meshes,
-        lods: Vec::new(),
-    }
-}
-
-/// A model's files, with its material.
-pub fn files(model: &Model) -> Files {
-    let mut files = model.files();
-    files.insert(
-        VMT.into(),
-        b"VertexLitGeneric { $basetexture test/skin }".into(),
-    );
-    files.insert(VTF.into(), source::vtf(&swatch()).bytes());
-    files
-}
 
 pub fn folder(model: &Model) -> Folder {
     Folder::new(&files(model), &model.path("mdl"))

@@ -1,13 +1,33 @@
-//! No blob and no argument makes the runtime panic or overflow. Tests are built with both checked.
+//! Calls all of the runtime on a model, with arguments of any size.
 
 use hmd8::hma1::Affine;
 use hmd8::math::{Angle, Fixed, Rotation, Unit, Vec3};
 use hmd8::{
-    DepthMap, Figure, Fog, Micros, Model, Phase, Play, Ray, RenderFacePayload, Shading, Sorting,
-    Target, VramPoint,
+    Camera, ClipId, DepthMap, Figure, Fog, Instance, Micros, Model, Phase, Play, Player,
+    Projection, Ray, RenderFacePayload, Renderer, Shading, Sorting, Target, Textures, VramPoint,
 };
+use hmd8_samples::damage::Random;
 
-use crate::support::{Blob, Random, Shot, all_blobs, load};
+/// One model in front of a camera.
+struct Shot<'a> {
+    renderer: Renderer,
+    instance: Instance<'a>,
+    player: Player,
+}
+
+impl<'a> Shot<'a> {
+    fn new(model: Model<'a>) -> Self {
+        let mut camera = Camera::new(Projection::new(320, 240));
+        camera.look_at(Vec3::from_ints(90, 45, 25), Vec3::from_ints(0, 30, 0));
+        camera.far = Fixed::const_from_int(256);
+        let textures = model.textures_at(VramPoint::new(320, 0));
+        Self {
+            renderer: Renderer::new(camera),
+            instance: Instance::new(textures.unwrap_or(Textures::NONE)),
+            player: Player::new(ClipId(0)),
+        }
+    }
+}
 
 fn wild_vector(random: &mut Random) -> Vec3 {
     let [x, y, z] = [0; 3].map(|_| Fixed::from_bits(random.wild()));
@@ -62,9 +82,7 @@ fn upset(shot: &mut Shot, random: &mut Random) {
                 shot.instance.sorting,
             ) = (a as i16, b as u8, Sorting::Whole)
         }
-        11 => {
-            (shot.instance.tint, shot.instance.shading) = (hmd8::Rgb::grey(255), Shading::Gouraud)
-        }
+        11 => shot.instance.tint = hmd8::Rgb::grey(255),
         _ => {
             (shot.player.speed, shot.player.turn) =
                 (first, Some((random.below(9).into(), wild_rotation(random))))
@@ -73,7 +91,7 @@ fn upset(shot: &mut Shot, random: &mut Random) {
 }
 
 /// Calls everything. Returns how many triangles were drawn.
-fn exercise(model: Model, random: &mut Random, upsets: usize) -> u32 {
+pub fn exercise(model: Model, random: &mut Random, upsets: usize) -> u32 {
     let mut scratch = [Affine::IDENTITY; 64];
     let [index, a, b] = [0; 3].map(|_| random.wild() as u32);
     let index = index as usize;
@@ -109,8 +127,10 @@ fn exercise(model: Model, random: &mut Random, upsets: usize) -> u32 {
         .body_groups()
         .for_each(|group| _ = (group.name(), group.option_name(1)));
 
-    let mut shot = Shot::of_model(model);
+    let mut shot = Shot::new(model);
     (0..upsets).for_each(|_| upset(&mut shot, random));
+    shot.instance.body = Some(model.body_variant(random.below(3)));
+    shot.instance.shading = random.pick(&[Shading::Unlit, Shading::Flat, Shading::Gouraud]);
     shot.player.mouth = a as u8;
     shot.player.play(
         Play::new(random.below(3).into())
@@ -155,72 +175,4 @@ fn exercise(model: Model, random: &mut Random, upsets: usize) -> u32 {
     renderer
         .draw(&model, &posture, &instance, &mut target)
         .map_or(0, |stats| stats.drawn)
-}
-
-/// `HMD8_ROUNDS` makes a longer run.
-fn rounds() -> usize {
-    std::env::var("HMD8_ROUNDS").map_or(300, |rounds| rounds.parse().unwrap())
-}
-
-#[test]
-fn any_argument_is_safe() {
-    let mut random = Random(4);
-    for model in all_blobs().map(load) {
-        let drew = (0..rounds())
-            .filter(|round| exercise(model, &mut random, round % 5) > 0)
-            .count();
-        assert!(drew > rounds() / 20, "{drew}");
-    }
-    assert_eq!(
-        (0..50)
-            .map(|round| exercise(Model::EMPTY, &mut random, round % 5))
-            .sum::<u32>(),
-        0
-    );
-}
-
-#[test]
-fn any_blob_is_refused_or_safe() {
-    let mut random = Random(5);
-    for original in all_blobs() {
-        let mut loaded = 0;
-        // Not the pixels, which nothing depends on.
-        let end = original
-            .windows(4)
-            .position(|tag| tag == b"PIXL")
-            .map_or(original.len(), |at| at + 8);
-        let chunk_starts: Vec<_> = (0..end - 4)
-            .filter(|&at| original[at..at + 4].iter().all(u8::is_ascii_uppercase))
-            .collect();
-        for _ in 0..rounds() {
-            let mut blob = Blob::new(original);
-            for _ in 0..=random.below(6) {
-                let near_a_head = chunk_starts
-                    .get(random.below(chunk_starts.len() + 1))
-                    .unwrap_or(&0)
-                    + random.below(64);
-                let at = if random.below(3) == 0 {
-                    near_a_head % end
-                } else {
-                    random.below(end)
-                };
-                let bytes = random.wild().to_le_bytes();
-                blob[at..]
-                    .iter_mut()
-                    .zip(&bytes[random.below(4)..])
-                    .for_each(|(byte, new)| *byte = *new);
-            }
-            if let Ok(model) = Model::from_bytes(&blob) {
-                exercise(model, &mut random, loaded % 2);
-                loaded += 1;
-            }
-            _ = hmd8::compact_visible_bodies(
-                &mut blob.clone(),
-                random.bits() as u8,
-                &mut [0; 1024],
-            );
-            _ = hmd8::strip(&mut blob);
-        }
-        assert!(loaded > rounds() / 20, "{loaded}");
-    }
 }

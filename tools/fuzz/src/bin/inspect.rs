@@ -1,0 +1,4 @@
+//! The `inspect` target.
+#![cfg_attr(fuzzing, no_main)]
+
+hmd8_fuzz::main!();
