@@ -42,6 +42,13 @@ impl ImportError {
         }
     }
 
+    /// Adds what may lie behind the error.
+    pub(super) fn noting(mut self, note: Option<String>) -> Self {
+        self.message
+            .extend(note.map(|note| format!(". Also, {note}")));
+        self
+    }
+
     /// The broad cause.
     pub fn kind(&self) -> ImportErrorKind {
         self.kind

@@ -21,6 +21,18 @@ pub const TOTAL_BYTES: Limit = Limit {
     most: 512 << 20,
     what: "bytes of model files",
 };
+pub const READ_BYTES: Limit = Limit {
+    most: 1 << 30,
+    what: "bytes read in all",
+};
+pub const ARCHIVE_INDEX_BYTES: Limit = Limit {
+    most: 64 << 20,
+    what: "bytes in an archive's index",
+};
+pub const ARCHIVE_ENTRIES: Limit = Limit {
+    most: 1_000_000,
+    what: "files and folders in archives",
+};
 pub const BONES: Limit = Limit {
     most: 16_384,
     what: "bones",
@@ -36,6 +48,10 @@ pub const MATERIALS: Limit = Limit {
 pub const MATERIAL_FOLDERS: Limit = Limit {
     most: 256,
     what: "material folders",
+};
+pub const MATERIAL_BYTES: Limit = Limit {
+    most: 4 << 20,
+    what: "bytes of materials",
 };
 pub const SKINS: Limit = Limit {
     most: 1024,

@@ -48,23 +48,36 @@ pub struct Imported {
 ///
 /// The path may lead into a VPK archive, or be one that a game folder holds.
 pub fn import(path: &Path, options: &ImportOptions) -> Result<Imported> {
-    let mut session = Session::new(options);
-    let input = open(path, &mut session)?;
+    let mut session = Session::new(path, options);
+    let (scene, details) =
+        read(path, &mut session).map_err(|error| error.noting(session.files.complaint()))?;
+    let (warnings, files_read) = session.finish();
+    Ok(Imported {
+        scene,
+        warnings,
+        files_read,
+        details,
+    })
+}
+
+fn read(path: &Path, session: &mut Session) -> Result<(Scene, Details)> {
+    let options = session.options;
+    let input = open(path, session)?;
     let format = Format::detect(&input.bytes).ok_or_else(|| unknown_format(&input))?;
     for option in options.unused_by(format) {
         session.warn(format!("{option} does nothing for a {format} file"));
     }
     let (mut scene, details) = match format {
-        Format::Source => source::import(input, &mut session)?,
-        Format::GoldSrc => goldsrc::import(&input, &mut session)?,
-        Format::Scn => scn::import(&input, &mut session)?,
-        Format::Gltf => gltf::import(input, &mut session)?,
+        Format::Source => source::import(input, session)?,
+        Format::GoldSrc => goldsrc::import(&input, session)?,
+        Format::Scn => scn::import(&input, session)?,
+        Format::Gltf => gltf::import(input, session)?,
     };
     for material in &mut scene.materials {
         material.two_sided &= !options.one_sided;
     }
     scene.jaw = jaw::choose(&scene, options, path)?;
-    check::scene(&mut scene, &mut session, path)?;
+    check::scene(&mut scene, session, path)?;
     for (patterns, looping) in [(&options.looping, true), (&options.once, false)] {
         for index in select::matching(&details.clips, patterns, path)? {
             let named = scene
@@ -74,13 +87,7 @@ pub fn import(path: &Path, options: &ImportOptions) -> Result<Imported> {
             named.for_each(|clip| clip.looping = looping);
         }
     }
-    let (warnings, files_read) = session.finish();
-    Ok(Imported {
-        scene,
-        warnings,
-        files_read,
-        details,
-    })
+    Ok((scene, details))
 }
 
 fn open(path: &Path, session: &mut Session) -> Result<Input> {

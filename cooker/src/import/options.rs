@@ -106,6 +106,13 @@ impl ImportOptions {
         }
     }
 
+    /// Every file and folder that the options name.
+    pub(super) fn paths(&self) -> impl Iterator<Item = &Path> {
+        let parts = self.parts.iter().map(|part| &part.path);
+        let files = self.anims.iter().chain(&self.rig).chain(parts);
+        self.game_dirs.iter().chain(files).map(PathBuf::as_path)
+    }
+
     /// What `--blend` last set a parameter to.
     pub(super) fn blend_value(&self, parameter: &str) -> Option<f32> {
         let blend = self

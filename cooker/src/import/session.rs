@@ -27,10 +27,10 @@ pub struct Session<'a> {
 }
 
 impl<'a> Session<'a> {
-    pub fn new(options: &'a ImportOptions) -> Self {
+    pub fn new(path: &Path, options: &'a ImportOptions) -> Self {
         Self {
             options,
-            files: Files::default(),
+            files: Files::new(path, options),
             meshes: Tally::new(limits::MESHES),
             vertices: Tally::new(limits::VERTICES),
             triangles: Tally::new(limits::TRIANGLES),
@@ -69,9 +69,10 @@ impl<'a> Session<'a> {
 
     /// The warnings, and the files that were read.
     pub fn finish(mut self) -> (Vec<String>, Vec<PathBuf>) {
-        let (read, broken) = std::mem::take(&mut self.files).finish();
-        for error in broken {
-            self.warn(format!("an archive was not searched: {error}"));
+        let (read, broken) = self.files.finish();
+        let unsearched = broken.map(|error| format!("an archive was not searched: {error}"));
+        for warning in Vec::from_iter(unsearched.chain(self.files.complaint())) {
+            self.warn(warning);
         }
         if !self.placeholders.is_empty() {
             let names = text::list(&self.placeholders);

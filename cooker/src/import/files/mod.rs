@@ -1,22 +1,30 @@
 //! Finds the files that a model names, ignoring case, in folders and in VPK archives.
 //!
-//! A name from a model is only ever matched against the entries of a folder, so it cannot lead
-//! out of the folders that are searched.
+//! A name from a model is only ever matched against the entries of a folder, and what that
+//! finds must pass the [`Fence`].
 
+mod fence;
 mod vpk;
 
-use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use std::fs;
 use std::path::{Path, PathBuf};
 
 use super::error::{ImportError, ImportErrorKind, Result};
 use super::input::Input;
-use super::limits;
+use super::limits::{self, Tally};
+use super::options::ImportOptions;
+use fence::Fence;
 use vpk::Archive;
 
 /// Where a file is, or would be: on disk, or inside an archive that is part of its path.
-#[derive(Debug, Default)]
+#[derive(Debug)]
 pub struct Files {
+    fence: Fence,
+    bytes_read: Tally,
+    archive_entries: Tally,
+    /// For each game folder, the archives in it that could be opened.
+    archives_in: HashMap<PathBuf, Vec<PathBuf>>,
     /// For each folder, its entries under their names in lower case.
     listings: HashMap<PathBuf, BTreeMap<String, Vec<PathBuf>>>,
     archives: BTreeMap<PathBuf, Archive>,
@@ -26,10 +34,40 @@ pub struct Files {
 }
 
 impl Files {
+    /// For a model at `path`. Only what lies around it and the options' paths can be found.
+    pub fn new(path: &Path, options: &ImportOptions) -> Self {
+        let mut fence = Fence::default();
+        (options.paths().chain([path])).for_each(|given| fence.admit_around(given));
+        Self {
+            fence,
+            bytes_read: Tally::new(limits::READ_BYTES),
+            archive_entries: Tally::new(limits::ARCHIVE_ENTRIES),
+            archives_in: HashMap::new(),
+            listings: HashMap::new(),
+            archives: BTreeMap::new(),
+            read: BTreeSet::new(),
+            broken: BTreeMap::new(),
+        }
+    }
+
+    /// Admits a game's part of a folder that the user did not name, and which may be a home folder.
+    pub fn admit_game_in(&mut self, root: &Path) {
+        let is_of_a_game =
+            |name: &str| matches!(name, "models" | "materials") || vpk::is_index_name(name);
+        let entries = self.entries(root, is_of_a_game);
+        (entries.iter()).for_each(|entry| self.fence.admit_entry(entry));
+    }
+
+    /// Says which files were found but lay outside, if any did.
+    pub fn complaint(&self) -> Option<String> {
+        self.fence.complaint()
+    }
+
     /// Reads a file. The path may continue into an archive, as `pak01_dir.vpk/models/a.mdl` does.
     pub fn open(&mut self, path: &Path) -> Result<Input> {
         if let Some((archive, inner)) = split_archive(path) {
-            let (bytes, part) = self.archive(archive)?.read(&inner)?;
+            self.archive(archive)?;
+            let (bytes, part) = self.archives[archive].read(&inner, &mut self.bytes_read)?;
             self.read.insert(part);
             return Ok(Input::new(path.to_owned(), bytes));
         }
@@ -44,7 +82,9 @@ impl Files {
         if !metadata.is_file() {
             return Err(unreadable(&"it is not a file"));
         }
-        limits::FILE_BYTES.check(metadata.len().try_into().unwrap_or(usize::MAX), path)?;
+        let len =
+            limits::FILE_BYTES.check(metadata.len().try_into().unwrap_or(usize::MAX), path)?;
+        self.bytes_read.add(len, path)?;
         let bytes = fs::read(path).map_err(|error| unreadable(&error))?;
         self.read.insert(path.to_owned());
         Ok(Input::new(path.to_owned(), bytes))
@@ -92,29 +132,26 @@ impl Files {
     }
 
     /// The files on disk that were read, and the archives that were passed over.
-    pub fn finish(self) -> (Vec<PathBuf>, Vec<ImportError>) {
-        (
-            self.read.into_iter().collect(),
-            self.broken.into_values().collect(),
-        )
+    pub fn finish(&self) -> (Vec<PathBuf>, impl Iterator<Item = &ImportError>) {
+        (self.read.iter().cloned().collect(), self.broken.values())
     }
 
     fn archive(&mut self, path: &Path) -> Result<&Archive> {
         if !self.archives.contains_key(path) {
-            self.archives.insert(path.to_owned(), Archive::open(path)?);
             self.read.insert(path.to_owned());
+            let archive = Archive::open(path, &mut self.bytes_read, &mut self.archive_entries)?;
+            self.archives.insert(path.to_owned(), archive);
         }
         Ok(&self.archives[path])
     }
 
     fn archives_in(&mut self, folder: &Path) -> Vec<PathBuf> {
-        let entries = self
-            .listing(folder)
-            .iter()
-            .filter(|(name, _)| vpk::is_index_name(name));
-        let mut found: Vec<_> = entries.flat_map(|(_, paths)| paths.clone()).collect();
+        if let Some(known) = self.archives_in.get(folder) {
+            return known.clone();
+        }
+        let mut found = self.entries(folder, vpk::is_index_name);
         found.retain(|path| {
-            if !path.is_file() || self.broken.contains_key(path) {
+            if !self.fence.passes(path) {
                 return false;
             }
             let error = self.archive(path).err();
@@ -122,18 +159,41 @@ impl Files {
                 .map(|error| self.broken.insert(path.clone(), error))
                 .is_none()
         });
+        self.archives_in.insert(folder.to_owned(), found.clone());
         found
     }
 
+    /// Those whose names, in lower case, are `wanted`.
+    fn entries(&mut self, folder: &Path, wanted: fn(&str) -> bool) -> Vec<PathBuf> {
+        let entries = self.listing(folder).iter().filter(|(name, _)| wanted(name));
+        entries.flat_map(|(_, paths)| paths.clone()).collect()
+    }
+
     /// Folders that differ only in case are all searched: mods unpacked on Linux have such.
-    fn descend(&mut self, folder: &Path, parts: &[&str]) -> Option<PathBuf> {
-        let (first, rest) = parts.split_first()?;
-        let mut matches = self.listing(folder).get(&first.to_lowercase())?.clone();
-        matches.sort_by_key(|path| !path.ends_with(first));
-        matches.into_iter().find_map(|path| match rest {
-            [] => path.is_file().then_some(path),
-            _ => self.descend(&path, rest),
-        })
+    fn descend(&mut self, root: &Path, parts: &[&str]) -> Option<PathBuf> {
+        let mut reached = vec![root.to_owned()];
+        for part in parts {
+            let (folders, name) = (std::mem::take(&mut reached), part.to_lowercase());
+            for folder in folders {
+                let mut matches = self
+                    .listing(&folder)
+                    .get(&name)
+                    .cloned()
+                    .unwrap_or_default();
+                matches.sort_by_key(|path| !path.ends_with(part));
+                reached.extend(matches);
+            }
+            match reached.len() {
+                0 => return None,
+                1 => {}
+                // Links that lead back to their own folder would double the work at each step.
+                _ => {
+                    let mut seen = HashSet::new();
+                    reached.retain(|path| seen.insert(fence::resolve(path)));
+                }
+            }
+        }
+        reached.into_iter().find(|path| self.fence.passes(path))
     }
 
     fn listing(&mut self, folder: &Path) -> &BTreeMap<String, Vec<PathBuf>> {

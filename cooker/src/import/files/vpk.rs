@@ -6,9 +6,11 @@ use std::io::{self, Read, Seek, SeekFrom};
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 
+use super::fence;
 use crate::import::error::{ImportError, ImportErrorKind, Result};
 use crate::import::input::{Input, Record, records};
-use crate::import::{limits, text};
+use crate::import::limits::{self, Tally};
+use crate::import::text;
 
 const SIGNATURE: u32 = 0x55AA_1234;
 /// The part number of data that follows the tree in the index file itself.
@@ -52,7 +54,7 @@ pub struct Archive {
 type Stored = (Entry, Range<usize>);
 
 impl Archive {
-    pub fn open(path: &Path) -> Result<Self> {
+    pub fn open(path: &Path, bytes_read: &mut Tally, entries: &mut Tally) -> Result<Self> {
         let start = Input::new(path.to_owned(), read_range(path, 0, Header::SIZE)?);
         let header = start.read::<Header>(0, "the header")?;
         let tree = match (header.signature, header.version) {
@@ -63,7 +65,8 @@ impl Archive {
                 "not the index of a VPK archive of version 1 or 2 (of a set, name the _dir.vpk)",
             )),
         };
-        let len = limits::FILE_BYTES.check(header.tree_len as usize, path)?;
+        let len = limits::ARCHIVE_INDEX_BYTES.check(header.tree_len as usize, path)?;
+        bytes_read.add(len, path)?;
         let index = Input::new(path.to_owned(), read_range(path, 0, tree + len)?);
 
         // Each level of the tree ends with an empty name, and a blank stands for none.
@@ -76,6 +79,7 @@ impl Archive {
         let mut at = tree;
         while let Some(extension) = next_name(&mut at)? {
             while let Some(folder) = next_name(&mut at)? {
+                entries.add(1, path)?;
                 let files = folders
                     .entry((
                         extension.chars().take(16).collect(),
@@ -83,6 +87,7 @@ impl Archive {
                     ))
                     .or_default();
                 while let Some(name) = next_name(&mut at)? {
+                    entries.add(1, path)?;
                     let entry = index.read::<Entry>(at, "an entry")?.into_inner();
                     let preload =
                         at + Entry::SIZE..at + Entry::SIZE + usize::from(entry.preload_len);
@@ -99,7 +104,7 @@ impl Archive {
     }
 
     /// A file's bytes, and the part of the archive that held them.
-    pub fn read(&self, name: &str) -> Result<(Vec<u8>, PathBuf)> {
+    pub fn read(&self, name: &str, bytes_read: &mut Tally) -> Result<(Vec<u8>, PathBuf)> {
         let index = &self.index;
         let Some((entry, preload)) = self.entry(name) else {
             let message = format!(
@@ -108,8 +113,9 @@ impl Archive {
             return Err(index.error(ImportErrorKind::Unreadable, message));
         };
         let len = limits::FILE_BYTES.check(entry.len as usize, &index.path)?;
+        bytes_read.add(len + preload.len(), &index.path)?;
         let (part, start) = match entry.part {
-            number if number != IN_INDEX && len > 0 => (self.part_path(number), 0),
+            number if number != IN_INDEX && len > 0 => (self.part_path(number)?, 0),
             _ => (index.path.clone(), index.bytes.len() as u64),
         };
         let mut bytes = index.slice(preload.start, preload.len(), name)?.to_vec();
@@ -139,12 +145,21 @@ impl Archive {
         })
     }
 
-    fn part_path(&self, number: u16) -> PathBuf {
-        let stem = super::stem_of(&self.index.path);
+    fn part_path(&self, number: u16) -> Result<PathBuf> {
+        let index = &self.index.path;
+        let stem = super::stem_of(index);
         let base = stem.rsplit_once('_').map_or(&*stem, |(base, _)| base);
-        self.index
-            .path
-            .with_file_name(format!("{base}_{number:03}.vpk"))
+        let part = index.with_file_name(format!("{base}_{number:03}.vpk"));
+        let real_folder = |path: &Path| Some(fence::resolve(path)?.parent()?.to_owned());
+        if part.is_file() && real_folder(&part) == real_folder(index) {
+            return Ok(part);
+        }
+        let message = "cannot be read: each part of an archive must be a file beside its index";
+        Err(ImportError::new(
+            ImportErrorKind::Unreadable,
+            &part,
+            message,
+        ))
     }
 }
 

@@ -16,7 +16,7 @@ pub struct Game {
 }
 
 impl Game {
-    pub fn around(model: &Path, session: &Session) -> Self {
+    pub fn around(model: &Path, session: &mut Session) -> Self {
         // A path such as `a.mdl` or `../a.mdl` shows its `models` folder only once resolved.
         let given = folder_of(model);
         let resolved = std::fs::canonicalize(given.join(".")).unwrap_or_default();
@@ -27,6 +27,7 @@ impl Game {
         };
         let model_folder = roots_above(folder).find_map(|root| folder.strip_prefix(root).ok());
         let mut roots: Vec<_> = roots_above(folder).map(Path::to_owned).collect();
+        (roots.iter()).for_each(|root| session.files.admit_game_in(root));
         roots.extend(session.options.game_dirs.iter().cloned());
         roots.push(given.to_owned());
         Self {

@@ -13,14 +13,13 @@ use super::mdl::Mdl;
 use super::{records, vmt};
 use crate::import::error::Result;
 use crate::import::input::offset;
+use crate::import::limits::{self, Tally};
 use crate::import::session::Session;
-use crate::import::texture::{Images, PLACEHOLDER, plain_material};
-use crate::import::{limits, text};
+use crate::import::text;
+use crate::import::texture::{Images, PLACEHOLDER, or_warn, plain_material};
 use crate::scene::{Alpha, Material, Mesh};
 
 const EYE_WHITE: Rgba<u8> = Rgba([208, 196, 190, 255]);
-/// No real material comes near this many bytes.
-const LONGEST_VMT: usize = 1 << 16;
 
 /// The materials that the meshes use, and the skin table. Renumbers the meshes' slots so that
 /// there is none that no triangle uses.
@@ -67,6 +66,7 @@ pub fn read(
         session,
         folders,
         images: Images::default(),
+        text_read: Tally::new(limits::MATERIAL_BYTES),
         untextured: Vec::new(),
     };
     let mut materials = Vec::new();
@@ -99,6 +99,7 @@ struct Loader<'a, 'b> {
     session: &'a mut Session<'b>,
     folders: Vec<String>,
     images: Images,
+    text_read: Tally,
     /// The materials that name no texture, as those that only reflect do.
     untextured: Vec<String>,
 }
@@ -135,9 +136,7 @@ impl Loader<'_, '_> {
         );
 
         let image = match (keys.text("$iris"), keys.text("$basetexture")) {
-            (Some(iris), _) if vmt.name == "eyes" => self
-                .texture(iris)
-                .map(|iris| Arc::new(over_eye_white(&iris))),
+            (Some(iris), _) if vmt.name == "eyes" => self.eye(iris, &path),
             (Some(texture), _) | (None, Some(texture)) => self.texture(texture),
             (None, None) => None,
         };
@@ -166,9 +165,13 @@ impl Loader<'_, '_> {
             .session
             .files
             .open(path)
+            .and_then(|input| {
+                self.text_read.add(input.bytes.len(), path)?;
+                Ok(input)
+            })
             .map_err(|error| self.session.lack(error))
             .ok()?;
-        let mut vmt = vmt::parse(&input.bytes[..input.bytes.len().min(LONGEST_VMT)]);
+        let mut vmt = vmt::parse(&input.bytes);
         if vmt.name != "patch" {
             // Some materials give their texture only in a block for one class of hardware.
             let variants = vmt
@@ -199,6 +202,13 @@ impl Loader<'_, '_> {
             .values
             .extend(changes.flat_map(|block| block.values));
         Some(patched)
+    }
+
+    /// Each eye has an image of its own, which counts as a texture does.
+    fn eye(&mut self, iris: &str, material: &Path) -> Option<Arc<RgbaImage>> {
+        let iris = self.texture(iris)?;
+        let admitted = self.session.texels.add(iris.pixels().len(), material);
+        or_warn(admitted.map(|()| over_eye_white(&iris)), self.session)
     }
 
     fn texture(&mut self, name: &str) -> Option<Arc<RgbaImage>> {

@@ -1,5 +1,6 @@
 //! The importers, tried through [`import`] on real models and on small ones of our own making.
 
+mod confinement;
 mod damage;
 mod gltf;
 mod goldsrc;

@@ -127,35 +127,6 @@ fn files_that_were_copied_into_one_folder_are_found() {
 }
 
 #[test]
-fn a_model_cannot_name_a_file_outside_the_game() {
-    let mut files = renamed(|name| {
-        if name == VTF {
-            "outside.vtf".into()
-        } else {
-            format!("game/{name}")
-        }
-    });
-    let folder = Folder::new(&files, &format!("game/{MDL}"));
-    let absolute = folder.root.path().join("outside").display().to_string();
-    for name in [
-        "../../outside",
-        "test/../../../outside",
-        "..\\outside",
-        &absolute,
-    ] {
-        files.insert(
-            format!("game/{VMT}"),
-            format!("a {{ $basetexture \"{name}\" }}").into(),
-        );
-        hmd8_samples::write(&files, folder.root.path()).unwrap();
-        assert!(
-            folder.load(&[]).scene.materials[0].image.is_none(),
-            "{name}"
-        );
-    }
-}
-
-#[test]
 fn archives_hold_the_materials_or_the_whole_model() {
     for version in [1, 2] {
         let (mut loose, packed): (Files, Files) = files(&arm())
