@@ -28,11 +28,12 @@ pub fn source(model: &Model, blob_path: &str) -> String {
             while !taken.insert(constant.clone()) {
                 constant = format!("{constant}_{index}");
             }
-            // As a string literal, no name can end the comment or start a doctest.
+            // As a string literal, and as code within it, no name can end the comment, or be
+            // a doctest, a link or HTML.
             _ = writeln!(
                 source,
                 "    #[doc = {:?}]",
-                format!("Named {:?}.", name.replace('`', "'"))
+                format!("Named `{:?}`.", name.replace('`', "'"))
             );
             _ = writeln!(
                 source,

@@ -117,7 +117,7 @@ pub fn run(args: &Args) -> Result<(), Failure> {
     if args.cargo {
         tell_cargo(&cooked[0].files_read, told)?;
     }
-    output::write_all(&files, &cooked[0].files_read)?;
+    output::write_all_creating(args.tim.as_deref(), &files, &cooked[0].files_read)?;
     for (index, report) in reports.iter().enumerate().filter(|_| !args.quiet) {
         tell(format_args!(
             "{}\n{report}",
@@ -154,7 +154,6 @@ fn tell_cargo(files_read: &[PathBuf], warnings: HashSet<&String>) -> Result<(), 
 /// Named after the blob and numbered, so that no name from the model becomes a path.
 fn tims(blob: &[u8], blob_path: &Path, folder: &Path) -> Result<Vec<(PathBuf, Vec<u8>)>, Failure> {
     let model = load(blob, blob_path)?;
-    std::fs::create_dir_all(folder).map_err(|error| Failure::at(folder, error))?;
     let path = |index: usize| folder.join(named_after(blob_path, &format!("{index}.tim")));
     Ok(model
         .textures()

@@ -4,6 +4,7 @@ mod check_exe;
 mod cook;
 mod fuzzing;
 mod inspect;
+mod interrupts;
 mod output;
 mod preview;
 mod progress;

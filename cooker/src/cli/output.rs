@@ -7,6 +7,7 @@ use std::{fs, io};
 use tempfile::NamedTempFile;
 
 use super::Failure;
+use super::interrupts::Held;
 
 /// The file that a path would write to, with links followed.
 fn resolve(path: &Path) -> io::Result<PathBuf> {
@@ -56,26 +57,64 @@ fn is_device(path: &Path) -> bool {
 
 /// Writes every file beside its place, and only then moves each in.
 pub fn write_all(files: &[(PathBuf, Vec<u8>)], inputs: &[PathBuf]) -> Result<(), Failure> {
-    check(files.iter().map(|(path, _)| path), inputs)?;
+    write_all_creating(None, files, inputs)
+}
+
+/// [`write_all`], first creating a folder that some of the files go in. A failure removes it again.
+pub fn write_all_creating(
+    folder: Option<&Path>,
+    files: &[(PathBuf, Vec<u8>)],
+    inputs: &[PathBuf],
+) -> Result<(), Failure> {
     let (devices, files): (Vec<_>, Vec<_>) = files.iter().partition(|(path, _)| is_device(path));
-    let mut staged = Vec::new();
-    for (path, bytes) in files {
-        staged.push((
-            path,
-            stage(path, bytes).map_err(|error| Failure::at(path, error))?,
-        ));
-    }
+    // First, because a pipe can block for ever, and Ctrl-C must still work then.
     for (path, bytes) in devices {
         let failure = fs::write(path, bytes)
             .err()
             .filter(|error| error.kind() != io::ErrorKind::BrokenPipe);
         failure.map_or(Ok(()), |error| Err(Failure::at(path, error)))?;
     }
+
+    // Dropped last, once what follows has cleared itself away.
+    let interrupt = Held::new();
+    let created = folder.map(NewFolders::create).transpose()?;
+    check(files.iter().map(|(path, _)| path), inputs)?;
+    let mut staged = Vec::new();
+    for (path, bytes) in files {
+        let file = stage(path, bytes).map_err(|error| Failure::at(path, error))?;
+        if interrupt.has_come() {
+            return Err(Failure::new("interrupted"));
+        }
+        staged.push((path, file));
+    }
     for (path, (file, target)) in staged {
         file.persist(target)
             .map_err(|failure| Failure::at(path, failure.error))?;
     }
+    created.into_iter().for_each(NewFolders::keep);
     Ok(())
+}
+
+/// Folders that did not exist, innermost first. They are removed when this is dropped.
+struct NewFolders<'a>(Vec<&'a Path>);
+
+impl<'a> NewFolders<'a> {
+    fn create(folder: &'a Path) -> Result<Self, Failure> {
+        let missing = folder.ancestors().take_while(|path| !path.exists());
+        let created = Self(missing.collect());
+        fs::create_dir_all(folder).map_err(|error| Failure::at(folder, error))?;
+        Ok(created)
+    }
+
+    fn keep(mut self) {
+        self.0.clear();
+    }
+}
+
+impl Drop for NewFolders<'_> {
+    fn drop(&mut self) {
+        self.0.iter().for_each(|folder| _ = fs::remove_dir(folder));
+    }
 }
 
 fn stage(path: &Path, bytes: &[u8]) -> io::Result<(NamedTempFile, PathBuf)> {
@@ -85,6 +124,10 @@ fn stage(path: &Path, bytes: &[u8]) -> io::Result<(NamedTempFile, PathBuf)> {
     let mut file = tempfile::Builder::new()
         .prefix(".hmd8-")
         .make_in(folder, |path| fs::File::create_new(path))?;
+    if let Ok(earlier) = fs::metadata(&target) {
+        // Not every file system has permissions to set.
+        _ = file.as_file().set_permissions(earlier.permissions());
+    }
     file.as_file_mut().write_all(bytes)?;
     file.as_file().sync_all()?;
     Ok((file, target))
