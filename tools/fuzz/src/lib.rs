@@ -103,7 +103,9 @@ macro_rules! main {
         }
 
         #[cfg(fuzzing)]
-        libfuzzer_sys::fuzz_target!(|input: &[u8]| _ = run(input));
+        libfuzzer_sys::fuzz_target!(|input: &[u8]| {
+            run(input);
+        });
 
         #[cfg(not(fuzzing))]
         fn main() -> std::io::Result<()> {
