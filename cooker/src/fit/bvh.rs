@@ -92,6 +92,20 @@ impl Bvh {
 
     /// Visits each triangle that crosses the line within `reach` of `origin`, on either side.
     pub fn cross(&self, origin: Vec3A, direction: Vec3A, reach: f32, mut visit: impl FnMut(Hit)) {
+        self.crosses(origin, direction, reach, |hit| {
+            visit(hit);
+            false
+        });
+    }
+
+    /// Whether one of those triangles is `sought`. The rest are not visited.
+    pub fn crosses(
+        &self,
+        origin: Vec3A,
+        direction: Vec3A,
+        reach: f32,
+        mut sought: impl FnMut(Hit) -> bool,
+    ) -> bool {
         let inverse = direction
             .recip()
             .clamp(Vec3A::splat(-1e20), Vec3A::splat(1e20));
@@ -113,15 +127,17 @@ impl Bvh {
             for &(corners, triangle) in self.triangles.iter().skip(node.first).take(node.count) {
                 if let Some((weights, distance)) = intersect(corners, origin, direction)
                     && distance.abs() <= reach
-                {
-                    visit(Hit {
+                    && sought(Hit {
                         triangle,
                         weights,
                         distance,
-                    });
+                    })
+                {
+                    return true;
                 }
             }
         }
+        false
     }
 }
 

@@ -10,6 +10,7 @@ use crate::fit::bvh::{Bvh, Corners, area_vector, mix, sample_by_area};
 use crate::fit::subject::{Subject, Surface};
 
 const POSES: usize = 12;
+const MOST_OBJECTS: usize = 512;
 const RAYS: usize = 400;
 /// A ray or two slips through any crack.
 const STRAY_RAYS: usize = 1;
@@ -22,6 +23,9 @@ pub fn buried(subject: &Subject, surface: &Surface) -> Vec<bool> {
     if objects.len() < 2 || !subject.morphs.is_empty() {
         return is_buried;
     }
+    // Each costs hundreds of rays, and the rest are too small to take many vertices.
+    objects.sort_by_key(|facets| std::cmp::Reverse(facets.len()));
+    objects.truncate(MOST_OBJECTS);
     // The last poses are the extreme ones, and those with the mouth open.
     let count = subject.poses.len();
     let poses = (0..count).rev().take(POSES).chain([0]);
@@ -71,21 +75,19 @@ fn still_unseen(
             let direction = (normal * side
                 + (a * turn.cos() + b * turn.sin()) * (ray % 5) as f32 * 0.4)
                 .normalize();
-            let mut is_blocked = false;
-            bvh.cross(
+            !bvh.crosses(
                 mix(corners(facet), weights) + direction * half * 1.0001,
                 direction,
                 half,
                 |hit| {
                     let blocker = layer(hit.triangle);
                     // Only a face that is turned to the viewer is drawn.
-                    is_blocked |= !blocker.has_holes
+                    !blocker.has_holes
                         && [0, layer(facet).part].contains(&blocker.part)
                         && (blocker.two_sided
-                            || area_vector(corners(hit.triangle)).dot(direction) > 0.0);
+                            || area_vector(corners(hit.triangle)).dot(direction) > 0.0)
                 },
-            );
-            !is_blocked
+            )
         };
         !samples.is_empty()
             && samples

@@ -28,6 +28,9 @@ const LARGEST_LIKELY: f32 = 1024.0;
 /// In inches: about where the format's coarsest unit ends.
 const FURTHEST: f32 = 1e8;
 
+/// At one point. Simplifying takes the square of their number in time.
+const MOST_FACETS_MEETING: usize = 4096;
+
 /// A model that can be fitted to any number of budgets.
 pub struct Subject {
     /// It has at least one clip, and its loops are closed.
@@ -107,8 +110,23 @@ impl Subject {
             size,
             finest_unit: i8::MAX,
         };
+        subject.check_crowding()?;
         subject.check_range()?;
         Ok(subject)
+    }
+
+    fn check_crowding(&self) -> Result<(), FitError> {
+        for surface in self.lods.iter().chain([&self.surface]) {
+            let mut meeting = vec![0; surface.points.len()];
+            let corners = surface.facets.iter().flat_map(|facet| facet.points);
+            corners.for_each(|point| meeting[point] += 1);
+            if let Some(count) = meeting.into_iter().find(|&n| n > MOST_FACETS_MEETING) {
+                return Err(FitError::Unfit(format!(
+                    "{count} triangles meet at one vertex, where the limit is {MOST_FACETS_MEETING}"
+                )));
+            }
+        }
+        Ok(())
     }
 
     /// Refuses numbers so large that the fitting's floats would overflow.
