@@ -17,12 +17,8 @@ pub const FILE_BYTES: Limit = Limit {
     most: 256 << 20,
     what: "bytes in one file",
 };
-pub const TOTAL_BYTES: Limit = Limit {
-    most: 512 << 20,
-    what: "bytes of model files",
-};
 pub const READ_BYTES: Limit = Limit {
-    most: 1 << 30,
+    most: 512 << 20,
     what: "bytes read in all",
 };
 pub const ARCHIVE_INDEX_BYTES: Limit = Limit {
@@ -65,6 +61,12 @@ pub const TRIANGLES: Limit = Limit {
     most: 4_000_000,
     what: "triangles",
 };
+/// Instances and shared tables let a small file stand for a great deal. Each byte that is read
+/// raises this by a quarter, which is more than any format needs to store them one by one.
+pub const UNSTORED_GEOMETRY: Limit = Limit {
+    most: 500_000,
+    what: "vertices and triangles, most of them repeats of the same data",
+};
 pub const MORPH_OFFSETS: Limit = Limit {
     most: 4_000_000,
     what: "morph offsets",
@@ -100,6 +102,15 @@ pub const KEYS: Limit = Limit {
 pub const FRAMES: Limit = Limit {
     most: 65_536,
     what: "frames in one clip",
+};
+pub const ALL_FRAMES: Limit = Limit {
+    most: 1_000_000,
+    what: "frames in the chosen clips (choose fewer with --clips)",
+};
+/// A bone that keeps still is stored once, but is placed in every frame.
+pub const PLACINGS: Limit = Limit {
+    most: 50_000_000,
+    what: "bones times frames in the chosen clips (choose fewer with --clips)",
 };
 pub const POSES: Limit = Limit {
     most: 12_000_000,
@@ -146,6 +157,10 @@ pub struct Tally {
 impl Tally {
     pub fn new(limit: Limit) -> Self {
         Self { limit, total: 0 }
+    }
+
+    pub fn raise_limit(&mut self, by: usize) {
+        self.limit.most += by;
     }
 
     pub fn add(&mut self, count: usize, path: &Path) -> Result<()> {

@@ -9,15 +9,24 @@ use super::options::ImportOptions;
 use super::{limits, text};
 
 /// The indices of the clips to decode, in the order asked for.
-pub fn clips(known: &[ClipSummary], options: &ImportOptions, path: &Path) -> Result<Vec<usize>> {
+pub fn clips(
+    known: &[ClipSummary],
+    bones: usize,
+    options: &ImportOptions,
+    path: &Path,
+) -> Result<Vec<usize>> {
     limits::CLIPS.check(known.len(), path)?;
-    if options.no_clips {
-        return Ok(Vec::new());
-    }
-    if options.clips.is_empty() {
-        return Ok((0..known.len()).collect());
-    }
-    matching(known, &options.clips, path)
+    let chosen = if options.no_clips {
+        Vec::new()
+    } else if options.clips.is_empty() {
+        (0..known.len()).collect()
+    } else {
+        matching(known, &options.clips, path)?
+    };
+    let frames = (chosen.iter()).map(|&index| limits::FRAMES.check(known[index].frames, path));
+    let frames = limits::ALL_FRAMES.check(frames.sum::<Result<_>>()?, path)?;
+    limits::PLACINGS.check(frames.saturating_mul(bones), path)?;
+    Ok(chosen)
 }
 
 /// The clips that the patterns name. It is an error for a pattern to name none.

@@ -14,12 +14,12 @@ pub struct Session<'a> {
     pub options: &'a ImportOptions,
     pub files: Files,
     pub meshes: Tally,
-    pub vertices: Tally,
-    pub triangles: Tally,
     pub morph_offsets: Tally,
     pub poses: Tally,
     pub texels: Tally,
-    bytes: Tally,
+    vertices: Tally,
+    triangles: Tally,
+    geometry: Tally,
     warnings: Vec<String>,
     left_out: BTreeSet<&'static str>,
     /// For each material that got a placeholder, why.
@@ -34,21 +34,31 @@ impl<'a> Session<'a> {
             meshes: Tally::new(limits::MESHES),
             vertices: Tally::new(limits::VERTICES),
             triangles: Tally::new(limits::TRIANGLES),
+            geometry: Tally::new(limits::UNSTORED_GEOMETRY),
             morph_offsets: Tally::new(limits::MORPH_OFFSETS),
             poses: Tally::new(limits::POSES),
             texels: Tally::new(limits::TEXELS),
-            bytes: Tally::new(limits::TOTAL_BYTES),
             warnings: Vec::new(),
             left_out: BTreeSet::new(),
             placeholders: BTreeSet::new(),
         }
     }
 
-    /// Reads a file that stays in memory until the import ends.
+    /// Reads one of the model's own files, as against a material or a texture.
     pub fn load(&mut self, path: &Path) -> Result<Input> {
         let input = self.files.open(path)?;
-        self.bytes.add(input.bytes.len(), path)?;
+        self.geometry.raise_limit(input.bytes.len() / 4);
         Ok(input)
+    }
+
+    pub fn add_vertices(&mut self, count: usize, path: &Path) -> Result<()> {
+        self.vertices.add(count, path)?;
+        self.geometry.add(count, path)
+    }
+
+    pub fn add_triangles(&mut self, count: usize, path: &Path) -> Result<()> {
+        self.triangles.add(count, path)?;
+        self.geometry.add(count, path)
     }
 
     pub fn warn(&mut self, warning: impl AsRef<str>) {

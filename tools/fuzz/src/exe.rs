@@ -1,15 +1,14 @@
 //! Programs, through `hmd8 check-exe --mend`.
 
 use hmd8_cooker::hazards;
+use hmd8_samples::exe::{self, BASE, HEADER_LEN};
 
 use crate::Choices;
 
-const HEADER_LEN: usize = 2048;
 /// The part of the header that is read. An input leaves the rest out, and mutation has no use for it.
 const FIELDS_LEN: usize = 32;
 
 pub fn seeds() -> Vec<Vec<u8>> {
-    const BASE: u32 = 0x8001_0000;
     let code = [
         0x3C08_8001, // lui t0, 0x8001
         0x2508_0030, // addiu t0, t0, 0x30
@@ -28,11 +27,10 @@ pub fn seeds() -> Vec<Vec<u8>> {
         0,
         BASE + 0x20,
     ];
-    let space = [*b"HMD8", *b"MEND", [48, 0, 0, 0]].map(u32::from_le_bytes);
-    let body = [&code[..], &space, &[0; 12]].concat();
-    let fields = [0, 0, BASE, 0, BASE, body.len() as u32 * 4];
-    let words = fields.iter().chain(&body).flat_map(|w| w.to_le_bytes());
-    vec![b"PS-X EXE".iter().copied().chain(words).collect()]
+    let programs = [exe::with_space(&code), exe::mendable()];
+    programs
+        .map(|exe| [&exe[..FIELDS_LEN], &exe[HEADER_LEN..]].concat())
+        .into()
 }
 
 pub fn check(_: Choices, file: &[u8]) -> bool {

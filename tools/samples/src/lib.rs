@@ -4,6 +4,7 @@
 
 mod bytes;
 pub mod damage;
+pub mod exe;
 pub mod fox;
 pub mod gltf;
 pub mod goldsrc;

@@ -25,6 +25,12 @@ pub fn read(
 ) -> Result<(Vec<ClipSummary>, Vec<Clip>)> {
     let animations = &file.document.animations;
     limits::CLIPS.check(animations.len(), &file.path)?;
+    // Counted first, because any number of animations may share their keys.
+    let mut keys = limits::Tally::new(limits::KEYS);
+    for input in animations.iter().flat_map(inputs) {
+        let accessor = file.get(&file.document.accessors, input, "accessor")?;
+        keys.add(accessor.count, &file.path)?;
+    }
     let listed = animations
         .iter()
         .map(|animation| summary(file, animation, session))
@@ -32,10 +38,10 @@ pub fn read(
     let (mut known, starts): (Vec<_>, Vec<_>) = listed.into_iter().unzip();
     select::name_apart(&mut known);
 
-    let chosen = select::clips(&known, session.options, &file.path)?;
+    let chosen = select::clips(&known, skeleton.bones.len(), session.options, &file.path)?;
     let weights: usize = morphed.values().map(|(_, weights)| weights.len()).sum();
     for &index in &chosen {
-        let frames = limits::FRAMES.check(known[index].frames, &file.path)?;
+        let frames = known[index].frames;
         let channels = animations[index].channels.len();
         // A bone has up to three channels.
         let moved = channels.min(skeleton.bones.len()).max(channels / 3);
@@ -56,11 +62,15 @@ pub fn read(
     Ok((known, clips))
 }
 
+/// The accessors of its key times.
+fn inputs(animation: &Animation) -> BTreeSet<usize> {
+    animation.samplers.iter().map(|curve| curve.input).collect()
+}
+
 /// Also returns when the animation starts: Blender's begin at frame 1.
 fn summary(file: &File, animation: &Animation, session: &Session) -> Result<(ClipSummary, f32)> {
-    let inputs = BTreeSet::from_iter(animation.samplers.iter().map(|curve| curve.input));
     let mut times = Vec::new();
-    for input in inputs {
+    for input in inputs(animation) {
         let keys = file.rows(input)?.values;
         if !(keys.is_sorted() && keys.iter().all(|time| time.abs() < limits::MAGNITUDE)) {
             return Err(file.damaged(format!(

@@ -112,7 +112,7 @@ impl Reader<'_, '_> {
         let count = file
             .get(&file.document.accessors, positions, "accessor")?
             .count;
-        self.session.vertices.add(count, &file.path)?;
+        self.session.add_vertices(count, &file.path)?;
         let (slot, mapping) = self
             .materials
             .slot(file, primitive.material, self.session)?;
@@ -156,8 +156,7 @@ impl Reader<'_, '_> {
             )));
         }
         self.session
-            .triangles
-            .add(corners.len() / if mode == 4 { 3 } else { 1 }, &file.path)?;
+            .add_triangles(corners.len() / if mode == 4 { 3 } else { 1 }, &file.path)?;
         let triangles: Vec<[u32; 3]> = match mode {
             4 => corners.as_chunks().0.to_vec(),
             5 => tidy::strip(&corners).collect(),

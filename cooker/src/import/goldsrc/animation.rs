@@ -88,9 +88,9 @@ impl<'a> Sequences<'a> {
     /// The first frame of the idle, if there is any sequence, and the chosen clips.
     pub fn read(&self, session: &mut Session) -> Result<(Option<Vec<Transform>>, Vec<Clip>)> {
         let (path, options) = (&self.input.path, session.options);
-        let chosen = select::clips(&self.known, options, path)?;
+        let chosen = select::clips(&self.known, self.bones.len(), options, path)?;
         for &index in &chosen {
-            let frames = limits::FRAMES.check(self.known[index].frames, path)?;
+            let frames = self.known[index].frames;
             session.poses.add(
                 frames * self.bones.len() * self.records[index].blend_count.clamp(1, 4) as usize,
                 path,

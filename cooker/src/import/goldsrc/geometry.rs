@@ -121,7 +121,7 @@ impl Reader<'_> {
             for [a, b, c] in self.triangles(offset(0, record.commands), session)? {
                 for corner in [a, b, c] {
                     if let Entry::Vacant(place) = places.entry(corner) {
-                        session.vertices.add(1, &input.path)?;
+                        session.add_vertices(1, &input.path)?;
                         place.insert(mesh.vertices.len() as u32);
                         mesh.vertices.push(vertex(corner)?);
                     }
@@ -144,9 +144,7 @@ impl Reader<'_> {
             let corners = self
                 .input
                 .values::<Corner>(at + 2, count.unsigned_abs(), "corners")?;
-            session
-                .triangles
-                .add(corners.len().saturating_sub(2), &self.input.path)?;
+            session.add_triangles(corners.len().saturating_sub(2), &self.input.path)?;
             match count {
                 0 => return Ok(triangles),
                 1.. => triangles.extend(tidy::strip(&corners)),

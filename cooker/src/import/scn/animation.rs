@@ -45,7 +45,7 @@ pub fn read(
     let mut known = known.collect::<Result<Vec<_>>>()?;
     select::name_apart(&mut known);
 
-    let chosen = select::clips(&known, session.options, path)?;
+    let chosen = select::clips(&known, tree.bones.len(), session.options, path)?;
     let chosen = Vec::from_iter(
         chosen
             .into_iter()
@@ -54,10 +54,9 @@ pub fn read(
     for (key, summary) in &chosen {
         let tracks = by_clip.get(key).map_or(&[][..], Vec::as_slice);
         let channels: usize = tracks.iter().map(|track| 1 + track.morphs.len()).sum();
-        session.poses.add(
-            tree.bones.len() + limits::FRAMES.check(summary.frames, path)? * channels,
-            path,
-        )?;
+        session
+            .poses
+            .add(tree.bones.len() + summary.frames * channels, path)?;
         session.leave_out("UV keys", tracks.iter().any(|track| track.has_uv_keys));
         session.leave_out(
             "fading",

@@ -59,7 +59,7 @@ impl<'a> Meshes<'a> {
                     .iter()
                     .any(|range| range.has_second_texture),
             );
-            session.vertices.add(geometry.positions.len(), path)?;
+            session.add_vertices(geometry.positions.len(), path)?;
             limits::BONES.check(geometry.skin.len(), path)?;
 
             let mut mesh =
@@ -123,7 +123,7 @@ impl<'a> Meshes<'a> {
             let Some(run) = geometry.triangles.get(range).filter(|run| !run.is_empty()) else {
                 continue;
             };
-            session.triangles.add(run.len(), scene)?;
+            session.add_triangles(run.len(), scene)?;
             let key = (
                 scene,
                 texture,

@@ -179,7 +179,8 @@ impl Builder<'_> {
                     mesh.vertices.push(self.vertex(&self.vertices[index])?);
                 }
             }
-            session.vertices.add(places.len(), &input.path)?;
+            session.add_triangles(triangles.len(), &input.path)?;
+            session.add_vertices(places.len(), &input.path)?;
             mesh.triangles
                 .extend(triangles.iter().map(|corners| Triangle {
                     corners: corners.map(|corner| places[&corner]),

@@ -79,7 +79,7 @@ fn animate(
 ) -> Result<(Vec<Transform>, Vec<Clip>)> {
     let (mdl, options) = (library.model(), session.options);
     let path = &mdl.input.path;
-    let chosen = select::clips(known, options, path)?;
+    let chosen = select::clips(known, mdl.bones.len(), options, path)?;
     let still = chosen
         .iter()
         .filter(|&&index| library.sequence(library.playable[index]).marks_time);
