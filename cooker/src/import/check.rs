@@ -5,7 +5,7 @@ use std::path::Path;
 use glam::{Affine3A, Vec2, Vec3, Vec4};
 
 use super::error::{ImportError, ImportErrorKind, Result};
-use super::limits::MAGNITUDE;
+use super::limits::{self, MAGNITUDE};
 use super::session::Session;
 use crate::scene::{Clip, Scene, Transform, model_space};
 
@@ -20,6 +20,11 @@ pub fn scene(scene: &mut Scene, session: &mut Session, path: &Path) -> Result<()
             path,
             "it has no triangles to draw",
         ));
+    }
+    let mut depths = Vec::new();
+    for bone in &scene.bones {
+        let depth = bone.parent.map_or(1, |parent| depths[parent] + 1);
+        depths.push(limits::BONE_DEPTH.check(depth, path)?);
     }
     if let Some(place) = first_unsound(scene) {
         let message = format!(

@@ -33,6 +33,10 @@ pub const BONES: Limit = Limit {
     most: 16_384,
     what: "bones",
 };
+pub const BONE_DEPTH: Limit = Limit {
+    most: 1024,
+    what: "bones in one chain",
+};
 pub const MESHES: Limit = Limit {
     most: 16_384,
     what: "meshes",

@@ -165,6 +165,11 @@ fn geometry() {
         "above 1e9",
         nodes(json!({ "mesh": 0, "scale": [2e9, 1, 1] }), 1),
     );
+    let chain = gltf(|_, document| {
+        let links = (1..1025).map(|next| json!({ "children": [next] }));
+        document["nodes"] = links.chain([json!({ "mesh": 0 })]).collect();
+    });
+    expect(Error, "1025 bones in one chain", chain);
     let meshes = gltf(|_, document| {
         document["meshes"][0]["primitives"] = copies(primitive(document), 16_385);
     });
