@@ -40,3 +40,7 @@ id! {
     /// A kind of event, shared by all of a model's events that have the same name.
     EventId
 }
+id! {
+    /// One of a pool manifest's models, the same in every level.
+    ModelId
+}

@@ -2,7 +2,8 @@
 //!
 //! A [`Model`] borrows a blob from `hmd8 cook`. A [`Player`] turns time into a [`Posture`], and a
 //! [`Renderer`] links that into the game's ordering table. There is no heap and no global state. On
-//! a host the same code runs on a software GTE.
+//! a host the same code runs on a software GTE. A [`Pool`] holds a whole game's models, a level at
+//! a time.
 //!
 //! ```
 //! use hmd8::{Camera, Instance, Micros, Model, Player, Projection, Renderer, Target, VramPoint};
@@ -44,6 +45,7 @@ mod ids;
 pub mod math;
 mod mend;
 mod model;
+mod pool;
 #[cfg(all(feature = "psx", target_arch = "mips"))]
 mod psx_types;
 mod texture;
@@ -59,12 +61,13 @@ pub use draw::{
 };
 pub use format::{DEFAULT_MAX_VERTICES, HMD8_AFFINE_BYTES, RENDER_FACE_INDEX_MASK};
 pub use gameplay::{Figure, Hit, Ray};
-pub use ids::{AttachmentId, BoneId, ClipId, EventId};
+pub use ids::{AttachmentId, BoneId, ClipId, EventId, ModelId};
 pub use model::{
     Aligned, Body, BodyGroup, BoneRange, FaceWordError, GteVertexWords, LoadError, Model,
     RenderFacePayload, RenderFaces, StudioHitbox, Triangle, VertexWords, compact_visible_bodies,
     strip,
 };
+pub use pool::{Level, Pool, PoolError};
 pub use texture::{
     Blend, TextureBinding, TextureDepth, TextureError, TextureImage, Textures, VramPoint, VramRect,
 };

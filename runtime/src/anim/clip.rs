@@ -3,8 +3,9 @@
 use super::{InterpolatedModelFrame, Micros, Palette, Phase, Pose};
 use crate::format::chunks::{ClipInfo, EventRecord, HiddenKey, MorphKey, NameList, RootKey};
 use crate::format::{take, take_one};
-use crate::hma1::{self, Affine};
-use crate::{ClipId, EventId, Model};
+use crate::format::pack::ClipPieceHead;
+use crate::hma1::{Affine, ClipKeys};
+use crate::{ClipId, EventId, LoadError, Model};
 
 /// What the `CLIP` chunk holds for one clip.
 #[derive(Clone, Copy, Debug, Default)]
@@ -36,7 +37,7 @@ impl<'a> ClipExtras<'a> {
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum Keys<'a> {
     Palette(Palette<'a>),
-    Tracks(hma1::ClipKeys<'a>),
+    Tracks(ClipKeys<'a>),
 }
 
 /// One of a model's clips.
@@ -68,6 +69,34 @@ impl From<&EventRecord> for Event {
 }
 
 impl<'a> Clip<'a> {
+    /// A piece of a pack. Only [`check`](Self::check) makes it safe to play.
+    pub(crate) fn from_piece(mut piece: &'a [u8], model: &Model) -> Option<Self> {
+        let piece = &mut piece;
+        let head: &ClipPieceHead = take_one(piece)?;
+        let extras = ClipExtras::parse(take(piece, head.extras_bytes as usize)?)?;
+        let (bones, frames) = (model.bone_count(), usize::from(head.frames));
+        let count_if = |flag: u16| if head.flags & flag != 0 { frames } else { 0 };
+        let keys = match &model.tracks {
+            Some(tracks) => Keys::Tracks(ClipKeys::parse(piece, 0, tracks.model.bone_count())?),
+            None if !(1..=255).contains(&frames) => return None,
+            None => Keys::Palette(Palette {
+                bones,
+                frames,
+                records: take(piece, frames * bones)?,
+                mouths: take(piece, count_if(ClipPieceHead::MOUTHS))?,
+                times: take(piece, count_if(ClipPieceHead::TIMES))?,
+            }),
+        };
+        Some(Self { keys, extras })
+    }
+
+    pub(crate) fn check(&self) -> Result<(), LoadError> {
+        match &self.keys {
+            Keys::Palette(_) => Ok(()),
+            Keys::Tracks(keys) => keys.check(),
+        }
+    }
+
     /// How long it takes. A plain file rounds this up to a tenth of a second.
     pub fn duration(&self) -> Micros {
         self.extras.duration
@@ -118,7 +147,7 @@ impl<'a> Palette<'a> {
 }
 
 impl<'a> Model<'a> {
-    /// A clip, or `None` if the model has no such clip.
+    /// A clip, or `None` if the model has no such clip, or its level in a pool does not.
     #[inline]
     pub fn clip(&self, id: impl Into<ClipId>) -> Option<Clip<'a>> {
         self.clip_by_index(id.into().index())
@@ -126,6 +155,9 @@ impl<'a> Model<'a> {
 
     fn clip_by_index(&self, index: usize) -> Option<Clip<'a>> {
         let record = self.clips.get(index)?;
+        if let Some(subset) = &self.subset {
+            return subset.clip(self, index);
+        }
         let keys = match &self.tracks {
             Some(tracks) => Keys::Tracks(tracks.model.clip(index)?),
             None => Keys::Palette(self.palette.slice(record.first(), record.frames())),

@@ -1,6 +1,7 @@
 //! Palette frames: every bone's finished transform, stored.
 
 use super::MOUTH_OPEN;
+use super::clip::Keys;
 use crate::format::{MouthRecord, PaletteRecord};
 use crate::{BoneId, BoneTransform, Model};
 
@@ -121,11 +122,23 @@ impl InterpolatedModelFrame<'_> {
 impl<'a> Model<'a> {
     /// The number of palette frames over all clips.
     pub fn frame_count(&self) -> usize {
-        self.palette.frames
+        match self.subset {
+            None => self.palette.frames,
+            Some(_) => (self.clips.iter().map(|clip| clip.first() + clip.frames())).fold(1, usize::max),
+        }
     }
 
-    /// A palette frame. One past the end means the first.
+    /// A palette frame. One past the end, or one that a pool's level lacks, means the first.
     pub fn frame(&self, index: usize) -> ModelFrame<'a> {
-        self.palette.frame(index)
+        let pooled = self.subset.and_then(|subset| {
+            subset.clip_ids().find_map(|id| {
+                let local = index.checked_sub(self.clips.get(id.index())?.first())?;
+                match self.clip(id)?.keys {
+                    Keys::Palette(palette) if local < palette.frames => Some(palette.frame(local)),
+                    _ => None,
+                }
+            })
+        });
+        pooled.unwrap_or_else(|| self.palette.frame(index))
     }
 }

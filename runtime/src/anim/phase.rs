@@ -2,6 +2,7 @@
 //!
 //! New code is better served by [`Clip`](crate::Clip), which blends more finely.
 
+use super::clip::Keys;
 use crate::format::ClipRecord;
 use crate::{ClipId, Model};
 
@@ -10,7 +11,7 @@ use crate::{ClipId, Model};
 pub type Sample = (usize, usize, u32);
 
 impl Model<'_> {
-    /// The number of clips.
+    /// The number of clips. A level in a pool may hold only some: see [`clip`](Self::clip).
     #[inline]
     pub fn clip_count(&self) -> usize {
         self.clips.len()
@@ -20,6 +21,14 @@ impl Model<'_> {
     fn clip_record(&self, clip: ClipId) -> (usize, ClipRecord) {
         let index = clip.index().min(self.clips.len().saturating_sub(1));
         (index, self.clips.get(index).copied().unwrap_or_default())
+    }
+
+    /// In 256ths of a source frame.
+    fn track_length(&self, clip: usize) -> u32 {
+        match self.clip(clip).map(|clip| clip.keys) {
+            Some(Keys::Tracks(keys)) => keys.intervals() * 256,
+            _ => 256,
+        }
     }
 
     fn last_frame(&self) -> usize {
@@ -45,8 +54,8 @@ impl Model<'_> {
     /// A clip's last sample.
     pub fn clip_end_pose(&self, clip: impl Into<ClipId>) -> Sample {
         let (index, record) = self.clip_record(clip.into());
-        if let Some(tracks) = &self.tracks {
-            return (index, index, tracks.model.clip_intervals(index) * 256);
+        if self.has_tracks() {
+            return (index, index, self.track_length(index));
         }
         let last = self.clip_frame(index, record.frames() - 1);
         (last, last, 0)
@@ -80,12 +89,8 @@ impl Model<'_> {
             Some(product) => product / duration,
             None => (elapsed as u64 * whole as u64 / duration as u64) as u32,
         };
-        if let Some(tracks) = &self.tracks {
-            return (
-                index,
-                index,
-                scaled(tracks.model.clip_intervals(index) * 256),
-            );
+        if self.has_tracks() {
+            return (index, index, scaled(self.track_length(index)));
         }
 
         let count = record.frames();
@@ -98,14 +103,17 @@ impl Model<'_> {
         if count == 1 {
             return (frame(0), frame(0), 0);
         }
-        if self.palette.times.is_empty() {
+        let times = match self.clip(index).map(|clip| clip.keys) {
+            Some(Keys::Palette(palette)) => palette.times,
+            _ => &[],
+        };
+        if times.is_empty() {
             let position = scaled(16 * (count as u32 - !looping as u32));
             let local = (position as usize / 16).min(count - 1);
             return (frame(local), frame(next(local)), position & 15);
         }
 
-        let time =
-            |local: usize| self.palette.times[(frame(0) + local).min(self.last_frame())] as u32;
+        let time = |local: usize| times[local.min(times.len() - 1)] as u32;
         let now = scaled(255 + looping as u32);
         let local = (1..count).take_while(|&later| time(later) <= now).count();
         let wrapped = looping && next(local) == 0;

@@ -77,7 +77,7 @@ impl From<ClipId> for Play {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum PoseError {
-    /// The model has no such clip.
+    /// The model has no such clip, or its level in a pool does not.
     NoSuchClip(ClipId),
     /// The model has no such bone.
     NoSuchBone(BoneId),
@@ -92,7 +92,7 @@ pub enum PoseError {
 impl fmt::Display for PoseError {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
-            Self::NoSuchClip(clip) => write!(f, "the model has no clip {}", clip.0),
+            Self::NoSuchClip(clip) => write!(f, "the model, or its level, has no clip {}", clip.0),
             Self::NoSuchBone(bone) => write!(f, "the model has no bone {}", bone.0),
             Self::ScratchTooShort(needed) => write!(f, "posing needs {needed} scratch entries"),
             Self::NeedsTracks => f.write_str("a layer needs a model cooked with --anim tracks"),

@@ -1,5 +1,6 @@
 //! Every bone's transform at one moment, whichever way the model is animated.
 
+use super::clip::Keys;
 use super::{BlendedFrame, InterpolatedModelFrame};
 use crate::hma1::Affine;
 use crate::{BoneId, BoneTransform, Model};
@@ -58,7 +59,8 @@ impl<'a> Model<'a> {
     /// 64ths.
     ///
     /// Tracks are evaluated into `scratch`. If that is shorter than their
-    /// [`bone_count`](crate::hma1::Model::bone_count), the pose is palette frame 0.
+    /// [`bone_count`](crate::hma1::Model::bone_count), or a pool's level lacks the clip, the pose
+    /// is palette frame 0.
     pub fn pose<'s>(
         &self,
         a: usize,
@@ -73,11 +75,12 @@ impl<'a> Model<'a> {
         let Some(tracks) = &self.tracks else {
             return Pose::Palette(self.frame(a).interpolate(self.frame(b), k));
         };
-        let clip = a.min(self.clip_count() - 1);
-        match tracks
-            .model
-            .decode_with(clip, k, tracks.jaw_at(mouth), scratch)
-        {
+        let Some(Keys::Tracks(keys)) = self.clip(a.min(self.clip_count() - 1)).map(|clip| clip.keys)
+        else {
+            return self.first_pose();
+        };
+        let skeleton = &tracks.model.skeleton;
+        match skeleton.evaluate(&keys, k, &tracks.jaw_at(mouth), scratch) {
             Some(bones) => Pose::Tracks {
                 bones,
                 map: tracks.map,

@@ -19,7 +19,7 @@ pub struct Jaw {
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
 pub struct Tracks<'a> {
-    /// The skeleton and its clips.
+    /// The skeleton and its clips. Of a model from a pool, the skeleton alone.
     pub model: hma1::Model<'a>,
     /// The track bone of each of the model's bones.
     pub map: &'a [u8],
@@ -38,9 +38,6 @@ impl<'a> Tracks<'a> {
         let map: &[u8] = take(&mut rest, head.bones.get().into()).ok_or(short)?;
         let padding = (layout.tracks.end - rest.len()) % 2;
         let model = hma1::Model::new(rest.get(padding..).ok_or(short)?)?;
-        if model.clip_count() < layout.header.clip_count() as usize {
-            return Err(LoadError::Tracks("it has fewer clips than the model"));
-        }
         let jaw = (head.jaw != NO_BONE).then(|| Jaw {
             bone: head.jaw,
             post: head.flags & 1 != 0,

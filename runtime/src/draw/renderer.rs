@@ -59,6 +59,10 @@ pub enum DrawError {
     Mirrored,
     /// The instance's scale is zero or less.
     NoSize,
+    /// The model is from a pool, and its level does not list the instance's body.
+    BodyNotInLevel,
+    /// The model is from a pool, and its level does not list the instance's skin.
+    SkinNotInLevel,
 }
 
 impl fmt::Display for DrawError {
@@ -67,6 +71,8 @@ impl fmt::Display for DrawError {
             Self::EmptyTable => "the ordering table has no slots",
             Self::Mirrored => "the camera's and the instance's rotations make a mirror image",
             Self::NoSize => "the instance's scale is not above zero",
+            Self::BodyNotInLevel => "the manifest does not list this body for this level",
+            Self::SkinNotInLevel => "the manifest does not list this skin for this level",
         })
     }
 }
@@ -140,6 +146,8 @@ impl Renderer {
             return Err(DrawError::NoSize);
         } else if view.mirrored {
             return Err(DrawError::Mirrored);
+        } else if let Some(subset) = &model.subset {
+            subset.check_drawable(model, instance.body(model), instance.skin)?;
         }
 
         let mut call = Call {

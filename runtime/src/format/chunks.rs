@@ -3,7 +3,7 @@
 //! Everything here is aligned, so records use native integers.
 
 use super::{records, take, take_one};
-use crate::{BoneTransform, LoadError};
+use crate::{BoneTransform, LoadError, VramRect};
 
 pub const MAGIC: [u8; 4] = *b"HMDX";
 pub const VERSION: u32 = 1;
@@ -164,6 +164,29 @@ impl Info {
 
 impl TextureRecord {
     pub const UNLIT: u8 = 1;
+
+    /// Whether this stands in a pack for a texture that the level does not use.
+    #[inline]
+    pub fn is_absent(&self) -> bool {
+        self.colours == 0
+    }
+
+    /// Its palette's rectangle and its texels'. Those of an absent one are empty.
+    pub fn rects(&self) -> [VramRect; 2] {
+        let rect = |[x, y]: [u16; 2], [width, height]: [u16; 2]| match self.is_absent() {
+            true => VramRect::default(),
+            false => VramRect {
+                x,
+                y,
+                width,
+                height,
+            },
+        };
+        [
+            rect(self.palette_place, [self.colours, 1]),
+            rect(self.place, self.size),
+        ]
+    }
 }
 
 impl ClipInfo {

@@ -5,6 +5,7 @@
 
 pub mod chunks;
 mod layout;
+pub mod pack;
 mod palette;
 pub mod stream;
 pub mod tracks;

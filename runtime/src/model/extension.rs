@@ -10,7 +10,33 @@ use crate::format::chunks::{
 };
 use crate::format::stream::{Record, SLOTS, Section};
 use crate::format::{flag, take, take_one};
+use crate::pool::Pieces;
 use crate::texture::Sheet;
+
+/// The bytes of each [`Section`].
+#[derive(Clone, Copy)]
+pub(crate) enum Sections<'a> {
+    Listed(Table<'a>),
+    Pooled(Pieces<'a>),
+}
+
+impl<'a> Sections<'a> {
+    #[inline]
+    pub fn count(&self) -> usize {
+        match self {
+            Self::Listed(table) => table.count(),
+            Self::Pooled(pieces) => pieces.entries.len(),
+        }
+    }
+
+    #[inline]
+    fn get(&self, index: usize) -> Option<&'a [u8]> {
+        match self {
+            Self::Listed(table) => table.get(index),
+            Self::Pooled(pieces) => pieces.get(index),
+        }
+    }
+}
 
 /// Every view is empty in a plain file.
 #[derive(Clone, Copy)]
@@ -18,8 +44,8 @@ pub(crate) struct Extension<'a> {
     pub info: Option<&'a Info>,
     pub ranges: &'a [RangeInfo],
     pub parents: &'a [u16],
-    /// [`Section`]s. Checked so far that the draw kernel runs them unchecked.
-    pub sections: Table<'a>,
+    /// Checked so far that the draw kernel runs them unchecked.
+    pub sections: Sections<'a>,
     pub normals: &'a [u32],
     pub sheet: Sheet<'a>,
     pub variants: &'a [u32],
@@ -36,7 +62,7 @@ impl<'a> Extension<'a> {
         info: None,
         ranges: &[],
         parents: &[],
-        sections: Table::EMPTY,
+        sections: Sections::Listed(Table::EMPTY),
         normals: &[],
         sheet: Sheet::NONE,
         variants: &[],
@@ -48,83 +74,30 @@ impl<'a> Extension<'a> {
         names: Names::NONE,
     };
 
-    pub fn parse(chunks: Chunks<'a>, model: &Model) -> Result<Self, LoadError> {
+    /// Finds each chunk's records. Only [`check`](Self::check) makes them safe to draw.
+    pub fn read(chunks: Chunks<'a>, model: &Model) -> Result<Self, LoadError> {
         let mut extension = Self::NONE;
         for (tag, payload) in chunks {
             extension
-                .read(tag, payload, model)
+                .read_chunk(tag, payload, model)
                 .ok_or(LoadError::Chunk(tag))?;
-        }
-        if extension.sections.count() > 0 {
-            let present = [
-                (tag::INFO, extension.info.is_some()),
-                (tag::RANGES, !extension.ranges.is_empty()),
-                (
-                    tag::NORMALS,
-                    extension.normals.len() == model.vertex_count(),
-                ),
-                (tag::FACES, extension.stream_is_sound(model)),
-            ];
-            if let Some((tag, _)) = present.into_iter().find(|(_, present)| !present) {
-                return Err(LoadError::Chunk(tag));
-            }
-        } else {
-            // Without a stream the triangles are drawn, and they know masks, not parts.
-            extension.ranges = &[];
-            extension.variants = &[];
-            extension.body_options = &[];
         }
         Ok(extension)
     }
 
-    /// `None` if the chunk is damaged.
-    fn read(&mut self, tag: Tag, mut payload: &'a [u8], model: &Model) -> Option<()> {
-        let bytes = &mut payload;
-        let sound = match tag {
-            tag::INFO => {
-                let info = self.info.insert(take_one(bytes)?);
-                Info::UNIT_SHIFTS.contains(&info.unit_shift)
-            }
-            tag::RANGES => {
-                self.ranges = take(bytes, model.bone_range_count())?;
-                self.ranges.iter().all(|range| range.part < 32)
-            }
-            tag::PARENTS => {
-                self.parents = take(bytes, model.bone_count())?;
-                let mut parents = self.parents.iter().enumerate();
-                parents.all(|(bone, &parent)| parent == NO_PARENT || (parent as usize) < bone)
-            }
-            tag::CLIPS => {
-                self.clips = Table::parse(payload)?;
-                let parses = |clip| ClipExtras::parse(clip).is_some();
-                self.clips.count() == model.clip_count() && self.clips.iter().all(parses)
-            }
-            tag::MORPHS => {
-                self.morphs = Table::parse(payload)?;
-                let inside = |moved: &MorphOffset| (moved.vertex as usize) < model.vertex_count();
-                let sound = |morph| all(morph).is_some_and(|moved| moved.iter().all(inside));
-                self.morphs.iter().all(sound)
-            }
-            tag::ATTACHMENTS => {
-                self.attachments = all(payload)?;
-                let mut bones = self.attachments.iter().map(|record| record.bone as usize);
-                bones.all(|bone| bone < model.bone_count())
-            }
-            other => return self.read_unchecked_kind(other, payload, model),
-        };
-        sound.then_some(())
-    }
-
-    /// The chunks that are sound once they parse. Unknown ones are skipped.
-    fn read_unchecked_kind(
-        &mut self,
-        tag: Tag,
-        mut payload: &'a [u8],
-        model: &Model,
-    ) -> Option<()> {
+    /// `None` if the chunk is damaged. Unknown ones are skipped.
+    fn read_chunk(&mut self, tag: Tag, mut payload: &'a [u8], model: &Model) -> Option<()> {
         let bytes = &mut payload;
         match tag {
-            tag::FACES => self.sections = Table::parse(payload)?,
+            tag::INFO => self.info = Some(take_one(bytes)?),
+            tag::RANGES => self.ranges = take(bytes, model.bone_range_count())?,
+            tag::PARENTS => self.parents = take(bytes, model.bone_count())?,
+            tag::CLIPS => {
+                self.clips = Table::parse(payload).filter(|t| t.count() == model.clip_count())?;
+            }
+            tag::MORPHS => self.morphs = Table::parse(payload)?,
+            tag::ATTACHMENTS => self.attachments = all(payload)?,
+            tag::FACES => self.sections = Sections::Listed(Table::parse(payload)?),
             tag::NORMALS => self.normals = take(bytes, model.vertex_count())?,
             tag::SHEET => self.sheet = self.sheet.with_layout(payload)?,
             tag::PIXELS => self.sheet.pixels = payload,
@@ -140,9 +113,40 @@ impl<'a> Extension<'a> {
         Some(())
     }
 
+    pub fn check(&self, model: &Model) -> Result<(), LoadError> {
+        let require = |tag, is_sound: bool| is_sound.then_some(()).ok_or(LoadError::Chunk(tag));
+        let streamless = self.sections.count() == 0;
+
+        let has_unit = |info: &Info| Info::UNIT_SHIFTS.contains(&info.unit_shift);
+        require(tag::INFO, self.info.map_or(streamless, has_unit))?;
+        require(tag::RANGES, streamless || !self.ranges.is_empty())?;
+        require(tag::RANGES, self.ranges.iter().all(|range| range.part < 32))?;
+        let is_earlier = |(bone, &parent)| parent == NO_PARENT || (parent as usize) < bone;
+        require(tag::PARENTS, self.parents.iter().enumerate().all(is_earlier))?;
+        let parses = |clip| ClipExtras::parse(clip).is_some();
+        require(tag::CLIPS, self.clips.iter().all(parses))?;
+        let inside = |moved: &MorphOffset| (moved.vertex as usize) < model.vertex_count();
+        let moves_inside = |morph| all(morph).is_some_and(|moved| moved.iter().all(inside));
+        require(tag::MORPHS, self.morphs.iter().all(moves_inside))?;
+        let has_bone = |record: &AttachmentRecord| (record.bone as usize) < model.bone_count();
+        require(tag::ATTACHMENTS, self.attachments.iter().all(has_bone))?;
+        require(tag::NAMES, self.names.are_text())?;
+        let has_normals = self.normals.len() == model.vertex_count();
+        require(tag::NORMALS, streamless || has_normals)?;
+        require(tag::FACES, streamless || self.stream_is_sound(model))
+    }
+
+    /// Without a stream the triangles are drawn, and they know masks, not parts.
+    pub fn drop_parts_without_stream(&mut self) {
+        if self.sections.count() == 0 {
+            (self.ranges, self.variants, self.body_options) = (&[], &[], &[]);
+        }
+    }
+
     fn stream_is_sound(&self, model: &Model) -> bool {
         let sound = |bytes| Section::parse(bytes).is_some_and(|s| self.section_is_sound(s, model));
-        model.has(flag::VERTEX_SOA) && self.sections.iter().all(sound)
+        let mut sections = (0..self.sections.count()).map(|index| self.sections.get(index));
+        model.has(flag::VERTEX_SOA) && sections.all(|bytes| bytes.is_some_and(sound))
     }
 
     /// Everything that the draw kernel takes on trust.
@@ -179,7 +183,8 @@ impl<'a> Extension<'a> {
 
     #[inline]
     pub fn sections(&self) -> impl Iterator<Item = Section<'a>> + use<'a> {
-        self.sections.iter().filter_map(Section::parse)
+        let sections = self.sections;
+        (0..).map_while(move |index| Section::parse(sections.get(index)?))
     }
 
     pub fn morph(&self, index: usize) -> &'a [MorphOffset] {

@@ -24,7 +24,7 @@ impl<'a> Model<'a> {
     pub fn from_bytes_with_vertex_cap(bytes: &'a [u8], cap: usize) -> Result<Self, LoadError> {
         let (file, texture_chunk) = unwrap(bytes)?;
         let layout = Layout::of(file)?;
-        let mut model = Self::without_triangles(file, &layout, cap)?;
+        let mut model = Self::without_triangles(file, &layout, cap)?.with_every_clip()?;
 
         let triangles = layout.triangles(file.len())?;
         model.triangles = &file[triangles.clone()];
@@ -37,7 +37,9 @@ impl<'a> Model<'a> {
         }
 
         if let Some(chunks) = Chunks::find(file, triangles.end)? {
-            model.extension = Extension::parse(chunks.clone(), &model)?;
+            model.extension = Extension::read(chunks.clone(), &model)?;
+            model.extension.check(&model)?;
+            model.extension.drop_parts_without_stream();
             let body = if model.has_stream() {
                 triangles.start
             } else {
@@ -58,7 +60,8 @@ impl<'a> Model<'a> {
     /// Borrows what [`compact_visible_bodies`](crate::compact_visible_bodies) left, with face words
     /// in place of the triangles. Their indices must already be remapped.
     pub fn from_compacted(bytes: &'a [u8], faces: RenderFaces<'a>) -> Result<Self, LoadError> {
-        let mut model = Self::without_triangles(bytes, &Layout::of(bytes)?, DEFAULT_MAX_VERTICES)?;
+        let mut model = Self::without_triangles(bytes, &Layout::of(bytes)?, DEFAULT_MAX_VERTICES)?
+            .with_every_clip()?;
         faces.check(model.vertex_count())?;
         model.faces = faces;
         model.reach = model.vertices.reach();
@@ -71,7 +74,16 @@ impl<'a> Model<'a> {
         Ok(self)
     }
 
-    fn without_triangles(file: &'a [u8], layout: &Layout, cap: usize) -> Result<Self, LoadError> {
+    fn with_every_clip(self) -> Result<Self, LoadError> {
+        match self.tracks {
+            Some(tracks) if tracks.model.clip_count() < self.clip_count() => {
+                Err(LoadError::Tracks("it has fewer clips than the model"))
+            }
+            _ => Ok(self),
+        }
+    }
+
+    pub(crate) fn without_triangles(file: &'a [u8], layout: &Layout, cap: usize) -> Result<Self, LoadError> {
         let header = &layout.header;
         let local_to_world_q12 = match header.local_to_world_q12.get() {
             0 => 4096,

@@ -23,6 +23,7 @@ pub use vertices::{GteVertexWords, VertexWords};
 use crate::anim::{Palette, Tracks};
 use crate::format::chunks::Info;
 use crate::format::{ClipRecord, HitboxRecord, RangeRecord, flag};
+use crate::pool::Subset;
 use crate::texture::PlainTextures;
 use extension::Extension;
 
@@ -34,7 +35,7 @@ pub struct Model<'a> {
     flags: u16,
     local_to_world_q12: u16,
     frame_section_len: usize,
-    resident_bytes: usize,
+    pub(crate) resident_bytes: usize,
     pub(crate) clips: &'a [ClipRecord],
     pub(crate) ranges: &'a [RangeRecord],
     pub(crate) vertices: Vertices<'a>,
@@ -48,6 +49,8 @@ pub struct Model<'a> {
     /// In a file without chunks, no vertex is further than this from its bone's origin.
     pub(crate) reach: u16,
     pub(crate) extension: Extension<'a>,
+    /// Set in a model from a pool.
+    pub(crate) subset: Option<Subset<'a>>,
 }
 
 impl Model<'_> {
@@ -68,6 +71,7 @@ impl Model<'_> {
         plain_textures: PlainTextures::NONE,
         reach: 0,
         extension: Extension::NONE,
+        subset: None,
     };
 
     #[inline]
@@ -113,7 +117,8 @@ impl Model<'_> {
         self.has(flag::BODY_MASKS)
     }
 
-    /// The bytes that drawing and animating need: what [`strip`] would leave.
+    /// The bytes that drawing and animating need: what [`strip`] would leave, or the pieces of a
+    /// model from a pool.
     pub fn resident_bytes(&self) -> usize {
         self.resident_bytes
     }

@@ -12,9 +12,11 @@ impl<'a> Names<'a> {
     pub const NONE: Self = Self(Table::EMPTY);
 
     pub fn parse(payload: &'a [u8]) -> Option<Self> {
-        let lists = Table::parse(payload)?;
-        let is_text = |list| core::str::from_utf8(list).is_ok();
-        lists.iter().all(is_text).then_some(Self(lists))
+        Table::parse(payload).map(Self)
+    }
+
+    pub fn are_text(&self) -> bool {
+        self.0.iter().all(|list| core::str::from_utf8(list).is_ok())
     }
 
     fn list(&self, list: NameList) -> impl Iterator<Item = &'a [u8]> + use<'a> {

@@ -36,6 +36,18 @@ pub struct VramRect {
     pub height: u16,
 }
 
+impl VramRect {
+    /// Whether the two have a pixel in common.
+    pub fn overlaps(&self, other: &Self) -> bool {
+        let meet = |a: u16, a_length: u16, b: u16, b_length: u16| {
+            let end = |start: u16, length: u16| u32::from(start) + u32::from(length);
+            u32::from(a.max(b)) < end(a, a_length).min(end(b, b_length))
+        };
+        meet(self.x, self.width, other.x, other.width)
+            && meet(self.y, self.height, other.y, other.height)
+    }
+}
+
 /// How the GPU mixes a semi-transparent surface with what lies behind it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Blend {

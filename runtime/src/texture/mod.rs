@@ -6,7 +6,7 @@ mod sheet;
 
 pub use binding::{Blend, TextureBinding, TextureDepth, VramPoint, VramRect};
 pub(crate) use plain::PlainTextures;
-pub(crate) use sheet::Sheet;
+pub(crate) use sheet::{Sheet, is_sound_in_vram};
 
 use core::fmt;
 
@@ -47,6 +47,9 @@ impl<'a> Textures<'a> {
     /// is semi-transparent it takes the one that the GPU used last.
     pub const NONE: Self = Self::custom(&[]);
 
+    /// Those of any model from a [`Pool`](crate::Pool), in any level.
+    pub const POOLED: Self = Self(Placement::Sheet(VramPoint::new(0, 0)));
+
     /// Textures that the game has placed itself, in the order of [`Model::textures`].
     pub const fn custom(bindings: &'a [TextureBinding]) -> Self {
         Self(Placement::Custom(bindings))
@@ -58,7 +61,7 @@ impl<'a> Textures<'a> {
         match self.0 {
             Placement::Sheet(origin) => {
                 let record = model.extension.sheet.textures.get(texture)?;
-                Some(TextureBinding::of(record, origin))
+                (!record.is_absent()).then(|| TextureBinding::of(record, origin))
             }
             Placement::Grid(origin, count) => (texture < count as usize)
                 .then(|| TextureBinding::of(&plain::cell(texture as u16, count), origin)),
@@ -77,7 +80,8 @@ pub enum TextureError {
     OutsideVram(VramRect),
     /// This texture would cross the edge of a texture page.
     CrossesPage(usize),
-    /// This texture's pixels are not in the blob: it is cut short, or was [stripped](crate::strip).
+    /// This texture's pixels are not in the blob: it is cut short, was [stripped](crate::strip),
+    /// or is a pool's, which uploads them itself.
     MissingPixels(usize),
 }
 
@@ -183,8 +187,11 @@ impl<'a> Model<'a> {
     }
 
     /// What [`upload_textures`](Self::upload_textures) returns, for textures that are at `place`
-    /// already.
+    /// already. A pool has placed its own models' textures, so for those `place` is ignored.
     pub fn textures_at(&self, place: VramPoint) -> Result<Textures<'static>, TextureError> {
+        if self.subset.is_some() {
+            return Ok(Textures::POOLED);
+        }
         let (width, height) = self.vram_size();
         let VramPoint { x, y } = place;
         if x % 16 != 0 {

@@ -1,6 +1,7 @@
 //! The textures of a cooked file, which the cooker has packed into one rectangle.
 
-use super::{TextureDepth, TextureImage};
+use super::binding::fits_page;
+use super::{TextureDepth, TextureImage, VramPoint};
 use crate::format::chunks::{SheetHead, TextureRecord};
 use crate::format::{take, take_one};
 
@@ -25,22 +26,18 @@ impl<'a> Sheet<'a> {
         let head: &SheetHead = take_one(&mut chunk)?;
         let textures: &[TextureRecord] = take(&mut chunk, head.textures.into())?;
         let skin_table = take(&mut chunk, head.skins as usize * head.slots as usize)?;
-        let inside = |place: [u16; 2], size: [u16; 2]| {
-            (0..2).all(|i| size[i] > 0 && place[i] as u32 + size[i] as u32 <= head.size[i] as u32)
-        };
-        let sound = |texture: &TextureRecord| {
-            inside(texture.place, texture.size)
-                && inside(texture.palette_place, [texture.colours, 1])
-                && texture.colours % 2 == 0
-                && texture.palette_place[0] % 16 == 0
-                && texture.size[0] <= 128
-        };
+        let sound = |texture| is_sound_within(texture, head.size);
         (head.skins > 0 && textures.iter().all(sound)).then_some(Self {
             head: Some(head),
             textures,
             skin_table,
             ..self
         })
+    }
+
+    /// Takes a level's textures, whose pixels are in VRAM and not here.
+    pub fn place(&mut self, textures: &'a [TextureRecord]) {
+        (self.textures, self.pixels) = (textures, &[]);
     }
 
     #[inline]
@@ -65,6 +62,9 @@ impl<'a> Sheet<'a> {
     pub fn images(&self) -> impl Iterator<Item = TextureImage<'a>> + use<'a> {
         let mut pixels = self.pixels;
         self.textures.iter().map_while(move |record| {
+            if pixels.is_empty() {
+                return None;
+            }
             let depth = TextureDepth::of(record);
             let [width, height] = record.size;
             let bytes = 2 * width as usize * height as usize;
@@ -77,4 +77,21 @@ impl<'a> Sheet<'a> {
             })
         })
     }
+}
+
+fn is_sound_within(texture: &TextureRecord, bounds: [u16; 2]) -> bool {
+    let inside = |place: [u16; 2], size: [u16; 2]| {
+        (0..2).all(|i| size[i] > 0 && place[i] as u32 + size[i] as u32 <= bounds[i] as u32)
+    };
+    inside(texture.place, texture.size)
+        && inside(texture.palette_place, [texture.colours, 1])
+        && texture.colours % 2 == 0
+        && texture.colours <= 256
+        && texture.palette_place[0] % 16 == 0
+        && texture.size[0] <= 128
+}
+
+/// Whether a texture whose places count from the corner of VRAM can be uploaded and drawn.
+pub(crate) fn is_sound_in_vram(texture: &TextureRecord) -> bool {
+    is_sound_within(texture, [1024, 512]) && fits_page(texture, VramPoint::new(0, 0))
 }

@@ -1,0 +1,184 @@
+//! A level's pack: its models, cut into pieces that levels can share.
+//!
+//! A pack is the head, the directory, and the pieces with the pixels. A checksum follows each of
+//! the three.
+
+use twox_hash::XxHash32;
+
+use super::chunks::TextureRecord;
+use super::{records, take, take_one};
+
+pub const MAGIC: [u8; 4] = *b"HMDP";
+pub const VERSION: u32 = 1;
+/// What a pool spends on a directory or a piece besides its own bytes.
+pub const BLOCK_HEAD_BYTES: usize = 8;
+
+/// A hash of some contents, by which equal ones are recognised.
+pub type Key = [u32; 2];
+
+records! {
+    pub struct PackHead: 16 {
+        pub magic: [u8; 4],
+        pub version: u32,
+        /// A multiple of 4.
+        pub directory_bytes: u32,
+        pub pack_bytes: u32,
+    }
+
+    /// The arrays follow in the order of their counts, with a [`Key`] for each texture after the
+    /// textures. The level's name is the first of the names.
+    pub struct DirectoryHead: 16 {
+        pub pieces: u32,
+        pub models: u16,
+        pub textures: u16,
+        pub skins: u16,
+        pub level_name_bytes: u16,
+        pub name_bytes: u32,
+    }
+
+    pub struct PieceEntry: 20 {
+        pub key: Key,
+        /// A multiple of 4.
+        pub bytes: u32,
+        /// Of a clip, its id. A model's clips are in order of it.
+        pub clip: u16,
+        /// For the pool: whether the load under way has to store it.
+        pub is_new: u16,
+        /// For the pool: where it is.
+        pub offset: u32,
+    }
+
+    /// Its share of each array follows that of the model before. Its pieces are the mesh, the
+    /// sections and then the clips.
+    pub struct ModelEntry: 16 {
+        /// The parts that have faces in other levels, and none in this.
+        pub absent_parts: u32,
+        pub id: u16,
+        pub sections: u16,
+        pub clips: u16,
+        pub textures: u16,
+        pub skins: u16,
+        pub name_bytes: u16,
+    }
+
+    /// Starts a clip's piece. Its item of the `CLIP` chunk follows, and then its keys.
+    pub struct ClipPieceHead: 8 {
+        pub extras_bytes: u32,
+        /// 0 for tracks.
+        pub frames: u16,
+        pub flags: u16,
+    }
+}
+
+impl ClipPieceHead {
+    pub const MOUTHS: u16 = 1;
+    pub const TIMES: u16 = 2;
+}
+
+/// Of every byte before it in the pack, but for earlier checksums.
+#[derive(Clone)]
+pub struct Checksum(XxHash32);
+
+impl Checksum {
+    pub const fn new() -> Self {
+        Self(XxHash32::with_seed(0))
+    }
+
+    #[inline(never)]
+    pub fn add(&mut self, bytes: &[u8]) {
+        core::hash::Hasher::write(&mut self.0, bytes);
+    }
+
+    pub fn bytes(&self) -> [u8; 4] {
+        self.0.finish_32().to_le_bytes()
+    }
+}
+
+impl Default for Checksum {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
+#[derive(Clone, Copy)]
+pub struct Directory<'a> {
+    pub name: &'a [u8],
+    pub pieces: &'a [PieceEntry],
+    models: &'a [ModelEntry],
+    /// With places in the whole of VRAM. One that the level does not use is all zeros.
+    pub textures: &'a [TextureRecord],
+    pub texture_keys: &'a [Key],
+    skins: &'a [u16],
+    model_names: &'a [u8],
+}
+
+/// One model's share of a [`Directory`].
+#[derive(Clone, Copy)]
+pub struct Listing<'a> {
+    pub id: u16,
+    pub name: &'a [u8],
+    pub mesh: &'a PieceEntry,
+    pub sections: &'a [PieceEntry],
+    pub clips: &'a [PieceEntry],
+    pub textures: &'a [TextureRecord],
+    pub skins: &'a [u16],
+    pub absent_parts: u32,
+}
+
+impl<'a> Directory<'a> {
+    /// `None` if it is cut short.
+    pub fn parse(mut bytes: &'a [u8]) -> Option<Self> {
+        let bytes = &mut bytes;
+        let head: &DirectoryHead = take_one(bytes)?;
+        let pieces = take(bytes, head.pieces as usize)?;
+        let models = take(bytes, head.models.into())?;
+        let textures = take(bytes, head.textures.into())?;
+        let texture_keys = take(bytes, head.textures.into())?;
+        let skins = take(bytes, head.skins.into())?;
+        let names: &[u8] = take(bytes, head.name_bytes as usize)?;
+        let (name, model_names) = names.split_at_checked(head.level_name_bytes.into())?;
+        Some(Self {
+            name,
+            pieces,
+            models,
+            textures,
+            texture_keys,
+            skins,
+            model_names,
+        })
+    }
+
+    /// Whether every model has its share of the arrays.
+    pub fn is_whole(&self) -> bool {
+        self.listings().count() == self.models.len()
+    }
+
+    pub fn listings(&self) -> impl Iterator<Item = Listing<'a>> + use<'a> {
+        fn share<'a, T>(rest: &mut &'a [T], count: u16) -> Option<&'a [T]> {
+            let share;
+            (share, *rest) = rest.split_at_checked(count.into())?;
+            Some(share)
+        }
+        let mut rest = *self;
+        self.models.iter().map_while(move |model| {
+            Some(Listing {
+                id: model.id,
+                name: share(&mut rest.model_names, model.name_bytes)?,
+                mesh: share(&mut rest.pieces, 1)?.first()?,
+                sections: share(&mut rest.pieces, model.sections)?,
+                clips: share(&mut rest.pieces, model.clips)?,
+                textures: share(&mut rest.textures, model.textures)?,
+                skins: share(&mut rest.skins, model.skins)?,
+                absent_parts: model.absent_parts,
+            })
+        })
+    }
+}
+
+impl PieceEntry {
+    /// Its bytes, in the pool that has placed it.
+    #[inline]
+    pub fn within<'a>(&self, pool: &'a [u8]) -> Option<&'a [u8]> {
+        pool.get(self.offset as usize..)?.get(..self.bytes as usize)
+    }
+}

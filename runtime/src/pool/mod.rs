@@ -1,0 +1,232 @@
+//! A whole game's models in one buffer, a level at a time.
+
+mod admit;
+mod arena;
+mod error;
+mod levels;
+mod loader;
+mod view;
+
+pub use error::PoolError;
+pub use levels::Level;
+pub(crate) use view::{Pieces, Subset};
+
+use crate::format::pack::Directory;
+use crate::{Model, ModelId, VramRect};
+use arena::{Arena, Root};
+use levels::Levels;
+use loader::Loader;
+
+/// Holds the models of the levels that a game has loaded, in a buffer that the game supplies.
+///
+/// Load the next level's pack from `hmd8 pool`, then release the last level. What the two have in
+/// common is held once, and releasing compacts, so the pool never fragments.
+///
+/// ```
+/// use hmd8::{Aligned, Instance, Pool, Textures};
+/// # macro_rules! pack { ($name:literal) => {
+/// #     include_bytes!(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/fixtures/", $name)) } }
+/// # let (meadow_pack, den_pack) = (pack!("meadow.pack"), pack!("den.pack"));
+/// # fn send_to_vram(_: hmd8::VramRect, _: &[u8]) {}
+///
+/// let mut buffer = Aligned([0; 32_768]);
+/// let mut pool = Pool::new(&mut buffer.0)?;
+/// let meadow = pool.load(meadow_pack, send_to_vram)?;
+/// let fox = pool.find_model(meadow, "fox").unwrap();
+/// let instance = Instance::new(Textures::POOLED);
+///
+/// let mut sectors = den_pack.chunks(2048);
+/// let den = loop {
+///     // The meadow can still be drawn between two sectors.
+///     assert!(pool.model(meadow, fox)?.find_clip("walk").is_some());
+///     if let Some(den) = pool.feed(sectors.next().unwrap(), send_to_vram)? {
+///         break den;
+///     }
+/// };
+/// pool.release(meadow);
+/// assert!(pool.model(den, fox).is_ok() && pool.model(meadow, fox).is_err());
+/// # Ok::<(), hmd8::PoolError>(())
+/// ```
+///
+/// A model borrows the pool, so none can outlive a change to it:
+///
+/// ```compile_fail,E0502
+/// # fn f(pool: &mut hmd8::Pool, level: hmd8::Level) -> Result<usize, hmd8::PoolError> {
+/// let model = pool.model(level, hmd8::ModelId(0))?;
+/// pool.release(level);
+/// Ok(model.vertex_count())
+/// # }
+/// ```
+pub struct Pool<'a> {
+    arena: Arena<'a>,
+    levels: Levels,
+    loader: Option<Loader>,
+    peak: usize,
+}
+
+impl<'a> Pool<'a> {
+    /// How many levels can be resident at once.
+    pub const MAX_LEVELS: usize = levels::MAX_LEVELS;
+
+    /// An empty pool over `buffer`, which should be as long as the manifest's budget.
+    ///
+    /// # Errors
+    /// If its address is not a multiple of 4.
+    pub fn new(buffer: &'a mut [u8]) -> Result<Self, PoolError> {
+        if buffer.as_ptr().addr() % 4 != 0 {
+            return Err(PoolError::Misaligned);
+        }
+        Ok(Self {
+            arena: Arena::new(buffer),
+            levels: Levels::NONE,
+            loader: None,
+            peak: 0,
+        })
+    }
+
+    /// Loads a whole pack beside the resident levels. See [`feed`](Self::feed).
+    ///
+    /// # Errors
+    /// As `feed`, and if the pack is cut short or another is partly loaded.
+    pub fn load(
+        &mut self,
+        pack: &[u8],
+        upload: impl FnMut(VramRect, &[u8]),
+    ) -> Result<Level, PoolError> {
+        if self.loader.is_some() {
+            return Err(PoolError::Busy);
+        }
+        let level = self.feed(pack, upload)?;
+        self.cancel();
+        level.ok_or(PoolError::Truncated)
+    }
+
+    /// Takes the next bytes of a pack, of any length and at any address, and returns the level
+    /// once it is whole. Bytes past the pack's end, such as a sector's padding, are ignored, and the
+    /// next call starts another pack.
+    ///
+    /// `upload` is called with each strip of VRAM to fill, and at most 512 bytes of little-endian
+    /// pixels. It is never given a place that a resident level uses.
+    ///
+    /// # Errors
+    /// If the pack is damaged or does not fit. All of it is then dropped, and the resident levels
+    /// and their textures are as they were.
+    pub fn feed(
+        &mut self,
+        bytes: &[u8],
+        mut upload: impl FnMut(VramRect, &[u8]),
+    ) -> Result<Option<Level>, PoolError> {
+        let fed = self.take_in(bytes, &mut upload);
+        if fed.is_err() {
+            self.cancel();
+        }
+        fed
+    }
+
+    fn take_in(&mut self, bytes: &[u8], upload: loader::Upload) -> Result<Option<Level>, PoolError> {
+        let loader = self.loader.get_or_insert_with(Loader::new);
+        let Some(root) = loader.feed(&mut self.arena, &self.levels, bytes, upload)? else {
+            return Ok(None);
+        };
+        for listing in self.directory_at(Some(root))?.listings() {
+            view::check(self.arena.bytes(), &listing)
+                .map_err(|error| PoolError::Model(ModelId(listing.id), error))?;
+        }
+        let level = self.levels.add(root)?;
+        self.loader = None;
+        self.peak = self.peak.max(self.used());
+        Ok(Some(level))
+    }
+
+    /// Drops a pack that is partly loaded, if there is one.
+    pub fn cancel(&mut self) {
+        if self.loader.take().is_some() {
+            self.compact();
+        }
+    }
+
+    /// Frees what only `level` needs, and compacts the rest. Releasing it again does nothing.
+    pub fn release(&mut self, level: Level) {
+        self.levels.remove(|held| held == level);
+        self.compact();
+    }
+
+    /// Releases every level, and drops a pack that is partly loaded.
+    pub fn clear(&mut self) {
+        self.loader = None;
+        self.levels.remove(|_| true);
+        self.compact();
+    }
+
+    fn compact(&mut self) {
+        let loading = self.loader.as_mut().and_then(|loader| loader.root.as_mut());
+        self.arena.compact(&mut self.levels.roots(loading));
+    }
+
+    fn directory_at(&self, root: Option<Root>) -> Result<Directory<'_>, PoolError> {
+        let directory = root.and_then(|root| self.arena.directory(root));
+        directory.ok_or(PoolError::Released)
+    }
+
+    fn directory(&self, level: Level) -> Result<Directory<'_>, PoolError> {
+        self.directory_at(self.levels.root(level))
+    }
+
+    /// One of a level's models, with that level's clips, bodies and skins. Draw it with
+    /// [`Textures::POOLED`](crate::Textures::POOLED).
+    ///
+    /// Keep it for as long as the pool does not change, since each call finds its parts anew.
+    ///
+    /// # Errors
+    /// If the level has been released, or does not hold the model.
+    pub fn model(&self, level: Level, id: ModelId) -> Result<Model<'_>, PoolError> {
+        let mut listings = self.directory(level)?.listings();
+        let listing = listings.find(|listing| listing.id == id.0);
+        view::assemble(self.arena.bytes(), &listing.ok_or(PoolError::NoSuchModel(id))?)
+            .map_err(|error| PoolError::Model(id, error))
+    }
+
+    /// A level's models, with their names in the manifest. A released level has none.
+    pub fn models(&self, level: Level) -> impl Iterator<Item = (ModelId, &str)> {
+        let listings = self.directory(level).into_iter().flat_map(|d| d.listings());
+        listings.map(|listing| (ModelId(listing.id), text(listing.name)))
+    }
+
+    /// The model of a level that has this name in the manifest.
+    pub fn find_model(&self, level: Level, name: &str) -> Option<ModelId> {
+        Some(self.models(level).find(|&(_, held)| held == name)?.0)
+    }
+
+    /// A level's name in the manifest, or `None` if it has been released.
+    pub fn level_name(&self, level: Level) -> Option<&str> {
+        Some(text(self.directory(level).ok()?.name))
+    }
+
+    /// The bytes in use. With one level resident, or two, it is the figure in the cooker's report.
+    pub fn used(&self) -> usize {
+        self.arena.bytes().len()
+    }
+
+    /// The most bytes that resident levels have used at once.
+    pub fn peak(&self) -> usize {
+        self.peak
+    }
+
+    /// The buffer's length.
+    pub fn capacity(&self) -> usize {
+        self.arena.capacity()
+    }
+}
+
+fn text(name: &[u8]) -> &str {
+    core::str::from_utf8(name).unwrap_or("")
+}
+
+impl core::fmt::Debug for Pool<'_> {
+    fn fmt(&self, f: &mut core::fmt::Formatter<'_>) -> core::fmt::Result {
+        f.debug_struct("Pool")
+            .field("used", &self.used())
+            .field("capacity", &self.capacity())
+            .finish_non_exhaustive()
+    }
+}
