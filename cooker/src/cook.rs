@@ -5,9 +5,9 @@ use std::path::{Path, PathBuf};
 
 use serde::Deserialize;
 
+use crate::CookError;
 use crate::fit::{self, FitError, FitOptions, Progress, Subject, Warnings, Watcher};
-use crate::import::text::printable;
-use crate::import::{self, ImportError, ImportErrorKind, ImportOptions};
+use crate::import::{self, ImportOptions};
 use crate::report::Report;
 
 /// Everything that can be asked of [`cook`]. The default cooks any model.
@@ -36,51 +36,6 @@ pub struct CookOutput {
     pub report: Report,
     /// Every file that it was made from, for a build script to watch.
     pub files_read: Vec<PathBuf>,
-}
-
-/// Why a model could not be cooked: the file, the cause and, where there is one, what would work.
-#[derive(Debug, thiserror::Error)]
-#[error(transparent)]
-pub struct CookError(Cause);
-
-#[derive(Debug, thiserror::Error)]
-enum Cause {
-    #[error(transparent)]
-    Import(ImportError),
-    #[error("{}", printable(&format!("{}: {}", .0.display(), .1)))]
-    Fit(PathBuf, FitError),
-}
-
-/// The broad cause of a [`CookError`].
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum CookErrorKind {
-    /// The options are wrong whatever the model.
-    Usage,
-    /// A file is missing or cannot be opened.
-    Unreadable,
-    /// The model is damaged, cannot be stored, or lacks something that an option names.
-    Input,
-    /// A budget or the animation error cannot be met.
-    OverBudget,
-}
-
-impl CookError {
-    pub(crate) fn fit(path: &Path) -> impl Fn(FitError) -> Self {
-        move |error| Self(Cause::Fit(path.to_owned(), error))
-    }
-
-    /// The broad cause.
-    pub fn kind(&self) -> CookErrorKind {
-        match &self.0 {
-            Cause::Fit(_, FitError::Usage(_)) => CookErrorKind::Usage,
-            Cause::Fit(_, FitError::OverBudget(_)) => CookErrorKind::OverBudget,
-            Cause::Import(error) if error.kind() == ImportErrorKind::Unreadable => {
-                CookErrorKind::Unreadable
-            }
-            _ => CookErrorKind::Input,
-        }
-    }
 }
 
 /// Cooks the model at `path`, whose format is told by its content. Nothing is written.
@@ -146,8 +101,7 @@ pub(crate) struct Prepared {
 impl Prepared {
     pub fn read(path: &Path, options: &CookOptions) -> Result<Self, CookError> {
         options.fit.check().map_err(CookError::fit(path))?;
-        let imported = import::import(path, &options.import)
-            .map_err(|error| CookError(Cause::Import(error)))?;
+        let imported = import::import(path, &options.import).map_err(CookError::import)?;
         let mut warnings = Warnings(imported.warnings);
         let subject = Subject::new(imported.scene, &options.fit, &mut warnings)
             .map_err(CookError::fit(path))?;

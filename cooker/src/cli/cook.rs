@@ -3,10 +3,11 @@
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
+use super::cargo::{includable, tell_cargo};
 use super::progress::Bar;
 use super::{Failure, is_blob, json, load, named_after, output, tell, tim, warn};
 use crate::import::text::printable;
-use crate::{CookOptions, cook_split, cook_with_progress};
+use crate::{CookOptions, constants, cook_split, cook_with_progress};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -81,12 +82,11 @@ pub fn run(args: &Args) -> Result<(), Failure> {
     let cooked = cooked?;
     let mut told = HashSet::new();
     let warnings = cooked.iter().flat_map(|piece| &piece.report.warnings);
-    warn(
-        &warnings
-            .filter(|&line| told.insert(line))
-            .cloned()
-            .collect::<Vec<_>>(),
-    );
+    let warnings: Vec<_> = warnings
+        .filter(|&line| told.insert(line))
+        .cloned()
+        .collect();
+    warn(&warnings);
 
     let numbered = |index| {
         if args.split {
@@ -112,10 +112,11 @@ pub fn run(args: &Args) -> Result<(), Failure> {
         files.push((path.clone(), (text + "\n").into_bytes()));
     }
     if let Some(rust) = &args.rust {
-        files.push((rust.clone(), rust_source(&cooked[0].bytes, &path)?));
+        let source = constants::blob(&load(&cooked[0].bytes, &path)?, &includable(&path)?);
+        files.push((rust.clone(), source.into_bytes()));
     }
     if args.cargo {
-        tell_cargo(&cooked[0].files_read, told)?;
+        tell_cargo(&cooked[0].files_read, &warnings)?;
     }
     output::write_all_creating(args.tim.as_deref(), &files, &cooked[0].files_read)?;
     for (index, report) in reports.iter().enumerate().filter(|_| !args.quiet) {
@@ -125,30 +126,6 @@ pub fn run(args: &Args) -> Result<(), Failure> {
         ));
     }
     Ok(())
-}
-
-fn rust_source(blob: &[u8], path: &Path) -> Result<Vec<u8>, Failure> {
-    let absolute = std::path::absolute(path).map_err(|error| Failure::at(path, error))?;
-    let absolute = absolute
-        .to_str()
-        .ok_or_else(|| Failure::at(path, "Rust cannot include a path that is not Unicode"))?;
-    Ok(crate::constants::source(&load(blob, path)?, absolute).into_bytes())
-}
-
-fn tell_cargo(files_read: &[PathBuf], warnings: HashSet<&String>) -> Result<(), Failure> {
-    let mut warnings = Vec::from_iter(warnings);
-    warnings.sort();
-    let read = files_read
-        .iter()
-        .map(|file| ("rerun-if-changed", file.to_string_lossy()));
-    let mut lines = read.chain(
-        warnings
-            .into_iter()
-            .map(|warning| ("warning", warning.into())),
-    );
-    lines.try_for_each(|(key, value)| {
-        super::print(format_args!("cargo::{key}={}", printable(&value)))
-    })
 }
 
 /// Named after the blob and numbered, so that no name from the model becomes a path.

@@ -26,6 +26,6 @@ pub fn describe_in_every_way(blob: &[u8]) -> Vec<String> {
     vec![
         inspect::text(&explained, false),
         inspect::text(&explained, true),
-        crate::constants::source(&model, "blob"),
+        crate::constants::blob(&model, "blob"),
     ]
 }

@@ -5,8 +5,8 @@ use std::path::PathBuf;
 
 use serde::Serialize;
 
-use super::{Failure, is_blob, json, print, read, warn};
-use crate::explain::explain;
+use super::{Failure, is_blob, is_pack, json, print, read, warn};
+use crate::explain::{explain, explain_pack};
 use crate::import::text::printable;
 use crate::import::{Details, ImportOptions, Imported, import};
 use crate::scene::{Alpha, Scene};
@@ -14,7 +14,7 @@ use crate::scene::{Alpha, Scene};
 #[derive(clap::Args)]
 #[command(after_help = "Examples:\n  hmd8 inspect guard.mdl\n  hmd8 inspect guard.hmd8 --json")]
 pub struct Args {
-    /// A blob, or a model that could be cooked
+    /// A blob, a pack, or a model that could be cooked
     file: PathBuf,
 
     /// Print JSON
@@ -29,6 +29,11 @@ pub fn run(args: &Args) -> Result<(), Failure> {
     if is_blob(&args.file)? {
         let blob = explain(&read(&args.file)?).map_err(|error| Failure::at(&args.file, error))?;
         return print(text(&blob, args.json));
+    }
+    if is_pack(&args.file)? {
+        let pack =
+            explain_pack(&read(&args.file)?).map_err(|error| Failure::at(&args.file, error))?;
+        return print(text(&pack, args.json));
     }
     // Clips are listed without being decoded.
     let mut options = args.import.clone();

@@ -1,11 +1,13 @@
 //! The `hmd8` command line.
 
+mod cargo;
 mod check_exe;
 mod cook;
 mod fuzzing;
 mod inspect;
 mod interrupts;
 mod output;
+mod pool;
 mod preview;
 mod progress;
 mod tim;
@@ -27,6 +29,7 @@ const EXAMPLES: &str = "\
 Examples:
   hmd8 cook guard.mdl -o guard.hmd8
   hmd8 cook hero.glb --max-vertices 500 --clips 'idle,walk*'
+  hmd8 pool game.toml -o packs
   hmd8 inspect guard.hmd8
   hmd8 preview guard.hmd8 -o walk.gif --clip walk
 
@@ -47,7 +50,9 @@ struct Cli {
 enum Command {
     /// Turn a Source, GoldSrc, S4 League or glTF model into an HMD8 blob
     Cook(Box<cook::Args>),
-    /// Explain a blob, or a model that could be cooked
+    /// Cook a game's models into a pack for each level, so that all fit one pool
+    Pool(pool::Args),
+    /// Explain a blob, a pack, or a model that could be cooked
     Inspect(Box<inspect::Args>),
     /// Draw a blob as the console would: a contact sheet or an animated GIF
     Preview(Box<preview::Args>),
@@ -119,6 +124,7 @@ impl Command {
     fn run(self) -> Result<(), Failure> {
         match self {
             Self::Cook(args) => cook::run(&args),
+            Self::Pool(args) => pool::run(&args),
             Self::Inspect(args) => inspect::run(&args),
             Self::Preview(args) => preview::run(&args),
             Self::CheckExe(args) => check_exe::run(&args),
@@ -180,6 +186,10 @@ fn read(path: &Path) -> Result<Vec<u8>, Failure> {
 fn is_blob(path: &Path) -> Result<bool, Failure> {
     // What is not on disk may be in an archive, which the importer opens.
     Ok(path.is_file() && matches!(&read_start(path, 4)?[..], b"HMD8" | b"HMRG"))
+}
+
+fn is_pack(path: &Path) -> Result<bool, Failure> {
+    Ok(path.is_file() && read_start(path, 4)? == hmd8::format::pack::MAGIC)
 }
 
 fn load<'a>(blob: &'a [u8], path: &Path) -> Result<hmd8::Model<'a>, Failure> {

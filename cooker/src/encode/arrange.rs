@@ -104,7 +104,7 @@ fn mask(cooked: &Cooked, part: u8) -> u8 {
 }
 
 /// Whether a clip plays the same without its frame times.
-fn is_even(clip: &Clip) -> bool {
+pub(super) fn is_even(clip: &Clip) -> bool {
     let Keys::Palette(frames) = &clip.keys else {
         return true;
     };
@@ -155,13 +155,18 @@ fn clip_table(
         ));
     }
     if frames.is_empty() {
-        frames.push(PaletteFrame {
-            time: 0,
-            bones: cooked.sample_poses[0].iter().map(to_fixed).collect(),
-            mouth: None,
-        });
+        frames.push(first_frame(cooked));
     }
     Ok((records, frames))
+}
+
+/// For a file whose clips lie elsewhere: the format needs one palette frame.
+pub(super) fn first_frame(cooked: &Cooked) -> PaletteFrame {
+    PaletteFrame {
+        time: 0,
+        bones: cooked.sample_poses[0].iter().map(to_fixed).collect(),
+        mouth: None,
+    }
 }
 
 fn to_fixed(transform: &Affine3A) -> BoneTransform {

@@ -13,6 +13,7 @@ const MARGIN: f32 = 1.04;
 const SCALE_TOLERANCE: f32 = 0.1;
 const MOUTH_OPEN: u8 = 64;
 
+#[derive(Default)]
 pub struct Bounds {
     pub centre: [i32; 3],
     pub radius: u32,

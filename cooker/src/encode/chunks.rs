@@ -2,7 +2,7 @@
 
 use hmd8::format::chunks::{
     AttachmentRecord, BodiesHead, BodyOption, ChunkHead, ExtensionHead, Info, MAGIC, MorphOffset,
-    NAME_LISTS, NO_PARENT, NameList, RangeInfo, VERSION, tag,
+    NAME_LISTS, NO_PARENT, NameList, RangeInfo, Tag, VERSION, tag,
 };
 use hmd8::format::stream::{Record, SectionHead, pack_normal};
 use zerocopy::{Immutable, IntoBytes};
@@ -13,11 +13,9 @@ use super::{EncodeError, Put, narrow, textures};
 use crate::cooked::{Bodies, Cooked};
 use crate::stream::{Section, Stream};
 
-pub fn extension(
-    cooked: &Cooked,
-    stream: &Stream,
-    bounds: &Bounds,
-) -> Result<Vec<u8>, EncodeError> {
+pub type Chunk = (Tag, Vec<u8>);
+
+pub fn all(cooked: &Cooked, stream: &Stream, bounds: &Bounds) -> Result<Vec<Chunk>, EncodeError> {
     let stored: Vec<u16> = stream
         .ranges
         .iter()
@@ -58,7 +56,7 @@ pub fn extension(
         });
     let normal = |&vertex: &u16| pack_normal(stream.vertex_normals[vertex as usize]);
 
-    let chunks = [
+    Ok(vec![
         (tag::INFO, array([info])),
         (tag::RANGES, array(ranges)),
         (
@@ -78,7 +76,11 @@ pub fn extension(
         ),
         (tag::NAMES, names(cooked, events)),
         (tag::PIXELS, textures::pixels(&cooked.sheet)),
-    ];
+    ])
+}
+
+/// Empty chunks are left out.
+pub fn extension(chunks: impl IntoIterator<Item = Chunk>) -> Vec<u8> {
     let mut bytes = Vec::new();
     for (tag, payload) in chunks
         .into_iter()
@@ -96,7 +98,7 @@ pub fn extension(
         version: VERSION,
         bytes: bytes.len() as u32,
     };
-    Ok([head.as_bytes(), &bytes].concat())
+    [head.as_bytes(), &bytes].concat()
 }
 
 fn array<T: IntoBytes + Immutable>(records: impl IntoIterator<Item = T>) -> Vec<u8> {
@@ -116,7 +118,7 @@ fn table(items: impl IntoIterator<Item = Vec<u8>>) -> Vec<u8> {
     [(ends.len() as u32).as_bytes(), ends.as_bytes(), &data].concat()
 }
 
-fn section(section: &Section) -> Vec<u8> {
+pub fn section(section: &Section) -> Vec<u8> {
     let triangles = section.records.iter().map(|record| match record {
         Record::Face(face) => 1 + u32::from(face.is_quad()),
         _ => 0,

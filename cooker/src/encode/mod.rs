@@ -5,6 +5,8 @@ mod body;
 mod bounds;
 mod chunks;
 mod clips;
+pub mod pack;
+pub mod pieces;
 mod sections;
 #[cfg(test)]
 mod tests;
@@ -97,7 +99,7 @@ fn extended(cooked: &Cooked, options: &EncodeOptions) -> Result<Vec<u8>, EncodeE
     let model = hmd8::Model::from_bytes_with_vertex_cap(&file, usize::MAX)?;
     let bounds = bounds::measure(cooked, &stream.ranges, &model);
     file.pad(4);
-    file.extend(chunks::extension(cooked, &stream, &bounds)?);
+    file.extend(chunks::extension(chunks::all(cooked, &stream, &bounds)?));
     Ok(file)
 }
 

@@ -10,7 +10,23 @@ fn is_four_bit(texture: &Texture) -> bool {
     texture.palette.len() <= 16
 }
 
-fn packed_texels(texture: &Texture) -> Vec<u8> {
+pub fn record(texture: &Texture) -> TextureRecord {
+    let [width, height] = texture.size;
+    TextureRecord {
+        place: texture.place,
+        size: [width / if is_four_bit(texture) { 4 } else { 2 }, height],
+        palette_place: texture.palette_place,
+        colours: texture.palette.len().next_multiple_of(2) as u16,
+        flags: if texture.unlit {
+            TextureRecord::UNLIT
+        } else {
+            0
+        },
+        blend: texture.blend.map_or(0, |blend| blend as u8 + 1),
+    }
+}
+
+pub fn packed_texels(texture: &Texture) -> Vec<u8> {
     if !is_four_bit(texture) {
         return texture.texels.clone();
     }
@@ -32,19 +48,7 @@ pub fn layout(sheet: &Sheet) -> Result<Vec<u8>, EncodeError> {
         spare: 0,
     });
     for texture in &sheet.textures {
-        let [width, height] = texture.size;
-        bytes.put(&TextureRecord {
-            place: texture.place,
-            size: [width / if is_four_bit(texture) { 4 } else { 2 }, height],
-            palette_place: texture.palette_place,
-            colours: texture.palette.len().next_multiple_of(2) as u16,
-            flags: if texture.unlit {
-                TextureRecord::UNLIT
-            } else {
-                0
-            },
-            blend: texture.blend.map_or(0, |blend| blend as u8 + 1),
-        });
+        bytes.put(&record(texture));
     }
     sheet
         .skins

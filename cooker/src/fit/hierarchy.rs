@@ -15,7 +15,7 @@ use crate::scene::Clip;
 /// The most keys that tracks put in one of the source's frames.
 const MOST_KEYS_PER_FRAME: usize = 8;
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, serde::Deserialize, serde::Serialize)]
 pub enum Hierarchy {
     /// As in the source, which takes the fewest bytes.
     Source,

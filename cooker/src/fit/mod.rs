@@ -17,6 +17,7 @@ mod bvh;
 mod fixed;
 mod hierarchy;
 mod measure;
+mod mesh_error;
 mod options;
 mod shape;
 mod skeleton;
@@ -25,13 +26,16 @@ mod subject;
 mod tests;
 mod texture;
 
+pub use anim::{ClipGoal, FittedClip, fit_clip};
 pub use body::Body;
-pub use budget::{Fit, fit};
+pub use budget::{FEWEST_VERTICES, Fit, WORST_ERROR, fit};
 pub use bvh::{Bvh, Corners, bounds, mix};
+pub use hierarchy::Hierarchy;
 pub use measure::{Moment, SurfaceError, posed_model, posed_source, surface_error};
+pub use mesh_error::mesh_error;
 pub use options::{AnimKind, Axis, FitOptions, TextureBits};
 pub use shape::source_counts;
-pub use subject::{Facet, Subject};
+pub use subject::{Facet, Subject, chosen_bodies, select_alternatives};
 pub use texture::Paint;
 
 use crate::encode::EncodeError;

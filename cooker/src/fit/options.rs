@@ -177,7 +177,7 @@ impl Default for FitOptions {
 }
 
 impl FitOptions {
-    pub(super) fn vram_budget(&self, skins: usize) -> usize {
+    pub(crate) fn vram_budget(&self, skins: usize) -> usize {
         self.max_vram
             .unwrap_or(DEFAULT_MAX_VRAM / 2 * (1 + skins.min(5)))
     }

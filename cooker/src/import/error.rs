@@ -49,6 +49,11 @@ impl ImportError {
         self
     }
 
+    /// The message, without the file.
+    pub fn cause(&self) -> &str {
+        &self.message
+    }
+
     /// The broad cause.
     pub fn kind(&self) -> ImportErrorKind {
         self.kind

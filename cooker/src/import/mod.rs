@@ -24,9 +24,11 @@ mod tidy;
 
 use std::path::{Path, PathBuf};
 
-pub use details::{Details, Format};
+pub use details::{ClipSummary, Details, Format};
 pub use error::{ImportError, ImportErrorKind};
 pub use options::{BlendValue, ImportOptions, Part};
+
+pub use select::matching as matching_clips;
 
 use crate::scene::Scene;
 use error::Result;
@@ -108,6 +110,7 @@ fn unknown_format(input: &Input) -> ImportError {
             "this is one part of a Source model; give its .mdl instead".to_owned()
         }
         bytes if bytes.starts_with(b"HMD8") => "this is already a cooked model".to_owned(),
+        bytes if bytes.starts_with(b"HMDP") => "this is a level's pack, not a model".to_owned(),
         bytes if bytes.starts_with(b"version https://git-lfs") => {
             "this is a Git LFS pointer; run `git lfs pull` to get the model".to_owned()
         }

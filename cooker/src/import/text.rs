@@ -78,23 +78,37 @@ pub fn list<T: AsRef<str>>(names: impl IntoIterator<Item = T>) -> String {
     }
 }
 
-/// Says that there is no `what` called `wanted`, and what was probably meant.
+/// Says that the model has no `what` called `wanted`, and what was probably meant.
 pub fn not_found<'a>(
     what: &str,
     wanted: &str,
     known: impl Iterator<Item = &'a str> + Clone,
 ) -> String {
+    not_found_in("the model", what, wanted, known)
+}
+
+/// [`not_found`] for something other than a model.
+pub fn not_found_in<'a>(
+    owner: &str,
+    what: &str,
+    wanted: &str,
+    known: impl Iterator<Item = &'a str> + Clone,
+) -> String {
     let lower = wanted.to_lowercase();
-    let likeness = |name: &str| strsim::jaro_winkler(&lower, &name.to_lowercase());
+    let likeness = |name: &str| match name.to_lowercase() {
+        // Jaro's measure misses a slip in a word of three letters.
+        name if name.len() > 2 && strsim::osa_distance(&lower, &name) == 1 => 0.99,
+        name => strsim::jaro_winkler(&lower, &name),
+    };
     let nearest = known
         .clone()
         .map(|name| (likeness(name), name))
         .max_by(|a, b| a.0.total_cmp(&b.0));
     match nearest {
-        None => format!("there is no {what} \"{wanted}\": the model has none"),
+        None => format!("there is no {what} \"{wanted}\": {owner} has none"),
         Some((0.8.., name)) => format!("there is no {what} \"{wanted}\"; did you mean \"{name}\"?"),
         Some(_) => format!(
-            "there is no {what} \"{wanted}\"; the model has {}",
+            "there is no {what} \"{wanted}\"; {owner} has {}",
             list(known)
         ),
     }

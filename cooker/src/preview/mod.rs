@@ -5,7 +5,7 @@ mod console;
 mod gpu;
 mod raster;
 mod stage;
-mod text;
+pub(crate) mod text;
 
 use hmd8::{ClipId, Model, Phase};
 use image::codecs::gif::{GifEncoder, Repeat};

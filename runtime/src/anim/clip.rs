@@ -2,8 +2,8 @@
 
 use super::{InterpolatedModelFrame, Micros, Palette, Phase, Pose};
 use crate::format::chunks::{ClipInfo, EventRecord, HiddenKey, MorphKey, NameList, RootKey};
-use crate::format::{take, take_one};
 use crate::format::pack::ClipPieceHead;
+use crate::format::{take, take_one};
 use crate::hma1::{Affine, ClipKeys};
 use crate::{ClipId, EventId, LoadError, Model};
 

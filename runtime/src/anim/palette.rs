@@ -124,7 +124,9 @@ impl<'a> Model<'a> {
     pub fn frame_count(&self) -> usize {
         match self.subset {
             None => self.palette.frames,
-            Some(_) => (self.clips.iter().map(|clip| clip.first() + clip.frames())).fold(1, usize::max),
+            Some(_) => {
+                (self.clips.iter().map(|clip| clip.first() + clip.frames())).fold(1, usize::max)
+            }
         }
     }
 

@@ -75,7 +75,9 @@ impl<'a> Model<'a> {
         let Some(tracks) = &self.tracks else {
             return Pose::Palette(self.frame(a).interpolate(self.frame(b), k));
         };
-        let Some(Keys::Tracks(keys)) = self.clip(a.min(self.clip_count() - 1)).map(|clip| clip.keys)
+        let Some(Keys::Tracks(keys)) = self
+            .clip(a.min(self.clip_count() - 1))
+            .map(|clip| clip.keys)
         else {
             return self.first_pose();
         };

@@ -51,7 +51,7 @@ records! {
     /// Its share of each array follows that of the model before. Its pieces are the mesh, the
     /// sections and then the clips.
     pub struct ModelEntry: 16 {
-        /// The parts that have faces in other levels, and none in this.
+        /// The parts of the bodies that the level does not list.
         pub absent_parts: u32,
         pub id: u16,
         pub sections: u16,

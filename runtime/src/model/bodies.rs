@@ -14,6 +14,7 @@ pub struct BodyGroup<'a> {
     first_option: usize,
     options: &'a [BodyOption],
     names: super::names::Names<'a>,
+    absent_parts: u32,
 }
 
 impl<'a> BodyGroup<'a> {
@@ -34,6 +35,12 @@ impl<'a> BodyGroup<'a> {
         self.options.get(option)?;
         self.names
             .get(NameList::BodyOptions, self.first_option + option)
+    }
+
+    /// Whether an alternative can be drawn. Only a level in a pool can lack one that the model has.
+    pub fn holds(&self, option: usize) -> bool {
+        let option = self.options.get(option);
+        option.is_some_and(|option| option.parts & self.absent_parts == 0)
     }
 
     /// `body` with this group's choice changed, or `None` if there is no such option.
@@ -84,6 +91,7 @@ impl<'a> Model<'a> {
     /// The groups to choose in, for combinations that no variant lists. A plain file has none.
     pub fn body_groups(&self) -> impl Iterator<Item = BodyGroup<'a>> + use<'a> {
         let names = self.extension.names;
+        let absent_parts = self.subset.map_or(0, |subset| subset.absent_parts);
         let groups = self
             .extension
             .body_options
@@ -95,6 +103,7 @@ impl<'a> Model<'a> {
                 first_option,
                 options,
                 names,
+                absent_parts,
             })
         })
     }

@@ -122,7 +122,10 @@ impl<'a> Extension<'a> {
         require(tag::RANGES, streamless || !self.ranges.is_empty())?;
         require(tag::RANGES, self.ranges.iter().all(|range| range.part < 32))?;
         let is_earlier = |(bone, &parent)| parent == NO_PARENT || (parent as usize) < bone;
-        require(tag::PARENTS, self.parents.iter().enumerate().all(is_earlier))?;
+        require(
+            tag::PARENTS,
+            self.parents.iter().enumerate().all(is_earlier),
+        )?;
         let parses = |clip| ClipExtras::parse(clip).is_some();
         require(tag::CLIPS, self.clips.iter().all(parses))?;
         let inside = |moved: &MorphOffset| (moved.vertex as usize) < model.vertex_count();

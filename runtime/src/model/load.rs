@@ -83,7 +83,11 @@ impl<'a> Model<'a> {
         }
     }
 
-    pub(crate) fn without_triangles(file: &'a [u8], layout: &Layout, cap: usize) -> Result<Self, LoadError> {
+    pub(crate) fn without_triangles(
+        file: &'a [u8],
+        layout: &Layout,
+        cap: usize,
+    ) -> Result<Self, LoadError> {
         let header = &layout.header;
         let local_to_world_q12 = match header.local_to_world_q12.get() {
             0 => 4096,

@@ -56,7 +56,10 @@ impl Levels {
         &'a mut self,
         loading: Option<&'a mut Root>,
     ) -> [Option<&'a mut Root>; MAX_LEVELS + 1] {
-        let [a, b, c, d] = self.slots.each_mut().map(|slot| Some(&mut slot.as_mut()?.1));
+        let [a, b, c, d] = self
+            .slots
+            .each_mut()
+            .map(|slot| Some(&mut slot.as_mut()?.1));
         [a, b, c, d, loading]
     }
 }

@@ -23,7 +23,10 @@ enum Stretch {
     DirectoryChecksum,
     Piece(usize),
     /// Some rows of a rectangle. Each texture has two: its palette's and its texels'.
-    Rows { rect: usize, first: u16 },
+    Rows {
+        rect: usize,
+        first: u16,
+    },
     LastChecksum,
 }
 
@@ -139,7 +142,14 @@ impl Loader {
                 let is_held = texture.is_absent() || is_in_vram(arena, levels, (texture, key));
                 let length = 2 * usize::from(strip.width) * usize::from(strip.height);
                 // Staged even if held, in case their level is released before the rest come.
-                (length, if is_held { Sink::Stage } else { Sink::Vram(strip) })
+                (
+                    length,
+                    if is_held {
+                        Sink::Stage
+                    } else {
+                        Sink::Vram(strip)
+                    },
+                )
             }
         })
     }

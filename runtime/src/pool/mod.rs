@@ -29,7 +29,7 @@ use loader::Loader;
 /// # let (meadow_pack, den_pack) = (pack!("meadow.pack"), pack!("den.pack"));
 /// # fn send_to_vram(_: hmd8::VramRect, _: &[u8]) {}
 ///
-/// let mut buffer = Aligned([0; 32_768]);
+/// let mut buffer = Aligned([0; 57_344]);
 /// let mut pool = Pool::new(&mut buffer.0)?;
 /// let meadow = pool.load(meadow_pack, send_to_vram)?;
 /// let fox = pool.find_model(meadow, "fox").unwrap();
@@ -123,7 +123,11 @@ impl<'a> Pool<'a> {
         fed
     }
 
-    fn take_in(&mut self, bytes: &[u8], upload: loader::Upload) -> Result<Option<Level>, PoolError> {
+    fn take_in(
+        &mut self,
+        bytes: &[u8],
+        upload: loader::Upload,
+    ) -> Result<Option<Level>, PoolError> {
         let loader = self.loader.get_or_insert_with(Loader::new);
         let Some(root) = loader.feed(&mut self.arena, &self.levels, bytes, upload)? else {
             return Ok(None);
@@ -182,8 +186,11 @@ impl<'a> Pool<'a> {
     pub fn model(&self, level: Level, id: ModelId) -> Result<Model<'_>, PoolError> {
         let mut listings = self.directory(level)?.listings();
         let listing = listings.find(|listing| listing.id == id.0);
-        view::assemble(self.arena.bytes(), &listing.ok_or(PoolError::NoSuchModel(id))?)
-            .map_err(|error| PoolError::Model(id, error))
+        view::assemble(
+            self.arena.bytes(),
+            &listing.ok_or(PoolError::NoSuchModel(id))?,
+        )
+        .map_err(|error| PoolError::Model(id, error))
     }
 
     /// A level's models, with their names in the manifest. A released level has none.

@@ -1,9 +1,9 @@
 //! A model put together from a pool's pieces.
 
 use crate::anim::Clip;
+use crate::format::Layout;
 use crate::format::chunks::{Chunks, tag};
 use crate::format::pack::{Listing, PieceEntry};
-use crate::format::Layout;
 use crate::model::extension::{Extension, Sections};
 use crate::{Body, ClipId, DrawError, LoadError, Model};
 
@@ -26,10 +26,14 @@ impl<'a> Pieces<'a> {
 pub(crate) struct Subset<'a> {
     clips: Pieces<'a>,
     skins: &'a [u16],
-    absent_parts: u32,
+    pub absent_parts: u32,
 }
 
 impl<'a> Subset<'a> {
+    fn holds_skin(&self, skin: usize) -> bool {
+        self.skins.iter().any(|&held| usize::from(held) == skin)
+    }
+
     #[inline(never)]
     pub fn clip(&self, model: &Model, index: usize) -> Option<Clip<'a>> {
         let entries = self.clips.entries;
@@ -46,7 +50,7 @@ impl<'a> Subset<'a> {
         let skin = usize::from(skin).min(model.skin_count() - 1);
         if body.0 & self.absent_parts != 0 {
             Err(DrawError::BodyNotInLevel)
-        } else if !self.skins.contains(&(skin as u16)) {
+        } else if !self.holds_skin(skin) {
             Err(DrawError::SkinNotInLevel)
         } else {
             Ok(())
@@ -69,7 +73,10 @@ pub(super) fn assemble<'a>(pool: &'a [u8], listing: &Listing<'a>) -> Result<Mode
         skins: listing.skins,
         absent_parts: listing.absent_parts,
     });
-    let all = [listing.mesh].into_iter().chain(listing.sections).chain(listing.clips);
+    let all = [listing.mesh]
+        .into_iter()
+        .chain(listing.sections)
+        .chain(listing.clips);
     model.resident_bytes = all.fold(0, |sum, piece| sum.saturating_add(piece.bytes as usize));
     Ok(model)
 }
@@ -86,4 +93,11 @@ pub(super) fn check(pool: &[u8], listing: &Listing) -> Result<(), LoadError> {
         let clip = model.clip(ClipId(entry.clip)).filter(|_| in_order);
         clip.ok_or(LoadError::Chunk(tag::CLIPS))?.check()
     })
+}
+
+impl Model<'_> {
+    /// Whether a skin can be drawn. Only a level in a pool can lack one that the model has.
+    pub fn holds_skin(&self, skin: usize) -> bool {
+        skin < self.skin_count() && self.subset.is_none_or(|subset| subset.holds_skin(skin))
+    }
 }

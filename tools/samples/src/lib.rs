@@ -3,6 +3,7 @@
 //! The writers share no code with the importers that they test.
 
 mod bytes;
+pub mod campaign;
 pub mod damage;
 pub mod exe;
 pub mod fox;

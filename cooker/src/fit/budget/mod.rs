@@ -6,6 +6,8 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 
 use rayon::prelude::*;
 
+pub use shrink::{FEWEST_VERTICES, WORST_ERROR};
+
 use super::anim::{ClipGoal, FittedClip, LONGEST_PLAIN_CLIP, fit_clip};
 use super::hierarchy::Hierarchy;
 use super::options::DEFAULT_ANIM_ERROR;
@@ -20,6 +22,13 @@ pub struct Fit {
     pub body: Body,
     pub goal: ClipGoal,
     pub clips: Vec<FittedClip>,
+}
+
+impl Fit {
+    /// What [`Body::fit`] needs to keep the same error at other budgets.
+    pub fn hierarchy(&self) -> Hierarchy {
+        self.body.skeleton.hierarchy
+    }
 }
 
 #[derive(Clone, Copy)]

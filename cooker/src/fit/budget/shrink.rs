@@ -4,8 +4,8 @@ use super::{Animation, Job};
 use crate::fit::{Body, FitError, FitOptions};
 
 /// Fewer vertices than this are not a model, and more error than this is not its animation.
-const FEWEST_VERTICES: usize = 24;
-const WORST_ERROR: f32 = 40.0;
+pub const FEWEST_VERTICES: usize = 24;
+pub const WORST_ERROR: f32 = 40.0;
 /// A mesh of V vertices looks about as wrong as animation that is this over V percent out.
 const MESH_ERROR: f32 = 1200.0;
 /// The bytes of animation, beyond the least, go about as the error to this power.

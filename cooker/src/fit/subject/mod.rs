@@ -15,6 +15,7 @@ use rayon::prelude::*;
 pub use parts::Parts;
 pub use poses::TypicalPose;
 pub use rig::{Node, Pose, Rig, rigid_part};
+pub use select::{chosen_bodies, select_alternatives};
 #[cfg(test)]
 pub use surface::Pull;
 pub use surface::{Facet, Finish, Layer, Point, Surface};

@@ -7,12 +7,8 @@ use crate::scene::{Alpha, BodyOption, Channel, Clip, Scene};
 /// A loop whose ends are further apart than this share of the model's size is worth a warning.
 const VISIBLE_JUMP: f32 = 0.005;
 
-/// Keeps the bodies, skins and hitboxes that were asked for, and sees that there is a clip.
-pub fn select(
-    scene: &mut Scene,
-    options: &FitOptions,
-    warnings: &mut Warnings,
-) -> Result<(), FitError> {
+/// Keeps the bodies and skins that were asked for.
+pub fn select_alternatives(scene: &mut Scene, options: &FitOptions) -> Result<(), FitError> {
     select_bodies(scene, &options.bodies)?;
     if !options.skins.is_empty() {
         let count = scene.skins.len();
@@ -26,6 +22,16 @@ pub fn select(
         };
         scene.skins = options.skins.iter().map(skin).collect::<Result<_, _>>()?;
     }
+    Ok(())
+}
+
+/// Keeps the bodies, skins and hitboxes that were asked for, and sees that there is a clip.
+pub fn select(
+    scene: &mut Scene,
+    options: &FitOptions,
+    warnings: &mut Warnings,
+) -> Result<(), FitError> {
+    select_alternatives(scene, options)?;
     if options.plain {
         make_plain(scene, warnings);
     }
@@ -89,7 +95,8 @@ fn make_plain(scene: &mut Scene, warnings: &mut Warnings) {
     }
 }
 
-fn select_bodies(scene: &mut Scene, wanted: &[String]) -> Result<(), FitError> {
+/// The options of each group that `--bodies` names.
+pub fn chosen_bodies(scene: &Scene, wanted: &[String]) -> Result<Vec<Vec<usize>>, FitError> {
     let is = |word: &str| wanted.iter().any(|entry| entry.eq_ignore_ascii_case(word));
     let mut kept = vec![Vec::new(); scene.body_groups.len()];
     for entry in wanted {
@@ -104,7 +111,7 @@ fn select_bodies(scene: &mut Scene, wanted: &[String]) -> Result<(), FitError> {
         }
     }
     let keeps_the_rest = wanted.is_empty() || is("all");
-    for (group, kept) in scene.body_groups.iter_mut().zip(&mut kept) {
+    for (group, kept) in scene.body_groups.iter().zip(&mut kept) {
         if kept.is_empty() {
             let count = if keeps_the_rest {
                 group.options.len()
@@ -113,6 +120,13 @@ fn select_bodies(scene: &mut Scene, wanted: &[String]) -> Result<(), FitError> {
             };
             kept.extend(0..count.min(group.options.len()));
         }
+    }
+    Ok(kept)
+}
+
+fn select_bodies(scene: &mut Scene, wanted: &[String]) -> Result<(), FitError> {
+    let kept = chosen_bodies(scene, wanted)?;
+    for (group, kept) in scene.body_groups.iter_mut().zip(&kept) {
         group.options = kept
             .iter()
             .map(|&option| group.options[option].clone())

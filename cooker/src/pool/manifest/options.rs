@@ -1,0 +1,87 @@
+//! The keys of a manifest's model that are `cook`'s flags.
+
+use clap::{ArgAction, Args};
+use toml::{Table, Value};
+
+use super::document::{BACKSLASH_HINT, Entry};
+use crate::{CookError, CookOptions};
+
+/// The flags that name files.
+const PATHS: [&str; 4] = ["game-dir", "anims", "rig", "part"];
+/// A pack has no place for what these choose.
+const BLOB_ONLY: [&str; 3] = ["plain", "wrap", "normals"];
+
+/// Gathers cook's options, a key at a time.
+pub struct OptionReader {
+    /// Each flag, and whether it takes a list.
+    flags: Vec<(String, bool)>,
+}
+
+impl OptionReader {
+    pub fn new() -> Self {
+        let command = CookOptions::augment_args(clap::Command::new("cook"));
+        let flags = command.get_arguments().filter_map(|flag| {
+            let is_list = matches!(flag.get_action(), ArgAction::Append);
+            Some((flag.get_long()?.to_owned(), is_list))
+        });
+        Self {
+            flags: flags.collect(),
+        }
+    }
+
+    /// `own_keys` are those that a model has besides, for suggestions.
+    pub fn read(&self, entries: &[Entry], own_keys: &[&str]) -> Result<CookOptions, CookError> {
+        let mut table = Table::new();
+        let mut options = CookOptions::default();
+        for entry in entries {
+            let name = entry.name();
+            let is_named = |(flag, is_list): &&(String, bool)| {
+                name == *flag || (*is_list && name.strip_suffix('s') == Some(flag))
+            };
+            let Some((flag, is_list)) = self.flags.iter().find(is_named) else {
+                let flags = self.flags.iter().map(|(flag, _)| flag.as_str());
+                return Err(entry.unknown("a model", own_keys.iter().copied().chain(flags)));
+            };
+            if BLOB_ONLY.contains(&flag.as_str()) {
+                return Err(entry.error(format_args!("{flag} is for blobs, and not for a pool")));
+            }
+
+            let mut values: Vec<Value> = match is_list {
+                true => entry.list()?.into_iter().map(|item| item.value).collect(),
+                false => vec![entry.get()?],
+            };
+            for value in values.iter_mut().filter(|_| PATHS.contains(&flag.as_str())) {
+                if let Value::String(text) = value {
+                    *text = portable_path(text, entry)?;
+                }
+            }
+            let value = if *is_list {
+                Value::Array(values)
+            } else {
+                values.remove(0)
+            };
+            if table.insert(flag.clone(), value).is_some() {
+                return Err(entry.error(format_args!("{flag} is given twice")));
+            }
+            // Read again after each key, so that a fault gets the line of the key that made it.
+            let fault = |message: &str| entry.error(format_args!("{}: {message}", entry.key));
+            options =
+                (table.clone().try_into()).map_err(|e: toml::de::Error| fault(e.message()))?;
+            (options.fit.check())
+                .map_err(|error| entry.error(error.to_string().replace("--", "")))?;
+        }
+        Ok(options)
+    }
+}
+
+/// With `/`, which every system takes.
+pub fn portable_path(text: &str, entry: &Entry) -> Result<String, CookError> {
+    // In double quotes TOML has made a tab of the `\t` in "models\table.mdl".
+    if text.contains(char::is_control) {
+        return Err(entry.error(format_args!(
+            "{} has a backslash that TOML reads as an escape{BACKSLASH_HINT}",
+            entry.key
+        )));
+    }
+    Ok(text.replace('\\', "/"))
+}

@@ -1,0 +1,67 @@
+//! The sizes of a fitted mesh's pieces, and which of them a level needs.
+
+use std::collections::BTreeSet;
+
+use serde::{Deserialize, Serialize};
+
+use crate::encode::pieces::{MeshPieces, TextureShape};
+
+/// A [`MeshPieces`] without the bytes.
+#[derive(Clone, Debug, Deserialize, Serialize)]
+pub struct Outline {
+    pub vertices: usize,
+    /// The 99th percentile of its surface error, in percent of the model's size.
+    pub error: f32,
+    pub mesh_bytes: usize,
+    pub sections: Vec<SectionOutline>,
+    pub textures: Vec<TextureShape>,
+    skins: Vec<Vec<u16>>,
+}
+
+#[derive(Clone, Debug, Deserialize, Serialize)]
+pub struct SectionOutline {
+    pub part: u8,
+    pub bytes: usize,
+    slots: Vec<u16>,
+}
+
+impl Outline {
+    pub fn of(pieces: &MeshPieces, vertices: usize, error: f32) -> Self {
+        let sections = pieces.sections.iter().map(|section| SectionOutline {
+            part: section.part,
+            bytes: section.bytes.len(),
+            slots: section.slots.clone(),
+        });
+        Self {
+            vertices,
+            error,
+            mesh_bytes: pieces.mesh.len(),
+            sections: sections.collect(),
+            textures: pieces
+                .textures
+                .iter()
+                .map(|texture| texture.shape)
+                .collect(),
+            skins: pieces.skins.clone(),
+        }
+    }
+
+    /// The textures that a set of parts shows in any of `skins`.
+    pub fn textures_for(&self, parts: u32, skins: &[usize]) -> BTreeSet<usize> {
+        let shown = self
+            .sections
+            .iter()
+            .filter(|section| parts >> section.part & 1 != 0);
+        let slots = shown.flat_map(|section| &section.slots);
+        let in_skins = |&slot: &u16| {
+            skins
+                .iter()
+                .map(move |&skin| self.skins[skin][usize::from(slot)])
+        };
+        slots.flat_map(in_skins).map(usize::from).collect()
+    }
+
+    pub fn vram_bytes(&self) -> usize {
+        self.textures.iter().map(|texture| texture.bytes()).sum()
+    }
+}

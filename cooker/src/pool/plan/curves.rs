@@ -1,0 +1,250 @@
+//! What one model costs at each quality: measured at a few, and estimated between them.
+
+use std::collections::BTreeMap;
+
+use super::allocate::{Cost, Setting};
+use super::limits::MESH_PIECES;
+use crate::encode::pack::{LISTED_PIECE_BYTES, LISTED_TEXTURE_BYTES, held_bytes};
+use crate::fit::{FEWEST_VERTICES, WORST_ERROR};
+use crate::pool::actor::{ClipFigures, MeshGoal, Survey, Tolerance};
+use crate::pool::manifest::ModelSpec;
+use crate::pool::outline::Outline;
+
+/// A clip whose worst vertex is this many percent out keeps 99% of the surface within about 1%.
+pub const CLIP_ERROR_FOR_ONE_PERCENT: f32 = 3.0;
+/// In percent: about the decoder's own rounding, and a quarter of a pixel on a figure 100 tall.
+const FINEST_TOLERANCE: f32 = 0.25;
+const TOLERANCE_STEP: f32 = 1.189_207_1;
+const VERTEX_STEP: f32 = 1.04;
+/// Simplifying at all gives up the authored UVs, which a few vertices are not worth.
+const FIRST_CUT: f32 = 0.9;
+/// Until measured, a clip's bytes are taken to go as its tolerance to this power.
+const CLIP_POWER: f32 = -0.55;
+/// Simplifying from V to v vertices adds an error of about `harm * (1 / v - 1 / V)` percent.
+const TYPICAL_HARM: f32 = 280.0;
+const LEAST_HARM: f32 = 60.0;
+/// A position and a normal.
+const MESH_BYTES_A_VERTEX: usize = 10;
+
+pub struct Curves {
+    weight: f32,
+    min_vertices: usize,
+    /// The manifest's `anim-error`.
+    bound: Option<f32>,
+    best: MeshGoal,
+    /// By the goal's vertices.
+    meshes: BTreeMap<usize, Outline>,
+    /// Each with the mesh that it was last measured on.
+    clips: Vec<BTreeMap<Tolerance, (MeshGoal, ClipFigures)>>,
+}
+
+impl Curves {
+    pub fn new(spec: &ModelSpec, survey: &Survey) -> Self {
+        Self {
+            weight: spec.weight,
+            min_vertices: spec.min_vertices,
+            bound: spec.options.fit.anim_error,
+            best: survey.best,
+            meshes: BTreeMap::new(),
+            clips: vec![BTreeMap::new(); survey.clip_names.len()],
+        }
+    }
+
+    /// Whether a mesh of so many vertices was new.
+    pub fn add_mesh(&mut self, goal: MeshGoal, outline: Outline) -> bool {
+        self.meshes.insert(goal.vertices, outline).is_none()
+    }
+
+    pub fn add_clip(
+        &mut self,
+        goal: MeshGoal,
+        (clip, tolerance): (usize, Tolerance),
+        figures: ClipFigures,
+    ) {
+        self.clips[clip].insert(tolerance, (goal, figures));
+    }
+
+    /// Whether each clip has been measured at its tolerance, on this mesh.
+    pub fn has_measured(&self, goal: MeshGoal, tolerances: &[Tolerance]) -> bool {
+        let mut clips = self.clips.iter().zip(tolerances);
+        clips.all(|(known, tolerance)| known.get(tolerance).is_some_and(|(on, _)| *on == goal))
+    }
+
+    /// Of a mesh that has been measured.
+    pub fn outline(&self, vertices: usize) -> &Outline {
+        &self.meshes[&vertices]
+    }
+
+    /// Of a clip that has been measured.
+    pub fn clip_cost(&self, clip: usize, tolerance: Tolerance) -> Cost {
+        cost(self.clips[clip][&tolerance].1.bytes)
+    }
+
+    fn best(&self) -> &Outline {
+        self.outline(self.best.vertices)
+    }
+
+    /// Each vertex budget that may be chosen, from the least. They lie on one grid whatever the
+    /// campaign, so that a small edit to a manifest finds its meshes in the cache.
+    pub fn vertex_steps(&self) -> Vec<usize> {
+        // The simplifier may stop a little under its budget, and so under the floor.
+        let too_few = self
+            .meshes
+            .iter()
+            .filter(|(_, outline)| outline.vertices < self.min_vertices);
+        let least = too_few
+            .map(|(&goal, _)| goal + 1)
+            .fold(self.min_vertices, usize::max);
+        let grid = std::iter::successors(Some(FEWEST_VERTICES), |&count| {
+            Some((count as f32 * VERTEX_STEP).ceil() as usize)
+        });
+        let most = (self.best().vertices as f32 * FIRST_CUT) as usize;
+        let cuts = grid
+            .take_while(|&count| count <= most)
+            .filter(|&count| count >= least);
+        cuts.chain([self.best.vertices]).collect()
+    }
+
+    /// A setting for each of `steps`.
+    pub fn mesh_settings(&self, steps: &[usize]) -> Vec<Setting> {
+        let mut error = 0.0_f32;
+        let mut settings: Vec<Setting> = (steps.iter().rev())
+            .map(|&vertices| {
+                // Noise in the measurements must not make fewer vertices look better.
+                error = self.mesh_error(vertices).max(error * 1.001);
+                Setting {
+                    error: error * self.weight,
+                    costs: self.mesh_costs(vertices),
+                }
+            })
+            .collect();
+        settings.reverse();
+        settings
+    }
+
+    fn mesh_error(&self, vertices: usize) -> f32 {
+        let best = self.best();
+        let cut = |vertices: usize| (vertices as f32).recip() - (best.vertices as f32).recip();
+        let simplified = self.meshes.range(..best.vertices.min(self.best.vertices));
+        let harms: Vec<_> = simplified
+            .map(|(&goal, outline)| {
+                let added = (outline.error.powi(2) - best.error.powi(2)).max(0.0).sqrt();
+                (goal as f32, (added / cut(goal)).max(LEAST_HARM))
+            })
+            .collect();
+        let harm = power_law(&harms, vertices as f32, 0.0).unwrap_or(TYPICAL_HARM);
+        best.error.hypot(harm * cut(vertices).max(0.0))
+    }
+
+    pub fn mesh_costs(&self, vertices: usize) -> Vec<Cost> {
+        let (&above, finer) = (self.meshes.range(vertices..).next()).expect("the best is measured");
+        let finer_costs = costs(finer);
+        if above == vertices {
+            return finer_costs;
+        }
+        let (below, coarser_costs) = match self.meshes.range(..vertices).next_back() {
+            Some((&below, coarser)) => (below, costs(coarser)),
+            None => {
+                let mut bare = vec![Cost::default(); MESH_PIECES];
+                bare[0].held = finer
+                    .mesh_bytes
+                    .saturating_sub(MESH_BYTES_A_VERTEX * finer.vertices);
+                (0, bare)
+            }
+        };
+        let span = finer.vertices.saturating_sub(below).max(1);
+        let along = ((vertices - below) as f32 / span as f32).min(1.0);
+        let mixed = coarser_costs.iter().zip(&finer_costs).map(|(a, b)| Cost {
+            held: (a.held as f32 + (b.held as f32 - a.held as f32) * along) as usize,
+            listed: a.listed.max(b.listed),
+        });
+        mixed.collect()
+    }
+
+    /// Each tolerance that may be chosen, from the coarsest.
+    pub fn tolerance_steps(&self) -> Vec<Tolerance> {
+        let coarsest = Tolerance::within(self.bound.unwrap_or(WORST_ERROR));
+        let grid =
+            (0..).map(|step| Tolerance::nearest(FINEST_TOLERANCE * TOLERANCE_STEP.powi(step)));
+        let mut steps: Vec<_> = grid
+            .take_while(|&step| step < coarsest)
+            .chain([coarsest])
+            .collect();
+        steps.reverse();
+        steps
+    }
+
+    /// A clip's settings, each with its tolerance. With `only_on`, just those measured on that mesh.
+    ///
+    /// A clip that moves little is within far less than its tolerance, but would freeze if that
+    /// were raised for it. So its error counts as its tolerance at the least.
+    pub fn clip_settings(
+        &self,
+        clip: usize,
+        only_on: Option<MeshGoal>,
+    ) -> Vec<(Tolerance, Setting)> {
+        let known = &self.clips[clip];
+        let points: Vec<_> = (known.iter())
+            .map(|(tolerance, (_, figures))| (tolerance.percent(), figures.bytes as f32))
+            .collect();
+        let is_over_bound = |error: f32| self.bound.is_some_and(|bound| error > bound);
+        let mut steps: Vec<(Tolerance, f32, usize)> = Vec::new();
+        for tolerance in self.tolerance_steps() {
+            let measured = known
+                .get(&tolerance)
+                .filter(|(on, _)| only_on.is_none_or(|goal| *on == goal));
+            let (error, bytes) = match (measured, only_on) {
+                (Some((_, figures)), _) => (figures.error.max(tolerance.percent()), figures.bytes),
+                (None, Some(_)) => continue,
+                (None, None) => {
+                    let bytes = power_law(&points, tolerance.percent(), CLIP_POWER);
+                    (tolerance.percent(), bytes.unwrap_or_default() as usize)
+                }
+            };
+            if steps.last().is_none_or(|&(_, coarser, _)| error < coarser) {
+                steps.retain(|&(_, error, coarser)| coarser < bytes && !is_over_bound(error));
+                steps.push((tolerance, error, bytes));
+            }
+            // The format can do no better than this.
+            if error > tolerance.percent() && !is_over_bound(error) {
+                break;
+            }
+        }
+        let setting = |(tolerance, error, bytes): (Tolerance, f32, usize)| {
+            let (error, costs) = (
+                error / CLIP_ERROR_FOR_ONE_PERCENT * self.weight,
+                vec![cost(bytes)],
+            );
+            (tolerance, Setting { error, costs })
+        };
+        steps.into_iter().map(setting).collect()
+    }
+}
+
+fn cost(piece_bytes: usize) -> Cost {
+    Cost {
+        held: held_bytes(piece_bytes),
+        listed: LISTED_PIECE_BYTES,
+    }
+}
+
+fn costs(outline: &Outline) -> Vec<Cost> {
+    let mut costs = vec![Cost::default(); MESH_PIECES];
+    costs[0] = cost(outline.mesh_bytes);
+    costs[0].listed += outline.textures.len() * LISTED_TEXTURE_BYTES;
+    for section in &outline.sections {
+        costs[1 + usize::from(section.part)] = cost(section.bytes);
+    }
+    costs
+}
+
+/// Joins points, which are in order of x, by powers of x, and goes on past the ends by `power`.
+fn power_law(points: &[(f32, f32)], x: f32, power: f32) -> Option<f32> {
+    let after = points.partition_point(|point| point.0 < x);
+    let (x0, y0) = *points.get(after.saturating_sub(1))?;
+    let power = match points.get(after).filter(|_| after > 0) {
+        Some(&(x1, y1)) => (y1 / y0).ln() / (x1 / x0).ln(),
+        None => power,
+    };
+    Some(y0 * (x / x0).powf(power))
+}

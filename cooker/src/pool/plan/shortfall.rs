@@ -1,0 +1,101 @@
+//! Says why a campaign cannot fit.
+
+use std::cmp::Reverse;
+use std::collections::BTreeMap;
+
+use super::allocate::{Cost, Use};
+use super::limits::Scope;
+use super::{Planner, Quality};
+use crate::{CookError, CookErrorKind};
+
+const ITEMS_SHOWN: usize = 5;
+
+impl Planner<'_, '_> {
+    /// `least` has been measured, and is over some limit.
+    pub(super) fn shortfall(&self, least: &[Quality]) -> CookError {
+        let limits = &self.limits.limits;
+        let mut totals: Vec<usize> = limits.iter().map(|limit| limit.fixed).collect();
+        self.each_item(least, |_, _, cost, place| {
+            totals[place.limit] += cost.at(place)
+        });
+        let over = |limit: usize| totals[limit].saturating_sub(limits[limit].budget);
+        let worst = (0..limits.len())
+            .rev()
+            .max_by_key(|&limit| over(limit))
+            .unwrap_or_default();
+
+        let (limit, total) = (&limits[worst], totals[worst]);
+        let key = match limit.scope {
+            Scope::Model { .. } => "max-bytes",
+            _ => "budget",
+        };
+        let mut message = format!(
+            "{}: {} needs {total} bytes with every model at its floor, which is {} over the {key} of {}",
+            self.manifest.path.display(),
+            limit.scope.describe(self.manifest, self.cast),
+            over(worst),
+            limit.budget,
+        );
+        let items = self.largest_items(least, worst);
+        if !items.is_empty() {
+            message += &format!("; the largest items are {}", items.join(", "));
+        }
+        match (0..limits.len())
+            .filter(|&limit| limit != worst && over(limit) > 0)
+            .count()
+        {
+            0 => {}
+            1 => message += "; one other level or transition is over too",
+            count => message += &format!("; {count} other levels and transitions are over too"),
+        }
+        message += &format!(
+            "; {key} = {total} would fit, as might fewer models or clips, or lower floors"
+        );
+        CookError::new(CookErrorKind::OverBudget, message)
+    }
+
+    fn largest_items(&self, qualities: &[Quality], limit: usize) -> Vec<String> {
+        let mut items = BTreeMap::<_, usize>::new();
+        self.each_item(qualities, |actor, clip, cost, place| {
+            if place.limit == limit {
+                *items.entry((actor, clip)).or_default() += cost.at(place);
+            }
+        });
+        let mut items: Vec<_> = items.into_iter().collect();
+        items.sort_by_key(|&(_, bytes)| Reverse(bytes));
+        let items = items
+            .iter()
+            .take(ITEMS_SHOWN)
+            .map(|&((actor, clip), bytes)| {
+                let model = &self.cast.actors[actor].spec().name;
+                match clip {
+                    Some(clip) => format!(
+                        "{model}'s clip {} ({bytes})",
+                        self.surveys[actor].clip_names[clip]
+                    ),
+                    None => format!("{model}'s mesh ({bytes})"),
+                }
+            });
+        items.collect()
+    }
+
+    /// Visits each use of each piece, with its actor and, unless it is of the mesh, its clip.
+    fn each_item(
+        &self,
+        qualities: &[Quality],
+        mut visit: impl FnMut(usize, Option<usize>, Cost, &Use),
+    ) {
+        for (actor, (curves, quality)) in self.curves.iter().zip(qualities).enumerate() {
+            let costs = curves.mesh_costs(quality.mesh.vertices);
+            for (uses, cost) in self.limits.mesh_uses[actor].iter().zip(costs) {
+                uses.iter()
+                    .for_each(|place| visit(actor, None, cost, place));
+            }
+            for (clip, [uses]) in self.limits.clip_uses[actor].iter().enumerate() {
+                let cost = curves.clip_cost(clip, quality.clips[clip]);
+                uses.iter()
+                    .for_each(|place| visit(actor, Some(clip), cost, place));
+            }
+        }
+    }
+}
