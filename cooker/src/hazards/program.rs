@@ -51,7 +51,7 @@ impl Program {
             .collect();
         pending.extend(program.index(entry));
         // What follows a call that never returns may be data.
-        let mut doubtful = Vec::new();
+        let mut doubtful = BTreeSet::new();
         let mut last = 0;
         let mut traced = vec![false; words.len()];
         while !pending.is_empty() {
@@ -72,14 +72,13 @@ impl Program {
                 );
                 if let Some(site) = program.return_site(index) {
                     if sound[site] {
-                        &mut pending
+                        pending.push(site);
                     } else {
-                        &mut doubtful
+                        doubtful.insert(site);
                     }
-                    .push(site);
                 }
             }
-            pending.extend(doubtful.extract_if(.., |site| *site < last));
+            pending.extend(doubtful.extract_if(..last, |_| true));
         }
         program
     }
