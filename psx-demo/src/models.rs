@@ -1,11 +1,15 @@
-//! The cooked models that were built into the program.
+//! The cooked models and packs that were built into the program.
 
 use hmd8::{LoadError, Model};
 
-/// One for each file that `HMD8_MODELS` listed at build time, in that order.
+/// One for each blob that `HMD8_MODELS` listed at build time, in that order.
 pub static MODELS: &[Embedded] = include!(concat!(env!("OUT_DIR"), "/models.rs"));
+/// The same for each `.pack`.
+pub static PACKS: &[Embedded] = include!(concat!(env!("OUT_DIR"), "/packs.rs"));
+/// The size of the pool that the packs were cooked for.
+pub const POOL_BYTES: usize = include!(concat!(env!("OUT_DIR"), "/pool_bytes.rs"));
 
-/// A cooked model in the executable.
+/// A cooked file in the executable.
 pub struct Embedded {
     /// Its file's name, without the extension.
     pub name: &'static str,

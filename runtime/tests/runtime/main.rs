@@ -6,6 +6,7 @@ mod gameplay;
 mod loading;
 mod math;
 mod player;
+mod pool;
 mod reference;
 mod support;
 mod textures;

@@ -20,6 +20,7 @@ pub fn opening_clip(model: &Model) -> ClipId {
     };
     (0..model.clip_count())
         .map(ClipId::from)
+        .filter(|&clip| model.clip(clip).is_some())
         .min_by_key(rank)
         .unwrap_or_default()
 }

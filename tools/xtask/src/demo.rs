@@ -12,14 +12,15 @@ use image::{Delay, DynamicImage, Frame, RgbImage};
 
 use crate::console::{Console, Program};
 use crate::emulator::Mednafen;
-use crate::{paths, process};
+use crate::{levels, paths, process};
 
 /// A GIF counts time in hundredths of a second, which three video frames fill exactly.
 const GIF_STEP: usize = 3;
 
 #[derive(clap::Args)]
 pub struct Options {
-    /// Models to show: anything that `hmd8 cook` reads, or cooked .hmd8 files [default: the sample]
+    /// Models to show: anything that `hmd8 cook` reads, cooked .hmd8 files, or one .toml manifest
+    /// whose levels to go through [default: the samples]
     #[arg(value_name = "MODEL")]
     models: Vec<PathBuf>,
     #[command(flatten)]
@@ -60,20 +61,28 @@ fn picture_path(text: &str) -> Result<PathBuf> {
 
 pub fn run(options: &Options) -> Result<()> {
     let sources = if options.models.is_empty() {
-        vec![
-            sample()?,
-            hmd8_samples::plant::write(&paths::output("sample/plant")?)?,
-        ]
+        let plant = hmd8_samples::plant::write(&paths::output("sample/plant")?)?;
+        vec![sample()?, plant, levels::sample()?]
     } else {
         options.models.clone()
     };
+    let (manifests, sources): (Vec<_>, Vec<_>) =
+        sources.iter().partition(|path| has_extension(path, "toml"));
+    ensure!(manifests.len() <= 1, "give only one manifest");
     let models = sources
         .iter()
         .enumerate()
         .map(|(index, model)| cook(model, &format!("models/{index}"), &options.cook));
-    let models = models.collect::<Result<Vec<_>>>()?;
+    let mut files = models.collect::<Result<Vec<_>>>()?;
+    let mut pool_bytes = 0;
+    if let Some(manifest) = manifests.first() {
+        let route = levels::cook(manifest)?;
+        pool_bytes = route.report.budget;
+        files.extend(route.packs);
+    }
 
-    view(&Console::get()?.build("viewer", &models)?, &options.viewing)
+    let console = Console::get()?.with_pool(pool_bytes);
+    view(&console.build("viewer", &files)?, &options.viewing)
 }
 
 pub fn view(program: &Program, options: &Viewing) -> Result<()> {

@@ -26,6 +26,15 @@ pub fn fixtures() -> [PathBuf; 4] {
     ["fox-palettes", "fox-tracks", "fox-plain", "plant"].map(path)
 }
 
+/// The committed packs, in an order that their transitions allow.
+pub fn packs() -> [PathBuf; 3] {
+    let path = |name| paths::root().join(format!("runtime/tests/fixtures/{name}.pack"));
+    ["meadow", "den", "ridge"].map(path)
+}
+
+/// The budget that [`packs`] were cooked for.
+pub const POOL_BYTES: usize = 57_344;
+
 /// With `bless`, the frames become the golden ones.
 pub fn run(bless: bool) -> Result<()> {
     let console = Console::get()?;

@@ -7,6 +7,7 @@ mod emulator;
 mod fuzz;
 mod game;
 mod golden;
+mod levels;
 mod pad;
 mod paths;
 mod process;

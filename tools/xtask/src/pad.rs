@@ -7,7 +7,7 @@ use crate::emulator::{Mednafen, Window};
 use crate::{golden, paths};
 
 /// Keys to hold, the action that they must cause, and what the viewer must then say it shows.
-const PRESSES: [(&str, &str, &str); 14] = [
+const PRESSES: [(&str, &str, &str); 16] = [
     ("Left", "Steering", "around: -16"),
     ("Up", "Steering", "over: 16"),
     ("w", "Steering", "away: -16"),
@@ -22,6 +22,8 @@ const PRESSES: [(&str, &str, &str); 14] = [
     ("Tab+x", "Crowd", "x8"),
     ("Tab+s", "Help", "fox-palettes"),
     ("c", "NextModel", "fox-tracks"),
+    ("Return", "Pause", "paused"),
+    ("c", "Level", "meadow"),
 ];
 
 pub fn run() -> Result<()> {
@@ -36,8 +38,11 @@ pub fn run() -> Result<()> {
         eprintln!("skipped: {missing} is not installed");
         return Ok(());
     }
-    let console = Console::get()?;
-    let program = console.build("viewer", &golden::fixtures()[..2])?;
+    let console = Console::get()?.with_pool(golden::POOL_BYTES);
+    let program = console.build(
+        "viewer",
+        &[&golden::fixtures()[..2], &golden::packs()].concat(),
+    )?;
     program.check_hazards()?;
     let window = Window::open(&Mednafen::get(console.boot_rom()?)?, &program)?;
     // With no window manager, keys go to the window under the pointer.

@@ -5,13 +5,13 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use anyhow::{Context, Result, bail, ensure};
-use hmd8::Model;
+use hmd8::{Aligned, Model, Pool};
 use hmd8_checks::{Digest, Memory, Outcome, Path as DrawPath, SCENES};
 use serde_json::Value;
 
 use crate::console::Console;
 use crate::emulator::Mednafen;
-use crate::{demo, paths};
+use crate::{demo, golden, paths};
 
 /// Every overflow flag that the modelled commands can raise, and their sum.
 const ALL_FLAGS: u32 = 0xFFFF_F000;
@@ -44,9 +44,12 @@ pub fn run(extra: &[PathBuf]) -> Result<()> {
     for (index, model) in extra.iter().enumerate() {
         plan.add_cooked(&demo::cook(model, &format!("selftest/{index}"), &[])?)?;
     }
+    for pack in golden::packs() {
+        plan.add_pack(pack)?;
+    }
     plan.lines.push("done".into());
 
-    let console = Console::get()?;
+    let console = Console::get()?.with_pool(golden::POOL_BYTES);
     let program = console.build("selftest", &plan.files)?;
     program.check_hazards()?;
     let printed = Mednafen::get(console.boot_rom()?)?.run_until(
@@ -90,26 +93,55 @@ impl Plan {
         // Not what the host counts, but what is promised.
         let loads = hmd8_checks::matrix_loads(&blob).map(|_| 1);
         self.lines.push(format!("{index} loads {loads:?}"));
+        let outcomes = self.add_scenes(&index.to_string(), &model, &mut memory);
+        let outcomes: Option<Vec<_>> = outcomes.into_iter().collect();
+        let outcomes = outcomes.with_context(|| format!("cannot draw {}", path.display()))?;
+        ensure!(outcomes[0].drawn > 0, "{} draws nothing", path.display());
+        self.files.push(path.to_owned());
+        Ok(outcomes)
+    }
+
+    fn add_scenes(
+        &mut self,
+        label: &str,
+        model: &Model,
+        memory: &mut Memory,
+    ) -> Vec<Option<Outcome>> {
         let mut outcomes = Vec::new();
         for scene in &SCENES {
-            let outcome = scene.draw(&model, DrawPath::Twin, &mut memory);
+            let outcome = scene.draw(model, DrawPath::Twin, memory);
             for path in [
                 DrawPath::Kernel,
                 DrawPath::KernelWithoutScratchpad,
                 DrawPath::Twin,
             ] {
                 self.lines
-                    .push(format!("{index} {} {path:?} {outcome:?}", scene.0));
+                    .push(format!("{label} {} {path:?} {outcome:?}", scene.0));
             }
-            outcomes.push(
-                outcome.with_context(|| {
-                    format!("cannot draw {} in scene {}", path.display(), scene.0)
-                })?,
-            );
+            outcomes.push(outcome);
         }
-        ensure!(outcomes[0].drawn > 0, "{} draws nothing", path.display());
-        self.files.push(path.to_owned());
-        Ok(outcomes)
+        outcomes
+    }
+
+    /// The host loads it alone, and the console after another, which it then releases. A scene
+    /// that wants a clip, body or skin which the level lacks must be refused on both.
+    fn add_pack(&mut self, path: PathBuf) -> Result<()> {
+        let (mut buffer, mut memory) = (Aligned([0; golden::POOL_BYTES]), Box::new(Memory::NEW));
+        let mut pool = Pool::new(&mut buffer.0)?;
+        let level = pool.load(&fs::read(&path)?, |_, _| {})?;
+        let mut drawn = 0;
+        for (id, name) in pool.models(level) {
+            let label = format!("{} {name}", pool.level_name(level).unwrap_or_default());
+            let outcomes = self.add_scenes(&label, &pool.model(level, id)?, &mut memory);
+            drawn += outcomes
+                .iter()
+                .flatten()
+                .map(|outcome| outcome.drawn)
+                .sum::<u32>();
+        }
+        ensure!(drawn > 0, "{} draws nothing", path.display());
+        self.files.push(path);
+        Ok(())
     }
 
     /// A real model must also reach the paths that small ones may not.

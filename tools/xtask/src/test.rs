@@ -9,7 +9,7 @@ use anyhow::{Context, Result, ensure};
 use crate::console::{self, Console};
 use crate::emulator::Mednafen;
 use crate::toolchain::Toolchain;
-use crate::{demo, game, golden, pad, paths, process, selftest};
+use crate::{demo, game, golden, levels, pad, paths, process, selftest};
 
 const WORKSPACES: [&str; 3] = [
     "Cargo.toml",
@@ -83,6 +83,7 @@ pub fn run(only: &[String]) -> Result<()> {
     })?;
     step("golden frames", &|| golden::run(false))?;
     step("pad", &pad::run)?;
+    step("levels", &levels::check)?;
     step("hazard scan of the benchmark", &|| {
         console.build("bench", &golden::fixtures())?.check_hazards()
     })?;

@@ -23,8 +23,19 @@ const CLIP_POWER: f32 = -0.55;
 /// Simplifying from V to v vertices adds an error of about `harm * (1 / v - 1 / V)` percent.
 const TYPICAL_HARM: f32 = 280.0;
 const LEAST_HARM: f32 = 60.0;
+const SURPRISE: f32 = 1.25;
 /// A position and a normal.
 const MESH_BYTES_A_VERTEX: usize = 10;
+
+/// What measuring a mesh showed.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum News {
+    /// One of so many vertices had been measured before.
+    None,
+    AsExpected,
+    /// Error can leap, where simplifying loses some part whole.
+    Worse,
+}
 
 pub struct Curves {
     weight: f32,
@@ -50,9 +61,17 @@ impl Curves {
         }
     }
 
-    /// Whether a mesh of so many vertices was new.
-    pub fn add_mesh(&mut self, goal: MeshGoal, outline: Outline) -> bool {
-        self.meshes.insert(goal.vertices, outline).is_none()
+    pub fn add_mesh(&mut self, goal: MeshGoal, outline: Outline) -> News {
+        let expected = self
+            .meshes
+            .contains_key(&self.best.vertices)
+            .then(|| self.mesh_error(goal.vertices));
+        let is_surprise = expected.is_some_and(|expected| outline.error > expected * SURPRISE);
+        match self.meshes.insert(goal.vertices, outline) {
+            Some(_) => News::None,
+            None if is_surprise => News::Worse,
+            None => News::AsExpected,
+        }
     }
 
     pub fn add_clip(

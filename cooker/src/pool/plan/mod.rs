@@ -13,7 +13,7 @@ use rayon::prelude::*;
 pub use curves::CLIP_ERROR_FOR_ONE_PERCENT;
 
 use self::allocate::{Dial, allocate};
-use self::curves::Curves;
+use self::curves::{Curves, News};
 use self::limits::Limits;
 use super::Tally;
 use super::actor::{Actor, MeshGoal, Survey, Tolerance};
@@ -24,7 +24,7 @@ use super::vram::{Demand, Layout, Shares};
 use crate::CookError;
 use crate::fit::{FitError, Watcher};
 
-/// Meshes are chosen this many times before one choice is kept.
+/// Meshes are chosen this many times before one choice is kept, or more after a surprise.
 const MESH_ROUNDS: usize = 3;
 /// Clips are chosen until all that are chosen have been measured, which seldom takes half of these.
 const CLIP_ROUNDS: usize = 40;
@@ -112,14 +112,18 @@ impl Planner<'_, '_> {
         loop {
             round += 1;
             let (qualities, _) = self.choose(Choices::Any, margin);
-            let has_learnt = self.measure(&qualities)?;
+            let rounds = match self.measure(&qualities)? {
+                News::None => 0,
+                News::AsExpected => MESH_ROUNDS,
+                News::Worse => 3 * MESH_ROUNDS,
+            };
             let Some(layout) = self.lay_out(&qualities)? else {
                 continue;
             };
             let mut meshes = qualities.iter().zip(&self.curves);
             let keep_floors = meshes
                 .all(|(quality, curves)| curves.vertex_steps().contains(&quality.mesh.vertices));
-            if !keep_floors || (has_learnt && round < MESH_ROUNDS) {
+            if !keep_floors || round < rounds {
                 continue;
             }
             if let Some(qualities) = self.settle_clips(&qualities)? {
@@ -157,7 +161,7 @@ impl Planner<'_, '_> {
 
     fn insist_that_the_least_fits(&mut self) -> Result<(), CookError> {
         // Measuring a mesh can raise its floor.
-        while self.measure(&self.least())? {}
+        while self.measure(&self.least())? != News::None {}
         match self.choose(Choices::Measured(&self.least()), 0.0) {
             (_, true) => Ok(()),
             (least, false) => Err(self.shortfall(&least)),
@@ -229,12 +233,12 @@ impl Planner<'_, '_> {
         )
     }
 
-    /// Fits all that `qualities` names. True if that tried some model at a new count of vertices.
-    fn measure(&mut self, qualities: &[Quality]) -> Result<bool, CookError> {
+    /// Fits all that `qualities` names.
+    fn measure(&mut self, qualities: &[Quality]) -> Result<News, CookError> {
         let jobs = self.curves.iter_mut().zip(&self.surveys).zip(qualities);
         let jobs = self.cast.actors.iter_mut().zip(jobs).collect();
         let step = (self.watch, "sharing out the budget");
-        let learnt = each_actor(jobs, step, |actor, ((curves, survey), quality)| {
+        let news = each_actor(jobs, step, |actor, ((curves, survey), quality)| {
             let wanted: Vec<_> = quality.clips.iter().copied().enumerate().collect();
             let outline = actor.mesh(survey, quality.mesh)?;
             for (&wanted, figures) in
@@ -246,7 +250,7 @@ impl Planner<'_, '_> {
             }
             Ok(curves.add_mesh(quality.mesh, outline))
         })?;
-        Ok(learnt.contains(&true))
+        Ok(news.into_iter().max().unwrap_or(News::None))
     }
 
     fn outlines(&self, qualities: &[Quality]) -> Vec<&Outline> {

@@ -8,9 +8,9 @@
 mod gte;
 
 use console::{entry, println, take_static};
-use hmd8::Model;
+use hmd8::{Aligned, Model, Pool};
 use hmd8_checks::{Memory, Path, SCENES};
-use psx_demo::models::MODELS;
+use psx_demo::models::{MODELS, PACKS, POOL_BYTES};
 
 hmd8::mend_space!(2048);
 entry!(run);
@@ -38,18 +38,37 @@ fn run() -> ! {
             hmd8_checks::projections(&model, &mut memory.scratch)
         );
         println!("{index} loads {:?}", hmd8_checks::matrix_loads(file.bytes));
-        for scene in &SCENES {
-            for path in [Path::Kernel, Path::KernelWithoutScratchpad, Path::Twin] {
-                println!(
-                    "{index} {} {path:?} {:?}",
-                    scene.0,
-                    scene.draw(&model, path, memory)
-                );
-            }
+        draw_scenes(&index, &model, memory);
+    }
+    let buffer = take_static!(Aligned<[u8; POOL_BYTES]> = Aligned([0; POOL_BYTES]));
+    let (mut pool, mut earlier) = (Pool::new(&mut buffer.0).unwrap(), None);
+    for pack in PACKS {
+        let level = pool.load(pack.bytes, |_, _| {}).unwrap();
+        if let Some(earlier) = earlier.replace(level) {
+            pool.release(earlier);
+        }
+        for (id, name) in pool.models(level) {
+            draw_scenes(
+                &format_args!("{} {name}", pack.name),
+                &pool.model(level, id).unwrap(),
+                memory,
+            );
         }
     }
     println!("done");
     loop {
         console::display::wait_vblank();
+    }
+}
+
+fn draw_scenes(label: &dyn core::fmt::Display, model: &Model, memory: &mut Memory) {
+    for scene in &SCENES {
+        for path in [Path::Kernel, Path::KernelWithoutScratchpad, Path::Twin] {
+            println!(
+                "{label} {} {path:?} {:?}",
+                scene.0,
+                scene.draw(model, path, memory)
+            );
+        }
     }
 }

@@ -2,62 +2,25 @@
 
 use core::fmt;
 
-use console::clock::Stopwatch;
 use console::frames::upload_textures;
 use hmd8::hma1::Affine;
 use hmd8::math::{Angle, Fixed, Vec3};
 use hmd8::{
-    ClipId, DrawError, Figure, Instance, LoadError, Micros, Model, Play, Player, PoseError,
-    Shading, Target, TextureError, Textures,
+    ClipId, Figure, Instance, Micros, Model, Play, Player, Shading, Target, TextureError, Textures,
 };
 use psx_demo::models::MODELS;
 use psx_demo::subject::{Subject, opening_clip};
 
 use crate::controls::Action;
+use crate::cost::Cost;
+use crate::fault::{Cause, Fault};
 use crate::overlay::Overlay;
 use crate::stage::Stage;
 
 /// What a crowd may add up to, which leaves time for the rest of a frame at 30 Hz.
 const CROWD_TRIANGLES: usize = 11_000;
 const LARGEST_CROWD: usize = 25;
-const CROSS_FADE: Micros = Micros::from_millis(250);
-
-/// Why a model cannot be shown.
-#[derive(Clone, Copy)]
-pub struct Fault {
-    model: usize,
-    cause: Cause,
-}
-
-#[derive(Clone, Copy)]
-enum Cause {
-    NoModels,
-    Load(LoadError),
-    Textures(TextureError),
-    Pose(PoseError),
-    Draw(DrawError),
-}
-
-impl fmt::Display for Fault {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let cause: &dyn fmt::Display = match &self.cause {
-            Cause::NoModels => return f.write_str("no models were built in: set HMD8_MODELS"),
-            Cause::Load(error) => error,
-            Cause::Textures(error) => error,
-            Cause::Pose(error) => error,
-            Cause::Draw(error) => error,
-        };
-        write!(f, "{}: {cause}", MODELS[self.model].name)
-    }
-}
-
-/// What a frame's models took.
-#[derive(Clone, Copy, Default)]
-pub struct Cost {
-    pub triangles: u32,
-    pub dropped: u32,
-    pub cycles: u32,
-}
+pub const CROSS_FADE: Micros = Micros::from_millis(250);
 
 pub struct Show {
     index: usize,
@@ -78,10 +41,7 @@ pub struct Show {
 impl Show {
     pub fn open(index: usize, scratch: &mut [Affine]) -> Result<Self, Fault> {
         let index = index.checked_rem(MODELS.len()).unwrap_or(0);
-        let fault = |cause| Fault {
-            model: index,
-            cause,
-        };
+        let fault = |cause| Fault::of_model(index, cause);
         let embedded = MODELS.get(index).ok_or(fault(Cause::NoModels))?;
         let model = embedded.load().map_err(|error| fault(Cause::Load(error)))?;
         let textures = match upload_textures(&model) {
@@ -108,7 +68,7 @@ impl Show {
 
     pub fn index(show: &Result<Self, Fault>) -> usize {
         show.as_ref()
-            .map_or_else(|fault| fault.model, |show| show.index)
+            .map_or_else(|fault| fault.index, |show| show.index)
     }
 
     pub fn act(&mut self, action: Action, scratch: &mut [Affine]) {
@@ -120,13 +80,7 @@ impl Show {
                 self.player.play(Play::new(clip).looped().fading(fade));
                 self.subject = Subject::of(model, clip, scratch);
             }
-            Action::NextShading => {
-                self.instance.shading = match self.instance.shading {
-                    Shading::Flat => Shading::Gouraud,
-                    Shading::Gouraud => Shading::Unlit,
-                    _ => Shading::Flat,
-                };
-            }
+            Action::NextShading => self.instance.shading = next_shading(self.instance.shading),
             Action::NextBody => {
                 self.variant = (self.variant + 1) % model.body_variant_count();
                 self.instance.body = Some(model.body_variant(self.variant));
@@ -178,25 +132,19 @@ impl Show {
             .talking
             .map_or(0, |angle| (32 + angle.sin().to_bits() / 128) as u8);
 
-        let index = self.index;
-        let fault = |cause| Fault {
-            model: index,
-            cause,
-        };
         let renderer = self.stage.renderer();
         let (mut player, mut instance) = (self.player, self.instance);
         let mut cost = Cost::default();
         for copy in 0..self.copies {
             instance.placement.position = self.spot(copy);
-            let watch = Stopwatch::start();
-            let posture = player
-                .posture(&self.model, scratch)
-                .map_err(|e| fault(Cause::Pose(e)))?;
-            let stats = renderer.draw(&self.model, &posture, &instance, target);
-            cost.cycles += watch.cycles();
-            let stats = stats.map_err(|error| fault(Cause::Draw(error)))?;
-            cost.triangles += stats.drawn + stats.culled + stats.dropped;
-            cost.dropped += stats.dropped;
+            let posture = cost
+                .draw(
+                    &renderer,
+                    (&self.model, &player, &instance),
+                    scratch,
+                    target,
+                )
+                .map_err(|cause| Fault::of_model(self.index, cause))?;
             if copy == 0 {
                 let figure = Figure::new(&self.model, &posture, instance.placement);
                 self.overlay
@@ -207,6 +155,14 @@ impl Show {
         }
         self.stage.draw(&renderer.camera, target);
         Ok(cost)
+    }
+}
+
+pub fn next_shading(shading: Shading) -> Shading {
+    match shading {
+        Shading::Flat => Shading::Gouraud,
+        Shading::Gouraud => Shading::Unlit,
+        _ => Shading::Flat,
     }
 }
 

@@ -55,6 +55,11 @@ impl Stage {
         }
     }
 
+    /// Frames another subject at once.
+    pub fn cut_to(&mut self, subject: Subject) {
+        (self.subject, self.framed) = (subject, subject);
+    }
+
     pub fn steer(&mut self, steering: Steering, fields: u16) {
         let fields = i32::from(fields);
         self.around += Angle((steering.around * fields * 20) as u16);

@@ -1,6 +1,6 @@
 //! Two ordering tables and packet memories: the GPU reads one while the CPU fills the other.
 
-use hmd8::{Model, Target, TextureError, Textures, VramPoint};
+use hmd8::{Model, Target, TextureError, Textures, VramPoint, VramRect};
 
 use crate::display::{self, Display, Rect};
 
@@ -61,11 +61,14 @@ impl Frames {
 
 /// Puts a model's textures beside the frame buffers, over whatever was there.
 pub fn upload_textures(model: &Model) -> Result<Textures<'static>, TextureError> {
-    model.upload_textures(VramPoint::new(display::WIDTH, 0), |rect, pixels| {
-        let to = Rect {
-            corner: [rect.x, rect.y],
-            size: [rect.width, rect.height],
-        };
-        display::upload(to, pixels);
-    })
+    model.upload_textures(VramPoint::new(display::WIDTH, 0), upload)
+}
+
+/// Fills a rectangle of VRAM, as a model or a pool asks.
+pub fn upload(rect: VramRect, pixels: &[u8]) {
+    let to = Rect {
+        corner: [rect.x, rect.y],
+        size: [rect.width, rect.height],
+    };
+    display::upload(to, pixels);
 }

@@ -19,6 +19,7 @@ pub struct Console {
     toolchain: Toolchain,
     /// Cargo's target folder.
     target: PathBuf,
+    pool_bytes: usize,
 }
 
 impl Console {
@@ -26,7 +27,13 @@ impl Console {
         Ok(Self {
             toolchain: Toolchain::get()?,
             target: paths::output("build")?,
+            pool_bytes: 0,
         })
+    }
+
+    /// Gives the programs that it builds a pool for their packs.
+    pub fn with_pool(self, pool_bytes: usize) -> Self {
+        Self { pool_bytes, ..self }
     }
 
     /// Runs Cargo in psx-demo.
@@ -34,7 +41,7 @@ impl Console {
         run(self.command(arguments)?)
     }
 
-    /// Builds a binary with some cooked models in it, as `target/psx/NAME.exe`.
+    /// Builds a binary with some cooked models and packs in it, as `target/psx/NAME.exe`.
     pub fn build(&self, name: &str, models: &[PathBuf]) -> Result<Program> {
         let map = self.target.join(format!("{name}.map"));
         let link_map = format!("-Clink-arg=-Map={}", map.display());
@@ -48,6 +55,7 @@ impl Console {
             env::join_paths(models)
                 .context("a model's path holds the character that separates paths")?,
         );
+        command.env("HMD8_POOL_BYTES", self.pool_bytes.to_string());
         run(command)?;
         let exe = paths::output("")?.join(format!("{name}.exe"));
         let mut bytes = fs::read(self.built(name))?;
