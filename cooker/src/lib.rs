@@ -1,6 +1,14 @@
 //! Turns Source, GoldSrc, S4 League and glTF models into HMD8 for the original PlayStation.
+//!
+//! This is the library behind the `hmd8` command. [`cook`] makes one model's blob, [`cook_pool`] a
+//! pack for each of a game's levels, and [`hazards`] checks a linked game for faults that emulators
+//! forgive. None of them writes its output or prints.
+//!
+//! The options implement `clap`'s traits for the command's own use. That is not part of the stable
+//! API, and nor is anything hidden from this documentation.
 #![forbid(unsafe_code)]
 
+#[doc(hidden)]
 pub mod cli;
 mod constants;
 mod cook;

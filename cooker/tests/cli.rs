@@ -285,3 +285,62 @@ fn split_writes_numbered_blobs() {
         triangles.sum::<usize>()
     );
 }
+
+#[test]
+fn pool_writes_packs_and_leaves_them_when_it_fails() {
+    let project = Project::new();
+    let manifest = |budget: usize| {
+        let text = format!(
+            "budget = {budget}
+            models.type = {{ source = 'models/hmd8/fox.mdl', max-vram = 2048, max-vertices = 200 }}
+            levels.lab = {{ models.type.clips = ['walk'], next = ['yard 2'] }}
+            levels.'yard 2'.models.type.clips = ['idle', 'walk']"
+        );
+        fs::write(project.path("game.toml"), text).unwrap();
+    };
+    manifest(20_000);
+    let line = "pool game.toml -o out --report out/pool.json --rust game.rs --vram-pictures";
+    let told = String::from_utf8(project.run(line, 0).stderr).unwrap();
+    let report = project.json("out/pool.json");
+    let (step, lab) = (&report["transitions"][0], &report["levels"][0]);
+    assert!(report["budget"] == 20_000 && step["from"] == "lab" && step["to"] == "yard 2");
+    let peak = step["bytes"].as_u64().unwrap();
+    assert!(
+        told.contains(&format!("{peak:>9}{:>9}", 20_000 - peak)),
+        "{told}"
+    );
+    let inspected = project.run("inspect out/lab.pack --json", 0).stdout;
+    let inspected: Value = serde_json::from_slice(&inspected).unwrap();
+    assert!(lab["name"] == "lab" && inspected["bytes"]["resident"] == lab["bytes"]);
+    let place = &inspected["models"][0]["textures"][0]["texels"];
+    let [x, y] = [0, 1].map(|axis| place[axis].as_u64().unwrap() as u32);
+    let picture = image::open(project.path("out/lab.png"))
+        .unwrap()
+        .into_rgb8();
+    assert_ne!(picture[(2 * x + 3, y + 17)], picture[(2003, 403)]);
+
+    // The constants compile, even for a model that is named like a keyword.
+    let game = "extern crate self as hmd8;
+        pub struct ModelId(pub u16); pub struct ClipId(pub u16); pub struct BoneId(pub u16);
+        pub struct AttachmentId(pub u16); pub struct EventId(pub u16);
+        include!(\"game.rs\");
+        const _: () = assert!(POOL_BYTES == 20_000 && model::r#type::clip::WALK.0 == 1);
+        pub static PACKS: [&&[u8]; 2] = [&pack::LAB, &pack::YARD_2];";
+    fs::write(project.path("lib.rs"), game).unwrap();
+    let mut rustc = Command::new(std::env::var_os("RUSTC").unwrap_or("rustc".into()));
+    rustc.args("lib.rs --edition 2024 --crate-type lib --emit metadata -D warnings".split(' '));
+    assert!(
+        rustc
+            .current_dir(project.path(""))
+            .status()
+            .unwrap()
+            .success()
+    );
+
+    let earlier = ["out/lab.pack", "out/pool.json", "game.rs"].map(|name| project.read(name));
+    manifest(1000);
+    project.fails(line, 1, "the transition from lab to yard 2 needs");
+    assert!(earlier == ["out/lab.pack", "out/pool.json", "game.rs"].map(|name| project.read(name)));
+    project.fails("pool game.toml -o elsewhere", 1, "over the budget of 1000");
+    assert!(!project.path("elsewhere").exists());
+}

@@ -4,6 +4,26 @@ use crate::math::{Fixed, Placement, Rotation, Vec3, narrow, scale_by_power};
 use crate::{AttachmentId, BoneId, BoneTransform, Model, Posture};
 
 /// A model in one posture at one place: what a game asks its questions of.
+///
+/// ```
+/// use hmd8::math::{Fixed, Placement, Vec3};
+/// use hmd8::{Figure, Model, Player, Ray, hma1::Affine};
+/// # let bytes = hmd8::include_model!(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/fixtures/fox-tracks.hmd8"));
+/// let fox = Model::from_bytes(bytes)?;
+/// let mut scratch = [Affine::IDENTITY; 32];
+/// let posture = Player::new(fox.find_clip("idle").unwrap()).posture(&fox, &mut scratch)?;
+/// let figure = Figure::new(&fox, &posture, Placement::IDENTITY);
+///
+/// let tip = fox.find_attachment("weapon_tip").and_then(|id| figure.attachment(id));
+/// assert!(tip.is_some());
+/// let shot = Ray {
+///     origin: Vec3::from_ints(100, 44, 0),
+///     direction: -Vec3::X,
+///     length: Fixed::from_num(200),
+/// };
+/// assert_eq!(figure.raycast(&shot).map(|hit| hit.group), Some(1), "the head");
+/// # Ok::<(), Box<dyn core::error::Error>>(())
+/// ```
 #[derive(Clone, Copy, Debug)]
 pub struct Figure<'a> {
     model: &'a Model<'a>,

@@ -96,7 +96,7 @@ pub struct ImportOptions {
 
 impl ImportOptions {
     /// Makes every relative path start at `folder`, as those in a manifest do.
-    pub fn rebase(&mut self, folder: &Path) {
+    pub(crate) fn rebase(&mut self, folder: &Path) {
         let paths = (self.game_dirs.iter_mut())
             .chain(&mut self.anims)
             .chain(&mut self.rig)

@@ -167,6 +167,16 @@ impl<'a> Campaign<'a> {
             .map(|actor| self.model_report(actor))
             .collect();
 
+        PoolReport {
+            budget: self.manifest.budget,
+            levels: packs.iter().enumerate().map(level).collect(),
+            transitions: transitions.collect(),
+            warnings: self.warnings(&models),
+            models,
+        }
+    }
+
+    fn warnings(&self, models: &[ModelReport]) -> Vec<String> {
         let mut warnings = self.cast.warnings.clone();
         for (model, finished) in models.iter().zip(&self.finished) {
             warnings.extend(
@@ -187,6 +197,19 @@ impl<'a> Campaign<'a> {
                 ));
             }
         }
+        let goals = self.plan.qualities.iter().zip(&self.plan.surveys);
+        let squeezed = models
+            .iter()
+            .zip(goals)
+            .filter(|(model, (quality, survey))| {
+                quality.mesh.vram < survey.best.vram && model.vram * 2 > quality.mesh.vram
+            });
+        let squeezed = list(squeezed.map(|(model, _)| &model.name));
+        if !squeezed.is_empty() {
+            warnings.push(format!(
+                "to fit the VRAM area, these have smaller textures than they might: {squeezed}"
+            ));
+        }
         let ugly = models.iter().filter(|model| {
             model
                 .error
@@ -200,13 +223,7 @@ impl<'a> Campaign<'a> {
                 "these are over {UGLY}% out and will look it; min-vertices and anim-error set floors: {ugly}"
             ));
         }
-        PoolReport {
-            budget: self.manifest.budget,
-            levels: packs.iter().enumerate().map(level).collect(),
-            transitions: transitions.collect(),
-            models,
-            warnings: warnings.iter().map(|line| printable(line)).collect(),
-        }
+        warnings.iter().map(|line| printable(line)).collect()
     }
 
     fn model_report(&self, actor: usize) -> ModelReport {

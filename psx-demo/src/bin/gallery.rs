@@ -131,11 +131,11 @@ fn shading(page: &mut Page) {
         fox.with(|fox| fox.instance.tint = Rgb::new(60, 200, 255)),
         fox.with(|fox| fox.instance.blend = Some(Blend::Average)),
     ]);
-    page.renderer.fog = Some(Fog {
-        start: Fixed::const_from_int(100),
-        end: Fixed::const_from_int(400),
-        colour: Rgb::BLACK,
-    });
+    page.renderer.fog = Some(Fog::new(
+        Fixed::const_from_int(100),
+        Fixed::const_from_int(400),
+        Rgb::BLACK,
+    ));
     page.draw(fox.at(0, -65, -56));
 }
 

@@ -11,6 +11,25 @@ use crate::transform::ONE;
 use crate::{BoneId, ClipId, Model};
 
 /// One character's place in its animation. It borrows nothing, so pass the same model to each call.
+///
+/// ```
+/// use hmd8::{Micros, Model, Play, Player, math::Placement};
+/// # let bytes = hmd8::include_model!(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/fixtures/fox-tracks.hmd8"));
+/// let fox = Model::from_bytes(bytes)?;
+/// let mut player = Player::new(fox.find_clip("walk").unwrap());
+/// let (mut placement, mut footsteps) = (Placement::IDENTITY, 0);
+/// for _ in 0..60 {
+///     let step = player.advance(&fox, Micros::NTSC_FRAME * 2);
+///     placement.position = placement.apply(step.root_motion().offset);
+///     footsteps += step.events().count();
+/// }
+/// assert!(footsteps >= 2);
+///
+/// let attack = fox.find_clip("attack").unwrap();
+/// player.play(Play::new(attack).once().fading(Micros::from_millis(200)));
+/// assert!(!player.is_finished(&fox));
+/// # Ok::<(), Box<dyn core::error::Error>>(())
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Player {
     current: Playhead,

@@ -16,6 +16,7 @@ pub struct Step<'a> {
 
 /// Travel that a clip leaves to the game, since it plays on the spot.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct RootMotion {
     /// In inches along the model's own axes as they were before the step. Pass it to
     /// [`Placement::apply`](crate::math::Placement::apply) for the new position.

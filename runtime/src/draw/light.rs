@@ -112,6 +112,7 @@ impl Default for Lighting {
 ///
 /// The GPU can only multiply a texture, so black fog hides a model entirely and any other tints it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct Fog {
     /// The distance at which it begins.
     pub start: Fixed,
@@ -119,6 +120,13 @@ pub struct Fog {
     pub end: Fixed,
     /// What the lights give way to.
     pub colour: Rgb,
+}
+
+impl Fog {
+    /// From none at `start` to nothing but `colour` at `end`.
+    pub const fn new(start: Fixed, end: Fixed, colour: Rgb) -> Self {
+        Self { start, end, colour }
+    }
 }
 
 /// What an instance's tint and fog do to each channel: `channel * gain / 32768 + haze / 256`.

@@ -9,6 +9,16 @@ const END_OF_LIST: u32 = ADDRESS_MASK;
 /// The game's ordering table and packet memory, lent for a frame.
 ///
 /// Each entry of the table is an empty packet. Slot 0 is the nearest, and is drawn last.
+///
+/// ```
+/// let (mut table, mut packets) = ([0; 256], [0; 1024]);
+/// let mut target = hmd8::Target::cleared(&mut table, &mut packets);
+/// // A grey rectangle of the game's own, behind everything.
+/// target.push(255, &[0x6080_8080, 0, 240 << 16 | 320])?;
+/// assert_eq!(target.packets().count(), 1);
+/// // Draw models into it, and then give `target.head()` to the GPU's DMA channel.
+/// # Ok::<(), Box<dyn core::error::Error>>(())
+/// ```
 #[derive(Debug)]
 pub struct Target<'a> {
     table: &'a mut [u32],

@@ -30,6 +30,17 @@ use extension::Extension;
 /// A model, borrowed in place from its bytes.
 ///
 /// Loading checks all that drawing relies on, so no method panics whatever the file held.
+///
+/// ```
+/// # let bytes = hmd8::include_model!(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/fixtures/fox-tracks.hmd8"));
+/// let fox = hmd8::Model::from_bytes(bytes)?;
+/// let walk = fox.find_clip("walk").and_then(|id| fox.clip(id)).unwrap();
+/// assert!(walk.loops() && fox.vertex_count() <= hmd8::DEFAULT_MAX_VERTICES);
+///
+/// let error = hmd8::Model::from_bytes(&bytes[..20]).unwrap_err();
+/// assert_eq!(error.to_string(), "the file ends inside its header");
+/// # Ok::<(), Box<dyn core::error::Error>>(())
+/// ```
 #[derive(Clone, Copy)]
 pub struct Model<'a> {
     flags: u16,

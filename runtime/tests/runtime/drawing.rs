@@ -352,11 +352,11 @@ fn tint_fog_and_blending_reach_the_packets() {
     }
     let mut colour_in = |start, end, shading| {
         shot.instance.shading = shading;
-        shot.renderer.fog = Some(Fog {
-            start: Fixed::from_num(start),
-            end: Fixed::from_num(end),
-            colour: Rgb::new(0, 20, 250),
-        });
+        shot.renderer.fog = Some(Fog::new(
+            Fixed::from_num(start),
+            Fixed::from_num(end),
+            Rgb::new(0, 20, 250),
+        ));
         shot.draw().1[0].colours[0]
     };
     assert_eq!(colour_in(200, 300, Shading::Unlit), [200, 100, 50]);

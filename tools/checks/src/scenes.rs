@@ -93,11 +93,11 @@ pub const SCENES: [Scene; 12] = [
         setup.instance.skin = 1;
         setup.instance.body = Some(setup.model.body_variant(1));
         setup.player.mouth = 40;
-        setup.renderer.fog = Some(Fog {
-            start: Fixed::ZERO,
-            end: setup.renderer.camera.far,
-            colour: Rgb::new(10, 60, 90),
-        });
+        setup.renderer.fog = Some(Fog::new(
+            Fixed::ZERO,
+            setup.renderer.camera.far,
+            Rgb::new(10, 60, 90),
+        ));
     }),
     Scene("fading", |setup| {
         let last = ClipId::from(setup.model.clip_count() - 1);

@@ -68,13 +68,7 @@ fn upset(shot: &mut Shot, random: &mut Random) {
                 offset: b,
             })
         }
-        9 => {
-            shot.renderer.fog = Some(Fog {
-                start: first,
-                end: second,
-                colour: hmd8::Rgb::grey(255),
-            })
-        }
+        9 => shot.renderer.fog = Some(Fog::new(first, second, hmd8::Rgb::grey(255))),
         10 => {
             (
                 shot.instance.depth_bias,

@@ -29,9 +29,9 @@ fn bytes_follow_the_error_the_weights_and_the_floors() {
     assert!(alone.vertices > first.vertices * 3 / 2 && alone.error.p99 < first.error.p99 * 0.7);
 
     let [heavy, light, _] = cook(", weight = 2");
-    let ratio = light.error.p99 / heavy.error.p99;
+    assert!(heavy.error.p99 < first.error.p99 && light.error.p99 > second.error.p99);
+    let ratio = light.anim_error / heavy.anim_error;
     assert!((1.4..2.8).contains(&ratio), "{ratio}");
-    assert!(heavy.anim_error < first.anim_error && light.anim_error > second.anim_error);
 
     let [floored, ..] = cook(", min-vertices = 450, anim-error = 1.5");
     assert!(first.vertices < 400 && first.anim_error > 1.5);
