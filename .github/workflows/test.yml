@@ -15,6 +15,7 @@ concurrency:
 env:
   # Pinned, because the lints deny warnings and each release adds some.
   RUSTUP_TOOLCHAIN: 1.95.0
+  CARGO_INCREMENTAL: 0
 
 jobs:
   test:

@@ -4,7 +4,7 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
-use tempfile::NamedTempFile;
+use tempfile::TempPath;
 
 use super::Failure;
 use super::interrupts::Held;
@@ -117,7 +117,7 @@ impl Drop for NewFolders<'_> {
     }
 }
 
-fn stage(path: &Path, bytes: &[u8]) -> io::Result<(NamedTempFile, PathBuf)> {
+fn stage(path: &Path, bytes: &[u8]) -> io::Result<(TempPath, PathBuf)> {
     let target = resolve(path)?;
     let folder = target.parent().unwrap_or(&target);
     // Made as any other file is, so that it has the usual permissions and not a temporary file's.
@@ -130,5 +130,6 @@ fn stage(path: &Path, bytes: &[u8]) -> io::Result<(NamedTempFile, PathBuf)> {
     }
     file.as_file_mut().write_all(bytes)?;
     file.as_file().sync_all()?;
-    Ok((file, target))
+    // Closed, since a campaign has more packs than a process may have open files.
+    Ok((file.into_temp_path(), target))
 }

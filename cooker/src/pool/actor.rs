@@ -327,9 +327,17 @@ impl<'a> Actor<'a> {
                     anim: Some(survey.kind),
                     ..self.options.clone()
                 };
+                let body = Body::fit(subject, &options, survey.hierarchy, &|_| {});
                 Bench {
                     goal,
-                    body: Body::fit(subject, &options, survey.hierarchy, &|_| {})?,
+                    body: body.map_err(|error| match error {
+                        FitError::OverBudget(cause) => FitError::OverBudget(format!(
+                            "its share of the budget and the VRAM area is {} vertices and {} bytes, \
+                             which min-vertices and weight can raise: {cause}",
+                            goal.vertices, goal.vram
+                        )),
+                        other => other,
+                    })?,
                     clips: BTreeMap::new(),
                 }
             }

@@ -88,6 +88,29 @@ impl<'a> Document<'a> {
     }
 }
 
+/// Serde names the type that it expected as Rust does.
+pub fn plainly(message: &str) -> String {
+    let kinds = [
+        ("i64", "a whole number"),
+        ("usize", "a count"),
+        ("u16", "a count"),
+        ("f32", "a number"),
+    ];
+    let plain = |(kind, words)| {
+        Some(format!(
+            "{}expected {words}",
+            message
+                .trim_end()
+                .strip_suffix(kind)?
+                .strip_suffix("expected ")?
+        ))
+    };
+    kinds
+        .into_iter()
+        .find_map(plain)
+        .unwrap_or_else(|| message.to_owned())
+}
+
 pub const BACKSLASH_HINT: &str = "; write a path with / or in 'single quotes'";
 
 impl<'a> Entry<'a> {
@@ -138,7 +161,7 @@ impl<'a> Entry<'a> {
             Err(error) => Err(error_at(
                 self.document.path,
                 line,
-                format_args!("{}: {}", self.key, error.message()),
+                format_args!("{}: {}", self.key, plainly(error.message())),
             )),
         }
     }

@@ -3,7 +3,7 @@
 use clap::{ArgAction, Args};
 use toml::{Table, Value};
 
-use super::document::{BACKSLASH_HINT, Entry};
+use super::document::{BACKSLASH_HINT, Entry, plainly};
 use crate::{CookError, CookOptions};
 
 /// The flags that name files.
@@ -65,8 +65,8 @@ impl OptionReader {
             }
             // Read again after each key, so that a fault gets the line of the key that made it.
             let fault = |message: &str| entry.error(format_args!("{}: {message}", entry.key));
-            options =
-                (table.clone().try_into()).map_err(|e: toml::de::Error| fault(e.message()))?;
+            options = (table.clone().try_into())
+                .map_err(|e: toml::de::Error| fault(&plainly(e.message())))?;
             (options.fit.check())
                 .map_err(|error| entry.error(error.to_string().replace("--", "")))?;
         }

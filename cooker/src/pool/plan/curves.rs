@@ -18,6 +18,8 @@ const TOLERANCE_STEP: f32 = 1.189_207_1;
 const VERTEX_STEP: f32 = 1.04;
 /// Simplifying at all gives up the authored UVs, which a few vertices are not worth.
 const FIRST_CUT: f32 = 0.9;
+/// Nor is a clip finer than the 1% that `cook` thinks enough.
+const LEAST_SIMPLIFIED_ERROR: f32 = 1.0 / CLIP_ERROR_FOR_ONE_PERCENT;
 /// Until measured, a clip's bytes are taken to go as its tolerance to this power.
 const CLIP_POWER: f32 = -0.55;
 /// Simplifying from V to v vertices adds an error of about `harm * (1 / v - 1 / V)` percent.
@@ -131,6 +133,9 @@ impl Curves {
             .map(|&vertices| {
                 // Noise in the measurements must not make fewer vertices look better.
                 error = self.mesh_error(vertices).max(error * 1.001);
+                if vertices != self.best.vertices {
+                    error = error.max(LEAST_SIMPLIFIED_ERROR);
+                }
                 Setting {
                     error: error * self.weight,
                     costs: self.mesh_costs(vertices),

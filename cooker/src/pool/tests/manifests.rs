@@ -10,7 +10,7 @@ fn a_mistake_gets_its_line_and_a_suggestion() {
     let cases = [
         ("budget =", "budgte =", 1, "did you mean \"budget\"?"),
         ("57344", "-5", 1, "budget must be from 1"),
-        ("57344", "\"lots\"", 1, "budget: invalid type"),
+        ("57344", "\"lots\"", 1, "expected a whole number"),
         ("weight = 2", "wieght = 2", 6, "did you mean \"weight\"?"),
         ("weight = 2", "weight = nan", 6, "weight must be"),
         (

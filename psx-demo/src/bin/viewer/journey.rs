@@ -19,7 +19,7 @@ use crate::show::{CROSS_FADE, next_shading};
 use crate::stage::Stage;
 
 const SECTOR_BYTES: usize = 2048;
-/// A drive at single speed reads 75 in 60 fields.
+/// About a drive at single speed, which reads 75 in 60 fields.
 const SECTORS_A_FIELD: usize = 1;
 /// As many as the packet memory is sure to hold.
 const MOST_ACTORS: usize = 6;
