@@ -101,6 +101,11 @@ pub fn cook_pool(
         .map(|level| png(&campaign.vram_picture(level)))
         .collect();
     let mut report = campaign.report(&packs);
+    // The plan went by sizes measured along the way. These are of the packs themselves.
+    assert!(
+        report.peak() <= report.budget,
+        "the packs are over the budget that they were planned for"
+    );
     let files_read = campaign.cast.files_read;
     report
         .warnings

@@ -94,6 +94,14 @@ pub struct PooledClipReport {
 }
 
 impl PoolReport {
+    pub(super) fn peak(&self) -> usize {
+        let levels = self.levels.iter().map(|level| level.bytes);
+        levels
+            .chain(self.transitions.iter().map(|step| step.bytes))
+            .max()
+            .unwrap_or(0)
+    }
+
     fn tightest(
         &self,
         f: &mut fmt::Formatter,

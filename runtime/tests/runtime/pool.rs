@@ -11,6 +11,8 @@ static RIDGE: &[u8] = include_bytes!("../fixtures/ridge.pack");
 const BUDGET: usize = 57_344;
 const FOX: ModelId = ModelId(0);
 
+type Upload = (VramRect, Vec<u8>);
+
 fn ignore(_: VramRect, _: &[u8]) {}
 
 /// Each model's packets, in every clip that the level holds.
@@ -35,7 +37,7 @@ fn pictures(pool: &Pool, level: Level) -> Vec<Vec<Polygon>> {
 }
 
 /// A level as it is when loaded alone: its bytes, its pictures and its uploads.
-fn alone(pack: &[u8]) -> (usize, Vec<Vec<Polygon>>, Vec<(VramRect, Vec<u8>)>) {
+fn alone(pack: &[u8]) -> (usize, Vec<Vec<Polygon>>, Vec<Upload>) {
     let (mut buffer, mut uploads) = (Aligned([0xA5; BUDGET]), Vec::new());
     let mut pool = Pool::new(&mut buffer.0).unwrap();
     let level = pool.load(pack, |rect, pixels| uploads.push((rect, pixels.to_vec())));

@@ -1,15 +1,54 @@
-//! The keys of a manifest's model that are `cook`'s flags.
+//! A manifest's model: its own keys, and those that are `cook`'s flags.
 
 use clap::{ArgAction, Args};
 use toml::{Table, Value};
 
 use super::document::{BACKSLASH_HINT, Entry, plainly};
+use super::{ModelSpec, some};
 use crate::{CookError, CookOptions};
 
 /// The flags that name files.
 const PATHS: [&str; 4] = ["game-dir", "anims", "rig", "part"];
 /// A pack has no place for what these choose.
 const BLOB_ONLY: [&str; 3] = ["plain", "wrap", "normals"];
+
+pub fn model(entry: &Entry, reader: &OptionReader) -> Result<ModelSpec, CookError> {
+    const OWN_KEYS: [&str; 3] = ["source", "weight", "min-vertices"];
+    let entries = entry.table("{ source = \"models/guard.mdl\" }")?;
+    let find = |name: &str| entries.iter().find(|entry| entry.name() == name);
+    let is_cooks = |entry: &&Entry| !OWN_KEYS.contains(&&*entry.name());
+    let options = reader.read(
+        &entries.iter().filter(is_cooks).copied().collect::<Vec<_>>(),
+        &OWN_KEYS,
+    )?;
+
+    let source = find("source")
+        .ok_or_else(|| entry.error(format_args!("{} needs a source = \"FILE\"", entry.key)))?;
+    let mut model = ModelSpec {
+        name: entry.key.to_owned(),
+        line: source.line,
+        source: portable_path(&source.get::<String>()?, source)?.into(),
+        clips: find("clips").map_or(Ok(Vec::new()), some)?,
+        max_bytes: find("max-bytes").map(|_| options.fit.max_bytes),
+        options,
+        weight: 1.0,
+        min_vertices: 0,
+    };
+    if let Some(entry) = find("weight") {
+        model.weight = entry.get()?;
+        if !(0.001..=1000.0).contains(&model.weight) {
+            return Err(entry.error("weight must be from 0.001 to 1000"));
+        }
+    }
+    if let Some(entry) = find("min-vertices") {
+        model.min_vertices = entry.get()?;
+        let most = model.options.fit.max_vertices;
+        if model.min_vertices > most {
+            return Err(entry.error(format_args!("min-vertices is over max-vertices, {most}")));
+        }
+    }
+    Ok(model)
+}
 
 /// Gathers cook's options, a key at a time.
 pub struct OptionReader {
@@ -30,7 +69,7 @@ impl OptionReader {
     }
 
     /// `own_keys` are those that a model has besides, for suggestions.
-    pub fn read(&self, entries: &[Entry], own_keys: &[&str]) -> Result<CookOptions, CookError> {
+    fn read(&self, entries: &[Entry], own_keys: &[&str]) -> Result<CookOptions, CookError> {
         let mut table = Table::new();
         let mut options = CookOptions::default();
         for entry in entries {
@@ -75,7 +114,7 @@ impl OptionReader {
 }
 
 /// With `/`, which every system takes.
-pub fn portable_path(text: &str, entry: &Entry) -> Result<String, CookError> {
+fn portable_path(text: &str, entry: &Entry) -> Result<String, CookError> {
     // In double quotes TOML has made a tab of the `\t` in "models\table.mdl".
     if text.contains(char::is_control) {
         return Err(entry.error(format_args!(

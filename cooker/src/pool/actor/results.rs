@@ -1,0 +1,67 @@
+//! What a model can be asked for, and what the cache keeps of the answers.
+
+use serde::{Deserialize, Serialize};
+
+use crate::AnimKind;
+use crate::encode::pieces::MeshPieces;
+use crate::fit::Hierarchy;
+
+/// The budgets that decide a mesh.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Deserialize, Serialize)]
+pub struct MeshGoal {
+    pub vertices: usize,
+    pub vram: usize,
+}
+
+/// The animation error that a clip is fitted to, in thousandths of a percent.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Deserialize, Serialize)]
+pub struct Tolerance(pub u32);
+
+impl Tolerance {
+    /// Rounded down, so that it keeps a bound.
+    pub fn within(percent: f32) -> Self {
+        Self(((f64::from(percent) * 1000.0 + 1e-4) as u32).max(1))
+    }
+
+    pub fn nearest(percent: f32) -> Self {
+        Self((percent * 1000.0).round() as u32)
+    }
+
+    pub fn percent(self) -> f32 {
+        self.0 as f32 / 1000.0
+    }
+}
+
+#[derive(Clone, Copy, Debug, Deserialize, Serialize)]
+pub struct ClipFigures {
+    /// Of its piece.
+    pub bytes: usize,
+    /// Over the tolerance only if the format cannot keep that.
+    pub error: f32,
+}
+
+/// What is learnt by fitting a model once at its best.
+#[derive(Clone, Debug, Deserialize, Serialize)]
+pub struct Survey {
+    pub kind: AnimKind,
+    pub(super) hierarchy: Hierarchy,
+    pub best: MeshGoal,
+    pub tolerance: Tolerance,
+    pub clip_names: Vec<String>,
+    /// The parts of each option of each body group that has a choice.
+    pub(super) body_parts: Vec<Vec<u32>>,
+    pub(super) warnings: Vec<String>,
+}
+
+/// A model as its packs hold it.
+#[derive(Clone, Debug, Deserialize, Serialize)]
+pub struct Finished {
+    pub pieces: MeshPieces,
+    pub clips: Vec<Vec<u8>>,
+    pub clip_errors: Vec<f32>,
+    pub clip_loops: Vec<bool>,
+    /// The mean, 99th percentile and greatest.
+    pub surface_error: [f32; 3],
+    pub triangles: usize,
+    pub warnings: Vec<String>,
+}
