@@ -1,9 +1,9 @@
-//! The commands that read a blob, without their files and terminal.
+//! The commands that read a blob or a pack, without their files and terminal.
 
 use clap::Parser;
 
 use super::{inspect, tim};
-use crate::explain::explain;
+use crate::explain::{explain, explain_pack};
 use crate::preview::{Preview, PreviewOptions};
 
 /// The options of `preview` refer to `--compare`.
@@ -15,8 +15,11 @@ struct Line {
     preview: PreviewOptions,
 }
 
-/// Makes all that the commands can of a blob, and returns the texts: none if it does not load.
+/// Makes all that the commands can of a file, and returns the texts: none if it does not load.
 pub fn describe_in_every_way(blob: &[u8]) -> Vec<String> {
+    if let Ok(pack) = explain_pack(blob) {
+        return [false, true].map(|json| inspect::text(&pack, json)).into();
+    }
     let (Ok(explained), Ok(model)) = (explain(blob), super::load(blob, "blob".as_ref())) else {
         return Vec::new();
     };

@@ -7,7 +7,7 @@ use hmd8::{Model, RenderFacePayload, RenderFaces};
 use hmd8_samples::damage::Random;
 use hmd8_samples::{plant, tiny};
 
-use crate::{Choices, draw, models};
+use crate::{Choices, draw, models, pack};
 
 /// Bytes to change, at an aligned address.
 #[derive(Clone)]
@@ -99,9 +99,13 @@ fn draw_compacted(blob: &Blob, random: &mut Random) -> Option<u32> {
     Some(draw::exercise(model, random, 0))
 }
 
-/// What `hmd8 inspect`, `hmd8 preview`, `--rust` and `--tim` make of a blob.
+/// What `hmd8 inspect`, `hmd8 preview`, `--rust` and `--tim` make of a blob or a pack.
 pub fn inspect(_: Choices, file: &[u8]) -> bool {
-    let texts = hmd8_cooker::cli::describe_in_every_way(&Blob::new(file));
+    let file = match file {
+        [b'H', b'M', b'D', b'P', ..] => Blob::new(&pack::repaired(file)),
+        _ => Blob::new(file),
+    };
+    let texts = hmd8_cooker::cli::describe_in_every_way(&file);
     let lines = texts.iter().flat_map(|text| text.split('\n'));
     lines.for_each(models::assert_printable);
     !texts.is_empty()

@@ -6,7 +6,9 @@
 mod blob;
 mod draw;
 mod exe;
+mod manifest;
 mod models;
+mod pack;
 #[cfg(test)]
 mod tests;
 
@@ -89,7 +91,16 @@ pub static TARGETS: &[Target] = &[
         is_about_unsafe_code: true,
         ..Target::new("blob", blob::seeds, blob::play)
     },
-    Target::new("inspect", blob::seeds, blob::inspect),
+    Target {
+        is_about_unsafe_code: true,
+        ..Target::new("pack", pack::seeds, pack::load)
+    },
+    Target::new("manifest", manifest::seeds, manifest::check),
+    Target::new(
+        "inspect",
+        || [blob::seeds(), pack::seeds()].concat(),
+        blob::inspect,
+    ),
     Target::new("exe", exe::seeds, exe::check),
 ];
 

@@ -67,6 +67,8 @@ torment! {
     texture: 100,
     vpk: 100,
     blob: 3000,
+    pack: 2000,
+    manifest: 300,
     inspect: 200,
     exe: 2000,
 }

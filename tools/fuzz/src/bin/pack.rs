@@ -1,0 +1,4 @@
+//! The `pack` target.
+#![cfg_attr(fuzzing, no_main)]
+
+hmd8_fuzz::main!();
