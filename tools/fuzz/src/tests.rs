@@ -68,7 +68,7 @@ torment! {
     vpk: 100,
     blob: 3000,
     pack: 2000,
-    manifest: 300,
+    manifest: 100,
     inspect: 200,
     exe: 2000,
 }

@@ -27,11 +27,12 @@ impl Random {
     }
 }
 
-/// Makes one to three changes to a file that is not empty. JSON stays well-formed.
+/// Makes one to three changes to a file that is not empty. JSON and TOML stay well-formed.
 pub fn mutate(bytes: &mut Vec<u8>, random: &mut Random) {
-    let is_json = bytes.starts_with(b"{\"");
+    let is_text =
+        str::from_utf8(bytes).is_ok_and(|text| text.starts_with("{\"") || text.contains(" = "));
     for _ in 0..=random.below(3) {
-        if is_json {
+        if is_text {
             change_a_number(bytes, random);
         } else {
             change_bytes(bytes, random);
@@ -62,13 +63,13 @@ fn change_bytes(bytes: &mut Vec<u8>, random: &mut Random) {
     }
 }
 
-fn change_a_number(json: &mut Vec<u8>, random: &mut Random) {
+fn change_a_number(text: &mut Vec<u8>, random: &mut Random) {
     const NUMBERS: &str = "0 1 2 3 5 16 5121 5125 1000000000 18446744073709551615 1e30 1e-30 -1";
-    let starts_number = |&at: &usize| json[at].is_ascii_digit() && b":[,".contains(&json[at - 1]);
-    let start = random.pick(&Vec::from_iter((1..json.len()).filter(starts_number)));
-    let len = (json[start..].iter())
-        .take_while(|byte| !b",]}".contains(byte))
+    let starts_number = |&at: &usize| text[at].is_ascii_digit() && b":[, ".contains(&text[at - 1]);
+    let start = random.pick(&Vec::from_iter((1..text.len()).filter(starts_number)));
+    let len = (text[start..].iter())
+        .take_while(|byte| !b",]}\r\n".contains(byte))
         .count();
     let number = random.pick(&Vec::from_iter(NUMBERS.split(' ')));
-    json.splice(start..start + len, number.bytes());
+    text.splice(start..start + len, number.bytes());
 }

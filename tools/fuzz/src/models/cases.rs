@@ -88,6 +88,7 @@ pub fn scn() -> Vec<Case> {
             ("a.scn".into(), scene.bytes()),
             ("lender.scn".into(), scenes[2].bytes()),
             ("skin.png".into(), png(&swatch())),
+            ("other.png".into(), png(&swatch())),
         ]);
         each_file(files, "a.scn", "scn")
     });
@@ -149,7 +150,9 @@ pub fn texture() -> Vec<Case> {
 }
 
 pub fn vpk() -> Vec<Case> {
-    let files = tiny::source::files(&tiny::source::arm());
+    let mut files = tiny::source::files(&tiny::source::arm());
+    // Damage to these is harmless.
+    files.extend(["sound/a.wav", "sound/b", "c.txt"].map(|name| (name.into(), vec![1; 40])));
     let whole = hmd8_samples::vpk::pack(&files, "pak", 1);
     let (mut loose, materials): (Files, Files) =
         (files.into_iter()).partition(|(name, _)| name.starts_with("models"));
