@@ -85,7 +85,7 @@ pub fn bind(subject: &Subject, shape: &Shape, limits: &BoneLimits) -> Vec<Bound>
 
     // A vertex that one bone carries exactly stays where its author put it.
     let noise = (subject.size * 1e-5).powi(2);
-    let is_free = |&vertex: &usize| !shape.is_exact || options[vertex][0].cost > noise;
+    let is_free = |&vertex: &usize| shape.pieces.is_none() || options[vertex][0].cost > noise;
     for vertex in (0..SWEEPS).flat_map(|_| 0..options.len()).filter(is_free) {
         let poses = 0..subject.poses.len();
         let costs: Vec<Quadric> = poses

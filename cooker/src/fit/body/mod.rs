@@ -40,7 +40,10 @@ impl Body {
         let mut warnings = Warnings::default();
         let bone_limits = skeleton::limits(subject, options, &mut warnings)?;
         watch(Progress::begin("fitting the mesh"));
-        let shape = Shape::fit(subject, MeshLimits::of(options), &mut warnings)?;
+        let mut shape = Shape::fit(subject, MeshLimits::of(options), &mut warnings)?;
+        if shape.pieces.is_some() {
+            shape = texture::cut_at_repeats(subject, options).unwrap_or(shape);
+        }
         watch(Progress::begin("binding and texturing"));
         let (bound, textured) = rayon::join(
             || bind(subject, &shape, &bone_limits),

@@ -3,7 +3,7 @@
 use glam::{Vec3, Vec3A};
 use rayon::prelude::*;
 
-use super::Shape;
+use super::{Piece, Shape};
 use crate::fit::bvh::{Bvh, Hit, area_vector, mix, sample_by_area};
 use crate::fit::subject::{Point, Subject};
 
@@ -139,8 +139,8 @@ impl<'a> SourceIndex<'a> {
 }
 
 /// For a shape that is its source.
-pub fn one_for_one(shape: &Shape) -> Vec<Match> {
-    let on_face = |face| {
+pub fn one_for_one(shape: &Shape, pieces: &[Piece]) -> Vec<Match> {
+    let on_face = |(face, piece): (usize, &Piece)| {
         let weight = area_vector(shape.corners(face)).length() / 3.0;
         // Three points at which a quadratic's mean over a triangle is exact.
         Vec3::AXES
@@ -148,13 +148,13 @@ pub fn one_for_one(shape: &Shape) -> Vec<Match> {
             .map(|on_face| Match {
                 face,
                 on_face,
-                facet: face,
-                on_facet: on_face,
+                facet: piece.facet,
+                on_facet: piece.to_facet * on_face,
                 distance: 0.0,
                 weight,
             })
     };
-    (0..shape.faces.len()).flat_map(on_face).collect()
+    pieces.iter().enumerate().flat_map(on_face).collect()
 }
 
 /// Matches from each surface to the other, weighted so that least squares lowers their mean

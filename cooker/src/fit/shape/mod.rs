@@ -1,6 +1,7 @@
 //! The mesh that will be stored, in the bind pose and not yet bound to bones.
 
 mod buried;
+mod cut;
 mod emphasis;
 mod matches;
 mod simplify;
@@ -8,13 +9,14 @@ mod solve;
 
 use std::collections::HashSet;
 
-use glam::Vec3A;
+use glam::{Mat3, Vec3A};
 use rayon::prelude::*;
 
+pub use cut::{Lines, ON_LINE};
 pub use matches::{Identity, Match, SourceIndex};
 pub use solve::{Quadric, Solver};
 
-use super::bvh::{Corners, area_vector};
+use super::bvh::{Corners, area_vector, mix};
 use super::subject::{Point, Subject, Surface};
 use super::{FitError, FitOptions, Warnings};
 
@@ -34,9 +36,27 @@ pub struct Shape {
     pub anchors: Vec<Point>,
     pub positions: Vec<Vec3A>,
     pub faces: Vec<Face>,
-    /// Whether the faces are the source's facets, one for one.
-    pub is_exact: bool,
+    /// What each face is of the source, unless the mesh was simplified.
+    pub pieces: Option<Vec<Piece>>,
     pub matches: Vec<Match>,
+}
+
+/// A source facet, or a triangle within one.
+#[derive(Clone, Copy, Debug)]
+pub struct Piece {
+    pub facet: usize,
+    /// Weights of its corners to weights of the facet's.
+    pub to_facet: Mat3,
+}
+
+impl Piece {
+    /// The values at its corners, from those at the facet's.
+    pub fn corners<T>(&self, of_facet: [T; 3]) -> [T; 3]
+    where
+        T: Copy + std::ops::Mul<f32, Output = T> + std::ops::Add<Output = T>,
+    {
+        [0, 1, 2].map(|corner| mix(of_facet, self.to_facet.col(corner)))
+    }
 }
 
 /// Its `(b - a) x (c - a)` points outward.
@@ -83,10 +103,12 @@ impl Shape {
     ) -> Result<Self, FitError> {
         let faces = faces_of(&subject.surface);
         if limits.holds(MeshLimits::used_by(&faces, subject)) {
-            let mut shape = Self::new(&subject.surface, faces);
-            shape.is_exact = true;
-            shape.matches = matches::one_for_one(&shape);
-            return Ok(shape);
+            let whole = |facet| Piece {
+                facet,
+                to_facet: Mat3::IDENTITY,
+            };
+            let pieces = (0..faces.len()).map(whole).collect();
+            return Ok(Self::new(&subject.surface.points, faces).of_pieces(pieces));
         }
 
         // A level of detail far under the budget cannot win.
@@ -100,7 +122,7 @@ impl Shape {
         let tries: Vec<Self> = (starts.into_par_iter())
             .flat_map(|start| {
                 let faces = simplify::simplify(subject, start, limits);
-                (!faces.is_empty()).then(|| Self::new(start, faces).refined(&source, 1))
+                (!faces.is_empty()).then(|| Self::new(&start.points, faces).refined(&source, 1))
             })
             .collect();
         let best = (tries.into_iter())
@@ -118,13 +140,13 @@ impl Shape {
         Ok(best.refined(&source, REFINE_ROUNDS - 1))
     }
 
-    /// `faces` index the surface's points.
-    fn new(surface: &Surface, mut faces: Vec<Face>) -> Self {
-        let mut moved = vec![None; surface.points.len()];
+    /// `faces` index the points.
+    fn new(points: &[Point], mut faces: Vec<Face>) -> Self {
+        let mut moved = vec![None; points.len()];
         let mut anchors = Vec::new();
         for corner in faces.iter_mut().flat_map(|face| &mut face.corners) {
             *corner = *moved[*corner].get_or_insert_with(|| {
-                anchors.push(surface.points[*corner].clone());
+                anchors.push(points[*corner].clone());
                 anchors.len() - 1
             });
         }
@@ -133,7 +155,7 @@ impl Shape {
             anchors,
             positions,
             faces,
-            is_exact: false,
+            pieces: None,
             matches: Vec::new(),
         }
     }
@@ -220,13 +242,10 @@ impl Shape {
 
     /// The shading normal at each corner of each face.
     pub fn normals(&self, subject: &Subject) -> Vec<[Vec3A; 3]> {
-        if self.is_exact {
-            return subject
-                .surface
-                .facets
-                .iter()
-                .map(|facet| facet.normals)
-                .collect();
+        if let Some(pieces) = &self.pieces {
+            let normals =
+                |piece: &Piece| piece.corners(subject.surface.facets[piece.facet].normals);
+            return pieces.iter().map(normals).collect();
         }
         let areas: Vec<_> = (0..self.faces.len())
             .map(|at| area_vector(self.corners(at)))

@@ -3,7 +3,7 @@
 //! UVs, normals and colours belong to the corners of faces, as they do in HMD8, so a seam in any
 //! of them costs no vertex.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 
 use glam::{Affine3A, Vec2, Vec3A, Vec4};
 
@@ -122,6 +122,36 @@ impl Point {
             .iter()
             .map(|pull| pose[pull.bone].transform_point3a(pull.local) * pull.weight)
             .sum()
+    }
+
+    /// The point that is a share of the way to another in every pose.
+    pub fn towards(&self, other: &Self, along: f32) -> Self {
+        let (mut pulls, mut morphs) = (BTreeMap::new(), BTreeMap::new());
+        for (point, share) in [(self, 1.0 - along), (other, along)] {
+            for pull in &point.pulls {
+                *pulls.entry(pull.bone).or_default() +=
+                    pull.local.extend(1.0) * pull.weight * share;
+            }
+            for &(morph, offset) in &point.morphs {
+                *morphs.entry(morph).or_default() += offset * share;
+            }
+        }
+        let pull = |(bone, sum): (usize, Vec4)| Pull {
+            bone,
+            weight: sum.w,
+            local: Vec3A::from_vec4(sum / sum.w),
+        };
+        let mut pulls: Vec<Pull> = pulls
+            .into_iter()
+            .map(pull)
+            .filter(|pull| pull.weight > 0.0)
+            .collect();
+        pulls.sort_by(|a, b| b.weight.total_cmp(&a.weight));
+        Self {
+            position: self.position.lerp(other.position, along),
+            pulls,
+            morphs: morphs.into_iter().collect(),
+        }
     }
 
     /// Poses a vector that is given in the bind pose.

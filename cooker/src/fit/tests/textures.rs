@@ -1,8 +1,11 @@
+use std::collections::HashSet;
+use std::num::NonZeroUsize;
+
 use glam::Vec4;
 use hmd8::{Blend, TextureDepth, VramPoint};
 use image::{Rgba, RgbaImage};
 
-use super::figures::{material, panel, quarters};
+use super::figures::{limbs, material, panel, quarters};
 use super::*;
 use crate::scene::{Alpha, Material};
 
@@ -66,7 +69,79 @@ fn repeats_cost_texels_only_within_one_triangle() {
         cook(&scene, |_| {})
     };
     assert_eq!(tiled(20).model().textures().next().unwrap().width, 64);
-    assert!(tiled(1).warns_of("blurred") && !tiled(20).warns_of("blurred"));
+    assert!(!tiled(20).warns_of("blurred"));
+}
+
+/// The length of the edges that have only one triangle.
+fn border(cooked: &CookOutput) -> f32 {
+    let (model, vertices) = (cooked.model(), cooked.vertices(0, 0.0));
+    let corners = (0..model.triangle_count()).map(|index| model.triangle(index).idx);
+    let edges: HashSet<_> = corners
+        .flat_map(|[a, b, c]| [(a, b), (b, c), (c, a)])
+        .collect();
+    let open = edges.iter().filter(|&&(a, b)| !edges.contains(&(b, a)));
+    open.map(|&(a, b)| vertices[usize::from(a)].distance(vertices[usize::from(b)]))
+        .sum()
+}
+
+#[test]
+fn a_floor_is_cut_until_its_tiles_are_sharp() {
+    for (repeats, first, plain) in [
+        (Vec2::splat(8.0), 0.0, false),
+        (Vec2::splat(8.0), 0.0, true),
+        (Vec2::splat(32.0), -16.0, false),
+        (Vec2::new(-13.3, 7.6), 0.37, false),
+        (Vec2::new(50.0, 1.0), 0.0, false),
+    ] {
+        let mut scene = panel(1, material(Some(quarters())));
+        for vertex in &mut scene.meshes[0].vertices {
+            vertex.uv = vertex.uv * repeats + first;
+        }
+        let cooked = cook(&scene, |o| o.plain = plain);
+        assert!(!cooked.warns_of("blurred"), "{repeats}");
+        assert!(
+            (border(&cooked) - 160.0).abs() < 0.1,
+            "a crack at {repeats}"
+        );
+        for share in (0..300).map(|at| (Vec2::new(0.7549, 0.5698) * at as f32 + 0.013).fract()) {
+            // In texels of the image. All but the two beside a change of colour must be pure.
+            let at = (share * repeats + first).fract_gl() * 64.0;
+            if (at % 32.0 - 16.0).abs().max_element() < 14.0 {
+                let wanted = [RED, GREEN, BLUE, BLACK][at.x as usize / 32 + at.y as usize / 32 * 2];
+                assert_eq!(cooked.texel(share.into(), 0) | 0x8000, wanted, "{repeats}");
+            }
+        }
+    }
+}
+
+#[test]
+fn cuts_stay_within_the_budgets_and_warn_if_they_are_too_few() {
+    let mut scene = panel(1, material(Some(quarters())));
+    for vertex in &mut scene.meshes[0].vertices {
+        vertex.uv *= 32.0;
+    }
+    let roomy = cook(&scene, |o| o.max_vertices = 100);
+    assert!((50..=100).contains(&roomy.report.vertices) && !roomy.warns_of("blurred"));
+    let tight = cook(&scene, |o| o.max_triangles = NonZeroUsize::new(20));
+    assert!((3..=20).contains(&tight.report.triangles) && tight.warns_of("blurred"));
+    let small = cook(&scene, |o| o.max_bytes = 3000);
+    assert!(small.report.bytes.resident <= 3000 && small.report.error.max < 0.05);
+}
+
+#[test]
+fn a_barrel_is_cut_without_cracks_but_a_rope_that_stretches_is_not_cut() {
+    let wrapped = |bones: usize| {
+        let mut scene = limbs(1, bones, [6, 1]);
+        for vertex in &mut scene.meshes[0].vertices {
+            vertex.uv = vertex.uv * Vec2::new(1.0, 20.0) + Vec2::Y * vertex.uv.x * 0.7;
+        }
+        scene
+    };
+    let [whole, cut] = [12, 1024].map(|most| cook(&wrapped(1), |o| o.max_vertices = most));
+    assert!(whole.warns_of("blurred") && !cut.warns_of("blurred"));
+    assert!((border(&cut) - border(&whole)).abs() < 0.1);
+    let rope = cook(&wrapped(2), |_| {});
+    assert!(rope.report.vertices == 12 && rope.warns_of("blurred"));
 }
 
 #[test]

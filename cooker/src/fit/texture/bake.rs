@@ -57,7 +57,13 @@ pub(super) struct Baker<'a> {
     detail: f32,
 }
 
-fn first_alike(scene: &Scene) -> Vec<usize> {
+/// The largest image that any skin gives a slot.
+pub(super) fn image_size(scene: &Scene, slot: usize) -> Vec2 {
+    let size = |skin: &Vec<usize>| Paint(&scene.materials[skin[slot]]).size();
+    scene.skins.iter().map(size).fold(Vec2::ZERO, Vec2::max)
+}
+
+pub(super) fn first_alike(scene: &Scene) -> Vec<usize> {
     let paint = |skin: &[usize], slot: usize| Paint(&scene.materials[skin[slot]]);
     let alike = |a, b| {
         scene
@@ -107,12 +113,8 @@ impl<'a> Baker<'a> {
         Paint(&scene.materials[scene.skins[skin][slot]])
     }
 
-    /// The largest image that any skin gives a slot.
     pub fn image_size(&self, slot: usize) -> Vec2 {
-        let skins = 0..self.subject().scene.skins.len();
-        skins
-            .map(|skin| self.paint(slot, skin).size())
-            .fold(Vec2::ZERO, Vec2::max)
+        image_size(&self.subject().scene, slot)
     }
 
     pub fn slots_with(&self, finish: &Finish) -> Vec<usize> {
@@ -143,10 +145,10 @@ impl<'a> Baker<'a> {
     }
 
     fn locate(&self, face: usize, weights: Vec3) -> Spot {
-        if self.shape.is_exact {
+        if let Some(pieces) = &self.shape.pieces {
             return Spot {
-                facet: face,
-                weights,
+                facet: pieces[face].facet,
+                weights: pieces[face].to_facet * weights,
             };
         }
         let (identity, reach) = &self.faces[face];

@@ -9,11 +9,14 @@ use super::bake::Baker;
 use super::quantise::bits_for;
 use super::{Canvas, Image, Layout, Page, Rules, raster};
 use crate::fit::TextureBits;
+use crate::fit::subject::Facet;
 
 /// A texel is the mean of this many samples squared, less those that no face covers.
 const SAMPLES: usize = 4;
 /// A plain file's textures are 64 texels across, and a crop may be squeezed this far into one.
 const MOST_PLAIN_TEXELS: f32 = 96.0;
+/// An atlas has a copy of a texel for each face that shows it.
+const MOST_BAKED_COPIES: f32 = 8.0;
 
 pub struct Crop {
     slot: usize,
@@ -38,42 +41,38 @@ struct CropFace {
 /// The crops, and the faces that must be baked instead.
 pub(super) fn canvases(baker: &Baker, rules: Rules) -> (Vec<Canvas>, Vec<usize>) {
     let (subject, shape) = (baker.subject(), baker.shape);
-    if !shape.is_exact {
+    let Some(pieces) = &shape.pieces else {
         return (Vec::new(), (0..shape.faces.len()).collect());
-    }
-    let skins = 0..subject.scene.skins.len();
+    };
+    let facet = |face: usize| &subject.surface.facets[pieces[face].facet];
     let mut groups: BTreeMap<usize, Vec<usize>> = BTreeMap::new();
-    for (face, facet) in subject.surface.facets.iter().enumerate() {
+    for face in 0..pieces.len() {
         groups
-            .entry(baker.first_alike[facet.slot])
+            .entry(baker.first_alike[facet(face).slot])
             .or_default()
             .push(face);
     }
 
     let (mut canvases, mut baked) = (Vec::new(), Vec::new());
     for (slot, faces) in groups {
-        let facets = || faces.iter().map(|&face| &subject.surface.facets[face]);
-        let is_tinted = facets()
-            .flat_map(|facet| facet.colours)
-            .any(|c| !c.abs_diff_eq(Vec4::ONE, 0.02));
-        if is_tinted
-            || skins
-                .clone()
-                .all(|skin| baker.paint(slot, skin).size() == Vec2::ZERO)
+        if faces.iter().map(|&face| facet(face)).any(is_tinted)
+            || baker.image_size(slot) == Vec2::ZERO
         {
             baked.extend(faces);
             continue;
         }
-        let crop = Crop::new(baker, slot, &faces);
+        let uvs = faces
+            .iter()
+            .map(|&face| pieces[face].corners(facet(face).uv));
+        let crop = Crop::new(baker, slot, &faces, uvs.collect());
         let looks = baker.distinct_skins(&[slot]);
         let previews = (0..looks.len()).map(|skin| crop.paint(baker, [48, 48], skin));
         let needed = bits_for(previews);
         // One texture would be too small or have too few colours, where an atlas can be several.
         let is_shrunk = crop.native.element_product() > 2.0 * rules.max_bytes as f32;
         let lacks_colours = rules.bits == Some(TextureBits::Four) && needed == TextureBits::Eight;
-        if (rules.plain && crop.native.max_element() > MOST_PLAIN_TEXELS)
-            || (is_shrunk && lacks_colours)
-        {
+        let is_too_large = rules.plain && crop.native.max_element() > MOST_PLAIN_TEXELS;
+        if (is_too_large || (is_shrunk && lacks_colours)) && !crop.is_tiled() {
             baked.extend(faces);
             continue;
         }
@@ -88,7 +87,13 @@ pub(super) fn canvases(baker: &Baker, rules: Rules) -> (Vec<Canvas>, Vec<usize>)
     (canvases, baked)
 }
 
-fn bounds(triangles: &[[Vec2; 3]]) -> (Vec2, Vec2) {
+/// Whether its vertex colours change an image enough that they must be baked in.
+pub(super) fn is_tinted(facet: &Facet) -> bool {
+    let is_white = |colour: &Vec4| colour.abs_diff_eq(Vec4::ONE, 0.02);
+    !facet.colours.iter().all(is_white)
+}
+
+pub(super) fn bounds(triangles: &[[Vec2; 3]]) -> (Vec2, Vec2) {
     let empty = (Vec2::INFINITY, Vec2::NEG_INFINITY);
     triangles
         .iter()
@@ -97,7 +102,7 @@ fn bounds(triangles: &[[Vec2; 3]]) -> (Vec2, Vec2) {
 }
 
 /// Moves each triangle by whole repeats towards the first, on each axis where that saves room.
-fn gathered(triangles: Vec<[Vec2; 3]>) -> Vec<[Vec2; 3]> {
+pub(super) fn gathered(triangles: Vec<[Vec2; 3]>) -> Vec<[Vec2; 3]> {
     let shift = |axes: Vec2| -> Vec<[Vec2; 3]> {
         let moved = |uv: &[Vec2; 3]| {
             let repeats = (uv[0].min(uv[1]).min(uv[2]) + 0.01).floor();
@@ -111,10 +116,8 @@ fn gathered(triangles: Vec<[Vec2; 3]>) -> Vec<[Vec2; 3]> {
 }
 
 impl Crop {
-    fn new(baker: &Baker, slot: usize, faces: &[usize]) -> Self {
-        let subject = baker.subject();
-        let facet = |face: usize| &subject.surface.facets[face];
-        let uvs = gathered(faces.iter().map(|&face| facet(face).uv).collect());
+    fn new(baker: &Baker, slot: usize, faces: &[usize], uvs: Vec<[Vec2; 3]>) -> Self {
+        let uvs = gathered(uvs);
         let source = baker.image_size(slot);
         // On whole source texels, so that a texture at its own size comes through unchanged.
         let (min, max) = bounds(&uvs);
@@ -124,7 +127,7 @@ impl Crop {
 
         let key = |face: usize, uv: &[Vec2; 3], corner: usize| {
             (
-                facet(face).points[corner],
+                baker.shape.faces[face].corners[corner],
                 uv[corner].to_array().map(f32::to_bits),
             )
         };
@@ -172,6 +175,12 @@ impl Crop {
             size,
             faces: self.faces.iter().map(place).collect(),
         }
+    }
+
+    /// Whether its faces show the same texels so often that an atlas would be coarser still.
+    fn is_tiled(&self) -> bool {
+        let area = |&CropFace { uv: [a, b, c], .. }: &CropFace| (b - a).perp_dot(c - a).abs() / 2.0;
+        self.faces.iter().map(area).sum::<f32>() > MOST_BAKED_COPIES
     }
 
     /// Whether there are so many repeats that each has few texels, and far fewer than the source's.

@@ -11,6 +11,7 @@ mod crop;
 mod paint;
 mod quantise;
 mod raster;
+mod repeats;
 mod sheet;
 
 use std::collections::BTreeMap;
@@ -19,6 +20,7 @@ use glam::Vec4;
 use rayon::prelude::*;
 
 pub use paint::Paint;
+pub use repeats::cut_at_repeats;
 
 use self::atlas::Atlas;
 use self::bake::Baker;
@@ -51,6 +53,18 @@ struct Rules {
 }
 
 impl Rules {
+    fn new(subject: &Subject, options: &FitOptions) -> Self {
+        let budget = options.vram_budget(subject.scene.skins.len());
+        let is_tight = options.plain || budget < SMALL_BUDGET;
+        Self {
+            plain: options.plain,
+            bits: options
+                .texture_bits
+                .or(is_tight.then_some(TextureBits::Four)),
+            max_bytes: budget.min(sheet::MOST_BYTES),
+        }
+    }
+
     /// A row of the sheet is left for a palette.
     fn largest(self) -> [usize; 2] {
         if self.plain { [64, 64] } else { [256, 255] }
@@ -113,15 +127,7 @@ pub fn fit(
     options: &FitOptions,
     warnings: &mut Warnings,
 ) -> Result<(Sheet, Vec<Mapping>), FitError> {
-    let budget = options.vram_budget(subject.scene.skins.len());
-    let is_tight = options.plain || budget < SMALL_BUDGET;
-    let rules = Rules {
-        plain: options.plain,
-        bits: options
-            .texture_bits
-            .or(is_tight.then_some(TextureBits::Four)),
-        max_bytes: budget.min(sheet::MOST_BYTES),
-    };
+    let rules = Rules::new(subject, options);
     let baker = Baker::new(subject, shape);
     let (mut canvases, baked) = crop::canvases(&baker, rules);
     canvases.extend(atlas::canvases(&baker, &baked, rules));
@@ -137,7 +143,7 @@ pub fn fit(
     );
     if !blurred.is_empty() {
         warnings.add(format!(
-            "textures that repeat many times across one triangle are blurred (smaller triangles would keep them sharp): {blurred}"
+            "textures that repeat many times across one triangle are blurred (cutting it up keeps them sharp, if it is on one bone and there are vertices and triangles to spare): {blurred}"
         ));
     }
 
