@@ -50,20 +50,8 @@ impl Motion {
 
 /// The binding of each of the shape's vertices.
 pub fn bind(subject: &Subject, shape: &Shape, limits: &BoneLimits) -> Vec<Bound> {
-    // Where each vertex would be in each pose if it could be smoothly skinned.
     let smooth: Vec<Vec<Vec3A>> = (subject.poses.par_iter())
-        .map(|pose| {
-            let place = |(anchor, &position): (&super::subject::Point, &Vec3A)| {
-                let offset = anchor.turned(position - anchor.position, &pose.bones, &subject.rig);
-                anchor.posed(&pose.bones) + offset
-            };
-            shape
-                .anchors
-                .iter()
-                .zip(&shape.positions)
-                .map(place)
-                .collect()
-        })
+        .map(|pose| shape.smoothly_posed(subject, &pose.bones))
         .collect();
     let (motions, options) = choose::choose(subject, shape, &smooth, limits);
 

@@ -2,10 +2,12 @@
 
 use glam::{Affine3A, Vec3A};
 
+use crate::fit::bvh::area_vector;
 use crate::fit::subject::{Subject, Surface};
 
-/// People look at faces.
-const HEAD: f32 = 1.6;
+/// People look at faces, so heads are enlarged towards this share of the area, within these scales.
+const HEAD_AREA: f32 = 0.3;
+const HEAD_SCALES: [f32; 2] = [1.1, 1.8];
 /// An alternative body is on show less than the default one.
 const OTHER_BODY: f32 = 0.6;
 
@@ -13,6 +15,7 @@ pub struct Emphasis<'a> {
     surface: &'a Surface,
     /// For each bone, the head that it is part of.
     heads: Vec<Option<usize>>,
+    head_scale: f32,
     /// For each point.
     scales: Vec<f32>,
 }
@@ -24,8 +27,19 @@ impl<'a> Emphasis<'a> {
             name.split(|letter: char| !letter.is_alphabetic())
                 .any(|word| word.ends_with("head"))
         };
-        let heads = (0..subject.scene.bones.len())
-            .map(|bone| subject.rig.lineage(bone).filter(is_head).last());
+        let heads: Vec<_> = (0..subject.scene.bones.len())
+            .map(|bone| subject.rig.lineage(bone).filter(is_head).last())
+            .collect();
+        let (mut area, mut head_area) = (0.0, f32::MIN_POSITIVE);
+        for facet in &surface.facets {
+            if subject.layers[facet.layer].is_in(subject.parts.bodies.variants[0]) {
+                let own = area_vector(surface.corners(facet)).length();
+                let bone = surface.points[facet.points[0]].pulls[0].bone;
+                area += own;
+                head_area += heads[bone].map_or(0.0, |_| own);
+            }
+        }
+        let [least, most] = HEAD_SCALES;
 
         let mut parts = vec![0_u32; surface.points.len()];
         for facet in &surface.facets {
@@ -45,7 +59,8 @@ impl<'a> Emphasis<'a> {
             .map(|parts| if parts & whole == 0 { OTHER_BODY } else { 1.0 });
         Self {
             surface,
-            heads: heads.collect(),
+            heads,
+            head_scale: (HEAD_AREA * area / head_area).sqrt().clamp(least, most),
             scales: scales.collect(),
         }
     }
@@ -56,6 +71,6 @@ impl<'a> Emphasis<'a> {
         let outward = pulls.filter_map(|pull| {
             Some((place - pose[self.heads[pull.bone]?].translation) * pull.weight)
         });
-        (place + outward.sum::<Vec3A>() * (HEAD - 1.0)) * self.scales[point]
+        (place + outward.sum::<Vec3A>() * (self.head_scale - 1.0)) * self.scales[point]
     }
 }

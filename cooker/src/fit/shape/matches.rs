@@ -10,6 +10,7 @@ use crate::fit::subject::{Point, Subject};
 /// On each of the two surfaces.
 const SAMPLES_PER_FACE: usize = 4;
 const MIN_SAMPLES: usize = 4000;
+const JUDGED_POSES: usize = 6;
 /// Surfaces further apart than this share of the model's size have nothing to do with each other.
 const REACH: f32 = 0.08;
 
@@ -94,6 +95,11 @@ impl<'a> SourceIndex<'a> {
         }
     }
 
+    pub fn distance(&self, at: Vec3A) -> f32 {
+        let hit = self.bvh.nearest(at, f32::MAX, |_| true);
+        hit.map_or(0.0, |hit| hit.distance)
+    }
+
     /// Whether solid surface that always shows with the face lies in a direction from it, further
     /// off than `clearance`.
     pub fn is_blocked(&self, face: &Identity, at: Vec3A, direction: Vec3A, clearance: f32) -> bool {
@@ -169,13 +175,31 @@ pub fn nearest(shape: &Shape, source: &SourceIndex) -> Vec<Match> {
     matches
 }
 
+/// Over several poses, since a level of detail is often skinned more crudely than it is shaped.
 pub fn mean_distance(shape: &Shape, source: &SourceIndex) -> f32 {
-    let matches = both_ways(shape, source);
-    let lost = REACH * source.subject.size * 0.1;
-    let distances = matches
-        .iter()
-        .map(|found| found.map_or(lost, |found| found.distance));
-    distances.sum::<f32>() / matches.len() as f32
+    let (subject, matches) = (source.subject, both_ways(shape, source));
+    let (surface, lost) = (&subject.surface, REACH * subject.size * 0.1);
+    let in_pose = |step: usize| {
+        let pose = &subject.poses[step * subject.poses.len() / JUDGED_POSES].bones;
+        let posed = shape.smoothly_posed(subject, pose);
+        let distance = |found: Match| {
+            let facet = surface.facets[found.facet]
+                .points
+                .map(|at| surface.points[at].posed(pose));
+            let face = shape.faces[found.face].corners.map(|at| posed[at]);
+            let apart = mix(face, found.on_face) - mix(facet, found.on_facet);
+            // Sliding along the surface does not show.
+            apart
+                .dot(area_vector(facet).normalize_or_zero())
+                .abs()
+                .max(found.distance)
+        };
+        matches
+            .iter()
+            .map(|found| found.map_or(lost, distance))
+            .sum::<f32>()
+    };
+    (0..JUDGED_POSES).map(in_pose).sum::<f32>() / (JUDGED_POSES * matches.len()) as f32
 }
 
 fn both_ways(shape: &Shape, source: &SourceIndex) -> Vec<Option<Match>> {

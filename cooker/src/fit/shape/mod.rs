@@ -6,10 +6,12 @@ mod emphasis;
 mod matches;
 mod simplify;
 mod solve;
+mod stand_ins;
+mod tips;
 
 use std::collections::HashSet;
 
-use glam::{Mat3, Vec3A};
+use glam::{Affine3A, Mat3, Vec3A};
 use rayon::prelude::*;
 
 pub use cut::{Lines, ON_LINE};
@@ -122,13 +124,15 @@ impl Shape {
         let tries: Vec<Self> = (starts.into_par_iter())
             .flat_map(|start| {
                 let faces = simplify::simplify(subject, start, limits);
+                let faces = tips::restore_tips(&source, start, faces);
                 (!faces.is_empty()).then(|| Self::new(&start.points, faces).refined(&source, 1))
             })
             .collect();
-        let best = (tries.into_iter())
-            .map(|shape| (matches::mean_distance(&shape, &source), shape))
-            .min_by(|a, b| a.0.total_cmp(&b.0));
-        let (_, best) = best.ok_or_else(|| {
+        let is_contest = tries.len() > 1;
+        let best = tries.into_iter().min_by_key(|shape| {
+            is_contest.then(|| matches::mean_distance(shape, &source).to_bits())
+        });
+        let best = best.ok_or_else(|| {
             FitError::OverBudget(format!(
                 "nothing of the mesh is left at {} vertices and {} triangles; allow more",
                 limits.vertices,
@@ -218,6 +222,18 @@ impl Shape {
         self.faces[face]
             .corners
             .map(|corner| self.positions[corner])
+    }
+
+    /// Where each vertex would be in a pose if it could be smoothly skinned.
+    pub fn smoothly_posed(&self, subject: &Subject, pose: &[Affine3A]) -> Vec<Vec3A> {
+        let place = |(anchor, &position): (&Point, &Vec3A)| {
+            anchor.posed(pose) + anchor.turned(position - anchor.position, pose, &subject.rig)
+        };
+        self.anchors
+            .iter()
+            .zip(&self.positions)
+            .map(place)
+            .collect()
     }
 
     /// The faces at each vertex.

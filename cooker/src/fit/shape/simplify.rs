@@ -11,18 +11,24 @@ use meshopt::{SimplifyOptions, VertexDataAdapter};
 
 use super::buried::buried;
 use super::emphasis::Emphasis;
+use super::stand_ins::stand_ins;
 use super::{Face, MeshLimits};
 use crate::fit::subject::{Point, Subject, Surface};
 
 /// `meshopt` takes 32 attributes.
 const POSES: usize = 10;
 const ATTRIBUTES: usize = POSES * 3;
-/// How much all the poses together weigh against the bind pose.
-const POSE_WEIGHT: f32 = 1.0;
+/// How much all the poses together weigh against the bind pose. `meshopt` averages the error of
+/// position but sums that of attributes by area, in a unit cube. So they count for nothing unless
+/// this is about the number of vertices, and they then also spare large faces before small ones.
+const POSE_WEIGHT: f32 = 150.0;
 
 /// As a share of the mesh's size. With no such limit, `meshopt` meets a target that it cannot
 /// collapse to by pruning pieces however large.
 const CAREFUL_ERROR: f32 = 0.06;
+const CAREFUL: SimplifyOptions = SimplifyOptions::Prune.union(SimplifyOptions::RegularizeLight);
+/// Stand-ins for lost objects take up to an eighth of the budget.
+const VERTICES_PER_STAND_IN: usize = 32;
 
 /// The mesh as `meshopt` wants it: a vertex for each point in each layer.
 struct Input {
@@ -35,24 +41,53 @@ struct Input {
 
 /// Faces over the surface's points that stay within the limits. There may be none.
 pub fn simplify(subject: &Subject, surface: &Surface, limits: MeshLimits) -> Vec<Face> {
-    let mut input = Input::new(subject, surface);
+    let is_buried = buried(subject, surface);
+    let mut input = Input::new(subject, surface, &is_buried);
     if input.indices.is_empty() {
         return Vec::new();
     }
     let wanted = limits.triangles.min(limits.vertices * 2);
-    let careful = SimplifyOptions::Prune | SimplifyOptions::RegularizeLight;
-    let loose = SimplifyOptions::Prune | SimplifyOptions::Permissive;
     // The search runs many times, so a huge mesh is brought within its reach first.
     if surface.facets.len() > wanted * 16 {
-        input.indices = input.collapse(wanted * 8, careful, CAREFUL_ERROR / 10.0);
+        input.indices = input.collapse(wanted * 8, CAREFUL, CAREFUL_ERROR / 10.0);
     }
+    let faces = reduce(subject, &input, limits);
+
+    let missed = |faces: &[Face]| -> Vec<Face> {
+        let most = limits.vertices.min(limits.triangles / 2) / VERTICES_PER_STAND_IN;
+        let stand_ins = stand_ins(subject, surface, &is_buried, faces);
+        stand_ins.into_iter().take(most).flatten().collect()
+    };
+    let needed = MeshLimits::used_by(&missed(&faces), subject);
+    if needed.triangles == 0 {
+        return faces;
+    }
+    let rest = MeshLimits {
+        vertices: limits.vertices - needed.vertices,
+        triangles: limits.triangles - needed.triangles,
+    };
+    let mut fewer = reduce(subject, &input, rest);
+    if fewer.is_empty() {
+        return faces;
+    }
+    for stand_in in missed(&fewer).chunks(4) {
+        let more = [&fewer, stand_in].concat();
+        if limits.holds(MeshLimits::used_by(&more, subject)) {
+            fewer = more;
+        }
+    }
+    fewer
+}
+
+fn reduce(subject: &Subject, input: &Input, limits: MeshLimits) -> Vec<Face> {
+    let loose = SimplifyOptions::Prune | SimplifyOptions::Permissive;
     let search = |reduce: &dyn Fn(usize) -> Vec<u32>| {
         largest_within(limits, subject, input.indices.len() / 3, |target| {
             input.faces(&reduce(target))
         })
     };
     // Each fallback gives up more of the mesh's topology.
-    search(&|target| input.collapse(target, careful, CAREFUL_ERROR))
+    search(&|target| input.collapse(target, CAREFUL, CAREFUL_ERROR))
         .or_else(|| search(&|target| input.collapse(target, SimplifyOptions::None, 1.0)))
         .or_else(|| search(&|target| input.collapse(target, loose, CAREFUL_ERROR * 3.0)))
         .or_else(|| search(&|target| input.collapse(target, SimplifyOptions::Permissive, 1.0)))
@@ -99,15 +134,14 @@ fn largest_within(
 }
 
 impl Input {
-    fn new(subject: &Subject, surface: &Surface) -> Self {
+    fn new(subject: &Subject, surface: &Surface, is_buried: &[bool]) -> Self {
         let mut known = HashMap::new();
         let (mut points, mut layers, mut indices) = (Vec::new(), Vec::new(), Vec::new());
-        let is_buried = buried(subject, surface);
         let seen = surface
             .facets
             .iter()
             .zip(is_buried)
-            .filter(|(_, is_buried)| !is_buried);
+            .filter(|&(_, is_buried)| !is_buried);
         for (facet, _) in seen {
             indices.extend(facet.points.map(|point| {
                 *known.entry((point, facet.layer)).or_insert_with(|| {

@@ -5,7 +5,7 @@ use glam::Quat;
 use super::figures::{clip, limbs, material, panel, sway};
 use super::*;
 use crate::fit::Axis;
-use crate::scene::{BodyGroup, BodyOption, Handedness};
+use crate::scene::{BodyGroup, BodyOption, Handedness, Mesh, Vertex};
 
 fn stored(cooked: &CookOutput) -> Vec<[Vec3; 3]> {
     let to_inches =
@@ -107,6 +107,92 @@ fn simplifying_opens_no_cracks_and_stays_near() {
     }
     let distances = distances(&scene, &cooked, &[(0, 0.2), (0, 0.7)]);
     assert!(distances[distances.len() * 99 / 100] < 0.6);
+}
+
+#[test]
+fn a_thin_tail_keeps_its_length() {
+    let mut scene = limbs(1, 4, [12, 60]);
+    for vertex in &mut scene.meshes[0].vertices {
+        // A ball, and a whip above it.
+        let height = vertex.position.z;
+        let ball = (height * (30.0 - height)).max(0.0).sqrt();
+        let whip = if height > 15.0 {
+            (60.0 - height) * 0.02
+        } else {
+            0.0
+        };
+        let radius = ball.max(whip);
+        vertex.position = (vertex.normal * radius).with_z(height);
+    }
+    let top = |at: &Vec3| at.z > 55.0;
+    assert!(
+        cook(&scene, |o| o.max_vertices = 60)
+            .vertices(0, 0.0)
+            .iter()
+            .any(top)
+    );
+}
+
+#[test]
+fn a_thin_object_that_stands_out_is_not_lost() {
+    let mut scene = limbs(1, 1, [16, 60]);
+    let mut aerial = limbs(1, 1, [4, 6]).meshes.remove(0);
+    for vertex in &mut aerial.vertices {
+        let height = vertex.position.z;
+        let radius = if height % 60.0 == 0.0 { 0.0 } else { 0.08 };
+        vertex.position = vertex.normal * radius + Vec3::new(0.0, 20.0, height / 2.0);
+    }
+    scene.meshes.push(aerial);
+    let vertices = cook(&scene, |o| o.max_vertices = 64).vertices(0, 0.0);
+    let heights = || vertices.iter().filter(|at| at.y > 19.0).map(|at| at.z);
+    assert!(vertices.len() <= 64 && heights().any(|z| z < 3.0) && heights().any(|z| z > 27.0));
+}
+
+/// A swaying tube at 128 vertices, without and with a level of detail that has just so many.
+fn without_and_with_level(
+    change_full: fn(&mut Mesh),
+    change_level: fn(&mut Vertex),
+) -> [CookOutput; 2] {
+    let mut scene = limbs(1, 4, [16, 30]);
+    sway(&mut scene, 11);
+    change_full(&mut scene.meshes[0]);
+    let without = cook(&scene, |o| o.max_vertices = 128);
+    let mut level = limbs(1, 4, [8, 15]).meshes.remove(0);
+    level.lod = 1;
+    level.vertices.iter_mut().for_each(change_level);
+    scene.meshes.push(level);
+    [without, cook(&scene, |o| o.max_vertices = 128)]
+}
+
+#[test]
+fn a_level_of_detail_stands_in_for_a_mesh_that_cannot_be_collapsed() {
+    let into_scales = |mesh: &mut Mesh| {
+        let whole = std::mem::take(&mut mesh.vertices);
+        for triangle in &mut mesh.triangles {
+            let corners = triangle
+                .corners
+                .map(|corner| whole[corner as usize].clone());
+            let centre = corners.iter().map(|at| at.position / 3.0).sum();
+            triangle.corners = [0, 1, 2].map(|corner| mesh.vertices.len() as u32 + corner);
+            mesh.vertices.extend(corners.map(|vertex| Vertex {
+                position: vertex.position.lerp(centre, 0.1),
+                ..vertex
+            }));
+        }
+    };
+    let [without, with] = without_and_with_level(into_scales, |_| {}).map(|cooked| cooked.report);
+    assert_eq!(with.triangles, 2 * 8 * 15);
+    assert!(with.error.mean < without.error.mean);
+}
+
+#[test]
+fn a_level_of_detail_of_the_wrong_shape_or_skinning_is_passed_over() {
+    let shrunken = |vertex: &mut Vertex| vertex.position.z *= 0.7;
+    let stiff = |vertex: &mut Vertex| vertex.influences.iter_mut().for_each(|pull| pull.joint = 0);
+    for change in [shrunken, stiff] {
+        let [without, with] = without_and_with_level(|_| {}, change);
+        assert!(with.bytes == without.bytes);
+    }
 }
 
 #[test]
