@@ -25,18 +25,6 @@ pub fn factor(intervals: u16, rate: u8) -> u16 {
     ((32768 * segments + intervals / 2) / intervals) as u16
 }
 
-pub fn rotation_bytes(track: &RotationTrack) -> usize {
-    let mut bytes = Vec::new();
-    write_rotation(&mut bytes, track);
-    bytes.len()
-}
-
-pub fn translation_bytes(track: &TranslationTrack) -> usize {
-    let mut bytes = Vec::new();
-    write_translation(&mut bytes, track);
-    bytes.len()
-}
-
 pub(super) fn write_section(
     file: &mut Vec<u8>,
     skeleton: &Skeleton,

@@ -34,6 +34,11 @@ pub fn phase(share: f32) -> u16 {
     (share * f32::from(u16::MAX)).round() as u16
 }
 
+/// The ends of `count` equal steps.
+pub fn even_phases(count: u16) -> impl Iterator<Item = u16> {
+    (0..=count).map(move |step| phase(f32::from(step) / f32::from(count)))
+}
+
 pub fn share(phase: u16) -> f32 {
     f32::from(phase) / f32::from(u16::MAX)
 }

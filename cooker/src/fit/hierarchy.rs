@@ -62,7 +62,7 @@ impl Hierarchy {
 /// For each bone, how far its path strays from straight lines between the closest possible keys.
 fn chords(subject: &Subject, clip: &Clip) -> Vec<f32> {
     let (frames, most) = ((clip.frame_count - 1).max(1), usize::from(MAX_INTERVALS));
-    let intervals = (frames << (most / frames).clamp(1, MOST_KEYS_PER_FRAME).ilog2()).min(most);
+    let intervals = (frames * (most / frames).clamp(1, MOST_KEYS_PER_FRAME)).min(most);
     let origins = |halves: usize| -> Vec<Vec3A> {
         let pose = subject
             .rig

@@ -1,117 +1,226 @@
-//! The ways to store one track, and the search for the smallest that will do.
+//! The search for the smallest way to store one track.
+
+use std::cell::OnceCell;
 
 use glam::Vec4;
 
 use super::curves::Grid;
-use crate::cooked::RotationTrack;
-use crate::encode::tracks::rotation_bytes;
+use super::widths::{Lattice, Width, range};
 
-/// One way to store a track, and the decoded keys that it has.
-pub struct Candidate<'g, T> {
-    pub track: T,
-    pub bytes: usize,
+/// Keys whose squared error is this many times the limit are not worth mending.
+const HOPELESS: f32 = 3.0;
+/// How often the keys of one segment may be pulled, and the share of the limit that a pull aims at.
+const MOST_PULLS: u8 = 12;
+const PULL_TO: f32 = 0.85;
+
+/// One joint's rotation or translation through a clip.
+pub struct Curve<'a, M> {
+    /// The best value at each check.
+    pub values: &'a [Vec4],
+    pub is_rotation: bool,
+    pub loops: bool,
+    /// The squared error of a value at a check, where 1 is all that is allowed.
+    pub miss: M,
+}
+
+/// One way to store a curve, and the decoded keys that it has.
+#[derive(Clone)]
+pub struct Candidate<'g> {
+    pub width: Width,
     pub keys: Vec<Vec4>,
+    /// `None` for a constant.
     pub grid: Option<&'g Grid>,
 }
 
-impl<T> Candidate<'_, T> {
+/// What to do about a curve that no candidate follows closely enough.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Shortfall {
+    GiveUp,
+    TakeNearest,
+}
+
+/// The candidates for a curve. Each list runs from the smallest.
+pub struct Offers<'g> {
+    pub constants: Vec<Candidate<'g>>,
+    pub grids: &'g [Grid],
+    pub widths: &'static [Width],
+}
+
+impl Candidate<'_> {
     pub fn at(&self, check: usize) -> Vec4 {
         self.grid
             .map_or(self.keys[0], |grid| grid.sample(&self.keys, check))
     }
+
+    pub fn bytes(&self) -> usize {
+        self.width.bytes(self.keys.len())
+    }
 }
 
-/// The smallest candidate whose `miss` is never above 1, and true; or, if there is none, the
-/// smallest that is nearly as good as any. `grids` run from coarse to fine.
-pub fn cheapest<'g, T>(
-    checks: usize,
-    steady: Vec<Candidate<'g, T>>,
-    grids: &'g [Grid],
-    keyed: impl Fn(&'g Grid) -> Vec<Candidate<'g, T>>,
-    miss: impl Fn(Vec4, usize) -> f32,
-) -> (Candidate<'g, T>, bool) {
-    let checks = 0..checks;
-    // Where one candidate failed, the next is likely to.
-    let mut hardest = 0;
-    let mut passes = |candidate: &Candidate<T>, limit: f32| {
-        let mut order = std::iter::once(hardest).chain(checks.clone());
-        let failure = order.find(|&check| miss(candidate.at(check), check) > limit);
-        hardest = failure.unwrap_or(hardest);
-        failure.is_none()
-    };
-    let mut best: Option<Candidate<T>> = None;
-    let mut failed = Vec::new();
-    let (mut offers, mut finer) = (steady, grids.iter());
-    loop {
-        for offer in offers {
-            if best.as_ref().is_none_or(|best| offer.bytes < best.bytes) {
-                if passes(&offer, 1.0) {
-                    best = Some(offer)
-                } else {
-                    failed.push(offer)
+impl<M: Fn(Vec4, usize) -> f32> Curve<'_, M> {
+    /// The constant in the middle of the curve.
+    pub fn constant(&self, width: Width) -> Candidate<'static> {
+        let (min, max) = range(self.values);
+        self.rounded(&[self.tidy(min.midpoint(max))], width, None)
+    }
+
+    /// The smallest candidate that never misses by more than 1, and true; or the smallest that is
+    /// nearly as good as any, and false.
+    pub fn cheapest<'g>(
+        &self,
+        offers: &Offers<'g>,
+        shortfall: Shortfall,
+    ) -> Option<(Candidate<'g>, bool)> {
+        if let Some(found) = self.cheapest_within(offers, 1.0) {
+            return Some((found, true));
+        } else if shortfall == Shortfall::GiveUp {
+            return None;
+        }
+        let finest = match offers.grids.last() {
+            Some(grid) => self.rounded(
+                &self.least_squares(grid),
+                *offers.widths.last()?,
+                Some(grid),
+            ),
+            None => offers.constants.last()?.clone(),
+        };
+        let misses = (0..self.values.len()).map(|check| (self.miss)(finest.at(check), check));
+        let floor = misses.fold(0.0, f32::max);
+        Some((
+            self.cheapest_within(offers, floor * 1.05).unwrap_or(finest),
+            false,
+        ))
+    }
+
+    fn cheapest_within<'g>(&self, offers: &Offers<'g>, limit: f32) -> Option<Candidate<'g>> {
+        let checks = 0..self.values.len();
+        let holds = |constant: &&Candidate| {
+            let mut order = checks.clone().step_by(8).chain(checks.clone());
+            order.all(|check| (self.miss)(constant.keys[0], check) <= limit)
+        };
+        if let Some(constant) = offers.constants.iter().find(holds) {
+            return Some(constant.clone());
+        }
+
+        let Offers { grids, widths, .. } = *offers;
+        let mut keyed: Vec<(usize, Width)> = (0..grids.len())
+            .flat_map(|grid| widths.iter().map(move |&width| (grid, width)))
+            .collect();
+        keyed.sort_by_key(|&(grid, width)| width.bytes(grids[grid].keys));
+        let fits = vec![OnceCell::new(); grids.len()];
+        // More bits of the same step do not help keys that all had room.
+        let mut failed_steps = vec![f32::MAX; grids.len()];
+        // Where one candidate failed, the next is likely to.
+        let mut hardest = 0;
+        for (index, width) in keyed {
+            let grid = &grids[index];
+            let fit = fits[index].get_or_init(|| self.least_squares(grid));
+            if width.step >= failed_steps[index]
+                || (self.miss)(grid.sample(fit, hardest), hardest) > limit * HOPELESS
+            {
+                continue;
+            }
+            let lattice = Lattice::around(fit, width, self.is_rotation);
+            if lattice.is_cramped() {
+                continue;
+            }
+            match self.mended(grid, fit, &lattice, limit) {
+                Ok(keys) => {
+                    return Some(Candidate {
+                        width,
+                        keys,
+                        grid: Some(grid),
+                    });
+                }
+                Err(check) => hardest = check,
+            }
+            if lattice.has_room() {
+                failed_steps[index] = width.step;
+            }
+        }
+        None
+    }
+
+    fn rounded<'g>(&self, keys: &[Vec4], width: Width, grid: Option<&'g Grid>) -> Candidate<'g> {
+        let lattice = Lattice::around(keys, width, self.is_rotation);
+        let keys = keys.iter().map(|&key| lattice.nearest(key)).collect();
+        Candidate { width, keys, grid }
+    }
+
+    fn tidy(&self, key: Vec4) -> Vec4 {
+        if self.is_rotation {
+            key.normalize_or(Vec4::W)
+        } else {
+            key
+        }
+    }
+
+    /// What a loop's key at one end is multiplied by at the other: a quaternion that has gone all
+    /// the way round is negated.
+    fn closing_sign(&self, keys: &[Vec4]) -> f32 {
+        if self.is_rotation {
+            keys[0].dot(keys[keys.len() - 1]).signum()
+        } else {
+            1.0
+        }
+    }
+
+    fn least_squares(&self, grid: &Grid) -> Vec<Vec4> {
+        let mut keys = grid.fit(self.values);
+        let sign = self.closing_sign(&keys);
+        if let ([first, .., last], true) = (&mut keys[..], self.loops) {
+            *first = first.midpoint(*last * sign);
+            *last = *first * sign;
+        }
+        keys.into_iter().map(|key| self.tidy(key)).collect()
+    }
+
+    /// Rounds the keys, and wherever they miss by more than `limit` pulls the two around that
+    /// moment towards it. Least squares leaves its worst miss well above the least that the same
+    /// number of keys can have. The error is the check that could not be met.
+    fn mended(
+        &self,
+        grid: &Grid,
+        fit: &[Vec4],
+        lattice: &Lattice,
+        limit: f32,
+    ) -> Result<Vec<Vec4>, usize> {
+        let (last, sign) = (fit.len() - 1, self.closing_sign(fit));
+        let mut exact = fit.to_vec();
+        // Most candidates fail early, so keys are rounded as they are reached.
+        let mut keys = Vec::with_capacity(fit.len());
+        let mut pulls = vec![0; last];
+        let mut check = 0;
+        while let Some(&(key, t)) = grid.places.get(check) {
+            while keys.len() < key + 2 {
+                keys.push(lattice.nearest(exact[keys.len()]));
+            }
+            let value = grid.sample(&keys, check);
+            let miss = (self.miss)(value, check) / limit;
+            if miss <= 1.0 {
+                check += 1;
+                continue;
+            }
+            pulls[key] += 1;
+            if miss > HOPELESS || miss.is_nan() || pulls[key] > MOST_PULLS {
+                return Err(check);
+            }
+            let share = (1.0 - PULL_TO / miss.sqrt()) / (t * t + (1.0 - t) * (1.0 - t));
+            let pull = (self.values[check] - self.tidy(value)) * share;
+            check = grid.first_check(key.saturating_sub(1));
+            for (key, weight) in [(key, 1.0 - t), (key + 1, t)] {
+                exact[key] = self.tidy(exact[key] + pull * weight);
+                keys[key] = lattice.nearest(exact[key]);
+                if self.loops && (key == 0 || key == last) {
+                    exact[last - key] = exact[key] * sign;
+                    if let Some(other_end) = keys.get_mut(last - key) {
+                        *other_end = lattice.nearest(exact[last - key]);
+                    }
+                    check = 0;
                 }
             }
         }
-        let could_win = |grid: &&Grid| {
-            best.as_ref()
-                .is_none_or(|best| 6 + 2 * grid.keys < best.bytes)
-        };
-        let Some(grid) = finer.next().filter(could_win) else {
-            break;
-        };
-        offers = keyed(grid);
+        keys.extend(exact[keys.len()..].iter().map(|&key| lattice.nearest(key)));
+        Ok(keys)
     }
-    if let Some(best) = best {
-        return (best, true);
-    }
-    let finest = failed.swap_remove(failed.len() - 1);
-    let floor = checks
-        .clone()
-        .map(|check| miss(finest.at(check), check))
-        .fold(0.0, f32::max);
-    failed.sort_by_key(|candidate| candidate.bytes);
-    (
-        failed
-            .into_iter()
-            .find(|candidate| passes(candidate, floor * 1.05))
-            .unwrap_or(finest),
-        false,
-    )
-}
-
-/// The narrow and the wide track with these keys.
-pub fn both_widths<'g>(keys: &[Vec4], grid: Option<&'g Grid>) -> Vec<Candidate<'g, RotationTrack>> {
-    let rounded = |one: f32| -> Vec<Vec4> {
-        let limit = Vec4::splat(one - 1.0);
-        keys.iter()
-            .map(|key| {
-                (key.normalize_or(Vec4::W) * one)
-                    .round()
-                    .clamp(-limit, limit)
-            })
-            .collect()
-    };
-    let candidate = |track: RotationTrack, keys: Vec<Vec4>, one: f32| Candidate {
-        bytes: rotation_bytes(&track),
-        track,
-        keys: keys.into_iter().map(|key| key / one).collect(),
-        grid,
-    };
-    let (narrow, wide) = (rounded(128.0), rounded(2048.0));
-    let bytes: Vec<[i8; 4]> = narrow.iter().map(|key| key.as_i8vec4().into()).collect();
-    let shorts: Vec<[i16; 4]> = wide.iter().map(|key| key.as_i16vec4().into()).collect();
-    let (narrow_track, wide_track) = match grid {
-        Some(&Grid { rate, .. }) => (
-            RotationTrack::Keyed { rate, keys: bytes },
-            RotationTrack::WideKeyed { rate, keys: shorts },
-        ),
-        None => (
-            RotationTrack::Constant(bytes[0]),
-            RotationTrack::WideConstant(shorts[0]),
-        ),
-    };
-    vec![
-        candidate(narrow_track, narrow, 128.0),
-        candidate(wide_track, wide, 2048.0),
-    ]
 }

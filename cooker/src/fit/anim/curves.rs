@@ -10,7 +10,7 @@ pub struct Grid {
     pub rate: u8,
     pub keys: usize,
     /// The key before, and how far it is to the next.
-    places: Vec<(usize, f32)>,
+    pub places: Vec<(usize, f32)>,
     /// The normal equations' tridiagonal matrix, factored: the reciprocal of each pivot, and each
     /// key's coupling to the next.
     pivots: Vec<(f32, f32)>,
@@ -20,15 +20,15 @@ impl Grid {
     /// There must be a few phases for each interval.
     pub fn new(intervals: u16, rate: u8, phases: &[u16]) -> Self {
         let last = usize::from(segments(intervals, rate)) - 1;
+        let pace = f64::from(factor(intervals, rate)) / 32768.0;
+        // The decoder rounds time down to 256ths of an interval, and then of a segment. Keys that
+        // are fitted to its mean lag are half as far out as the worst.
+        let lag = if rate == 0 { 0.5 } else { 0.5 * pace + 0.5 } / 256.0;
         let place = |&phase: &u16| {
-            let position =
-                ((u32::from(phase) + u32::from(phase >> 15)) * u32::from(intervals)) >> 8;
-            let at = ((position * u32::from(factor(intervals, rate))) >> 15) as usize;
-            if at >> 8 > last {
-                (last, 1.0)
-            } else {
-                (at >> 8, (at & 255) as f32 / 256.0)
-            }
+            let at = f64::from(phase) / f64::from(u16::MAX) * f64::from(intervals) * pace;
+            let at = (at - lag).max(0.0);
+            let key = last.min(at as usize);
+            (key, (at - key as f64).min(1.0) as f32)
         };
         let places: Vec<_> = phases.iter().map(place).collect();
         let mut pivots = vec![(1e-6, 0.0); last + 2];
@@ -71,23 +71,14 @@ impl Grid {
         keys
     }
 
+    /// The first check that comes after a key.
+    pub fn first_check(&self, key: usize) -> usize {
+        self.places.partition_point(|place| place.0 < key)
+    }
+
     pub fn sample(&self, keys: &[Vec4], check: usize) -> Vec4 {
         let (key, t) = self.places[check];
         keys[key] + (keys[key + 1] - keys[key]) * t
-    }
-}
-
-/// Makes a loop's last key its first, or for a quaternion that has gone all the way round, its
-/// first negated.
-pub fn close(keys: &mut [Vec4], is_rotation: bool) {
-    if let [first, .., last] = keys {
-        let sign = if is_rotation {
-            first.dot(*last).signum()
-        } else {
-            1.0
-        };
-        *first = (*first + *last * sign) * 0.5;
-        *last = *first * sign;
     }
 }
 

@@ -3,32 +3,30 @@
 mod candidate;
 mod curves;
 mod extras;
+mod joints;
 mod palette;
 mod probes;
+mod replay;
 mod tracks;
-
-use std::collections::BTreeSet;
+mod widths;
 
 use glam::Affine3A;
 use hmd8::format::tracks::MAX_INTERVALS;
-use hmd8::{Model, Phase};
-use rayon::prelude::*;
 
 pub use probes::Probes;
 
 use super::subject::{Node, Subject};
 use super::{AnimKind, Body, FitError, fixed};
 use crate::cooked::{self, Keys};
-use crate::encode::tracks::segments;
-use crate::encode::{EncodeOptions, clip_bytes, encode};
+use crate::encode::clip_bytes;
 use crate::scene::Clip;
 
 /// The share of the error that the result may have, less this percentage of the model's size for
 /// the decoder's rounding. The rest is for the moments between those that are looked at.
-const ACCEPT: f32 = 0.99;
+const ACCEPT: f32 = 0.985;
 const NOISE: f32 = 0.012;
 /// The share of that which fitting aims at.
-const AIM: f32 = 0.96;
+const AIM: f32 = 0.95;
 /// Nor does it aim above this share of how far the clip moves anything.
 const SHARE_OF_MOTION: f32 = 0.15;
 const TRIES: usize = 6;
@@ -63,15 +61,37 @@ struct Source<'a> {
     clip: &'a Clip,
 }
 
-impl Source<'_> {
-    /// Evenly spread phases, at least `per_frame` for each of the source's frames and `least` in
-    /// all, which include those frames.
-    fn phases(&self, per_frame: usize, least: usize) -> Vec<u16> {
+impl<'a> Source<'a> {
+    fn new(subject: &'a Subject, body: &'a Body, index: usize) -> Self {
+        let clip = &subject.scene.clips[index];
+        Self {
+            subject,
+            body,
+            index,
+            clip,
+        }
+    }
+
+    /// The morph tracks and their error, and what that leaves of the goal's for the bones.
+    fn morphs(self, goal: ClipGoal) -> (Vec<cooked::MorphTrack>, f32, f32) {
+        let allowed = goal.error * self.percent();
+        let (tracks, error) = extras::morph_tracks(self, allowed * 0.25);
+        (tracks, error, (allowed - error).max(allowed * 0.25))
+    }
+
+    /// A number of equal steps that land on the source's frames: at least `per_frame` for each,
+    /// and `least` in all.
+    fn steps(&self, per_frame: usize, least: usize) -> usize {
         let intervals = self.clip.frame_count - 1;
-        if intervals == 0 {
+        (intervals * per_frame.max(least.div_ceil(intervals.max(1)))).min(u16::MAX.into())
+    }
+
+    /// The phases of those [`steps`](Self::steps).
+    fn phases(&self, per_frame: usize, least: usize) -> Vec<u16> {
+        let steps = self.steps(per_frame, least);
+        if steps == 0 {
             return vec![0];
         }
-        let steps = (intervals * per_frame.max(least.div_ceil(intervals))).min(u16::MAX.into());
         // The decoder rounds time down, so it lags most just before a round phase.
         let early = |step: usize| {
             if step % 2 == 1 && step < steps && steps < 0x4000 {
@@ -126,6 +146,10 @@ impl Source<'_> {
         }
     }
 
+    fn accepted(&self, allowed: f32) -> f32 {
+        allowed * ACCEPT - (NOISE * self.percent()).min(allowed * 0.1)
+    }
+
     /// The keys, and their error. Both it and `allowed` are in stored units.
     fn compress(self, goal: ClipGoal, allowed: f32) -> Result<(Keys, f32), FitError> {
         let fit = |per_frame: usize, aim: f32| {
@@ -133,14 +157,14 @@ impl Source<'_> {
                 AnimKind::Palette => {
                     Keys::Palette(palette::Fitter::new(self, per_frame, goal.plain).fit(aim))
                 }
-                AnimKind::Tracks => Keys::Tracks(tracks::Fitter::new(self, per_frame).fit(aim)),
+                AnimKind::Tracks => Keys::Tracks(tracks::fit(self, per_frame, aim)),
             };
             self.measure(&keys, goal, per_frame * 2)
                 .map(|error| (keys, error))
         };
         // Fitting looks at fewer points and moments than measuring does, and does not round as the
         // decoder does, so it can fall short. A wide miss means that the clip jerks between looks.
-        let accepted = allowed * ACCEPT - (NOISE * self.percent()).min(allowed * 0.1);
+        let accepted = self.accepted(allowed);
         let (mut per_frame, mut aim) = (*LOOKS.start(), self.first_aim(accepted * AIM));
         let mut best = fit(per_frame, aim)?;
         let mut error = best.1;
@@ -150,10 +174,10 @@ impl Source<'_> {
             }
             let has_room = per_frame < *LOOKS.end()
                 && self.clip.frame_count * per_frame <= 2 * usize::from(MAX_INTERVALS);
-            if has_room && (error > accepted * 1.15 || attempt > 1) {
-                per_frame *= 2;
-            }
-            aim = (aim + accepted * AIM - error).clamp(aim * 0.7, aim * 0.95);
+            let looks_closer = has_room && (error > accepted * 1.15 || attempt > 1);
+            let (looks, lowest) = if looks_closer { (2, 0.92) } else { (1, 0.7) };
+            per_frame *= looks;
+            aim = (aim + accepted * AIM - error).clamp(aim * lowest, aim * 0.95);
             let tried = fit(per_frame, aim)?;
             error = tried.1;
             let is_hopeless = error > (best.1 * 0.95).max(allowed * 1.2);
@@ -166,63 +190,6 @@ impl Source<'_> {
         }
         Ok(best)
     }
-
-    /// Encodes the keys, plays them through the runtime, and returns the worst displacement.
-    fn measure(&self, keys: &Keys, goal: ClipGoal, per_frame: usize) -> Result<f32, FitError> {
-        let clip = extras::bare(self.clip, keys.clone(), goal.plain);
-        let cooked = self.body.bones_with_clip(self.subject, goal.kind, clip);
-        let blob = encode(
-            &cooked,
-            &EncodeOptions {
-                plain: goal.plain,
-                ..Default::default()
-            },
-        )?
-        .bytes;
-        let model = Model::from_bytes(&blob).map_err(crate::encode::EncodeError::from)?;
-        let scratch = || vec![hmd8::hma1::Affine::IDENTITY; self.body.skeleton.joints.len()];
-        let mut phases = self.phases(per_frame, 24 * per_frame);
-        let corners = key_phases(keys, self.clip.looping).into_iter();
-        phases.extend(corners.flat_map(|phase| [phase.saturating_sub(2), phase]));
-        phases.sort_unstable();
-        phases.dedup();
-        let worst =
-            phases.into_par_iter().map_init(scratch, |scratch, phase| {
-                let Some(pose) = model.pose_at(0_usize, Phase(phase), 0, scratch) else {
-                    return f32::INFINITY;
-                };
-                let wanted = self.bones(fixed::share(phase));
-                let misses = self.body.probes.iter().zip(&wanted).enumerate().map(
-                    |(bone, (probes, wanted))| {
-                        probes.exact_miss(&fixed::affine(&pose.bone(bone, false, 0)), wanted)
-                    },
-                );
-                misses.fold(0.0, f32::max)
-            });
-        Ok(worst.reduce(|| 0.0, f32::max).sqrt())
-    }
-}
-
-/// Where keys are, which is where a blend of them turns a corner and is often furthest out.
-fn key_phases(keys: &Keys, looping: bool) -> Vec<u16> {
-    match keys {
-        Keys::Palette(frames) => {
-            let end = if looping { 256.0 } else { 255.0 };
-            frames
-                .iter()
-                .map(|frame| fixed::phase(f32::from(frame.time) / end))
-                .collect()
-        }
-        Keys::Tracks(clip) => {
-            let counts: BTreeSet<u16> = tracks::rates(clip)
-                .map(|rate| segments(clip.intervals, rate))
-                .collect();
-            let keys = |count: u16| {
-                (0..=count).map(move |key| fixed::phase(f32::from(key) / f32::from(count)))
-            };
-            counts.into_iter().flat_map(keys).collect()
-        }
-    }
 }
 
 pub fn fit_clip(
@@ -231,27 +198,69 @@ pub fn fit_clip(
     index: usize,
     goal: ClipGoal,
 ) -> Result<FittedClip, FitError> {
-    let source = Source {
-        subject,
-        body,
-        index,
-        clip: &subject.scene.clips[index],
-    };
+    let source = Source::new(subject, body, index);
     let percent = source.percent();
-    let allowed = goal.error * percent;
-    let (morph_tracks, morph_error) = extras::morph_tracks(source, allowed * 0.25);
-    let for_bones = (allowed - morph_error).max(allowed * 0.25);
-
+    let (morph_tracks, morph_error, for_bones) = source.morphs(goal);
     let (keys, error) = source.compress(goal, for_bones)?;
     let clip = cooked::Clip {
         morph_tracks,
-        ..extras::complete(source, keys, goal.plain, allowed)
+        ..extras::complete(source, keys, goal.plain, goal.error * percent)
     };
     Ok(FittedClip {
         bytes: clip_bytes(&clip, goal.plain),
         error: (error + morph_error) / percent,
         clip,
     })
+}
+
+/// What [`fit_clip`] gave for this goal, or tracks that keep it in fewer bytes. They are about a
+/// twentieth smaller and take several times as long to find, so this is for a final fit.
+pub fn polish_clip(
+    subject: &Subject,
+    body: &Body,
+    index: usize,
+    goal: ClipGoal,
+    fitted: FittedClip,
+) -> Result<FittedClip, FitError> {
+    let source = Source::new(subject, body, index);
+    let Keys::Tracks(cooked::TrackClip { intervals, .. }) = fitted.clip.keys else {
+        return Ok(fitted);
+    };
+    let (_, morph_error, for_bones) = source.morphs(goal);
+    let accepted = source.accepted(for_bones);
+    let aim = source.first_aim(accepted * AIM);
+    for (per_frame, aim) in [(2, aim), (4, aim * 0.97)] {
+        let Some(tracks) = tracks::search(source, per_frame, intervals, aim) else {
+            break;
+        };
+        let clip = cooked::Clip {
+            keys: Keys::Tracks(tracks),
+            ..fitted.clip.clone()
+        };
+        let bytes = clip_bytes(&clip, goal.plain);
+        if bytes >= fitted.bytes {
+            break;
+        }
+        let error = source.measure(&clip.keys, goal, per_frame * 2)?;
+        if error <= accepted {
+            let error = (error + morph_error) / source.percent();
+            return Ok(FittedClip { clip, error, bytes });
+        }
+    }
+    Ok(fitted)
+}
+
+/// A fitted clip's error, without its morphs', at many more moments than fitting looked at.
+#[cfg(test)]
+pub fn closely_measured(
+    subject: &Subject,
+    body: &Body,
+    index: usize,
+    goal: ClipGoal,
+    keys: &Keys,
+) -> f32 {
+    let source = Source::new(subject, body, index);
+    source.measure(keys, goal, 37).unwrap() / source.percent()
 }
 
 /// The longest clip that the format's own duration field holds, in seconds.

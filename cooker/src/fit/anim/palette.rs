@@ -9,6 +9,7 @@ use crate::cooked::PaletteFrame;
 use crate::fit::fixed;
 
 const MOST_FRAMES: usize = 255;
+const STRADDLE_ROUNDS: usize = 8;
 
 pub struct Fitter<'a> {
     source: Source<'a>,
@@ -22,6 +23,22 @@ struct Slot {
     time: usize,
     phase: f32,
     bones: Vec<Affine3A>,
+}
+
+fn stored(bone: &Affine3A) -> Affine3A {
+    fixed::affine(&PaletteRecord::pack(&fixed::transform(bone)).unpack())
+}
+
+/// `place`, plus a share of the way between two others.
+fn shifted(place: &Affine3A, from: &Affine3A, to: &Affine3A, share: f32) -> Affine3A {
+    Affine3A {
+        matrix3: place.matrix3 + (to.matrix3 - from.matrix3) * share,
+        translation: place.translation + (to.translation - from.translation) * share,
+    }
+}
+
+fn blend(from: &Affine3A, to: &Affine3A, t: f32) -> Affine3A {
+    shifted(from, from, to, t)
 }
 
 impl<'a> Fitter<'a> {
@@ -39,9 +56,6 @@ impl<'a> Fitter<'a> {
         times.retain(|&time| !(plain && looping && time == 255));
         let slot = |time: usize| {
             let phase = time as f32 / end as f32;
-            let stored = |bone: &Affine3A| {
-                fixed::affine(&PaletteRecord::pack(&fixed::transform(bone)).unpack())
-            };
             Slot {
                 time,
                 phase,
@@ -60,7 +74,8 @@ impl<'a> Fitter<'a> {
     }
 
     /// `allowed` is in stored units.
-    pub fn fit(&self, allowed: f32) -> Vec<PaletteFrame> {
+    pub fn fit(mut self, allowed: f32) -> Vec<PaletteFrame> {
+        self.straddle_corners(allowed);
         let last = self.slots.len() - 1;
         let mut kept = vec![0];
         let first = &self.slots[0].bones;
@@ -94,6 +109,51 @@ impl<'a> Fitter<'a> {
             .collect()
     }
 
+    /// Where the source turns a corner between two of the format's times, moves both towards it, so that
+    /// they share the miss.
+    fn straddle_corners(&mut self, allowed: f32) {
+        let last = self.slots.len() - 1;
+        for round in 0..STRADDLE_ROUNDS {
+            let mut has_moved = false;
+            let mut from = 0;
+            for (phase, wanted) in self.checks.iter().filter(|_| last > 0) {
+                while from + 1 < last && self.slots[from + 1].phase < *phase {
+                    from += 1;
+                }
+                if self.slots[from + 1].time - self.slots[from].time > 1 {
+                    continue;
+                }
+                let (start, end) = (self.slots[from].phase, self.slots[from + 1].phase);
+                let t = (phase - start) / (end - start);
+                for (bone, probes) in self.source.body.probes.iter().enumerate() {
+                    let played = blend(
+                        &self.slots[from].bones[bone],
+                        &self.slots[from + 1].bones[bone],
+                        t,
+                    );
+                    let miss = probes.miss(&played, &wanted[bone]).sqrt();
+                    if miss <= allowed {
+                        continue;
+                    }
+                    // Smaller steps settle where the error cannot be kept.
+                    let share = (1.0 - 0.9 * allowed / miss) / (1 + round) as f32;
+                    for (slot, weight) in [(from, 1.0 - t), (from + 1, t)] {
+                        // A clip's ends stay, so that a loop closes and clips join.
+                        if slot != 0 && slot != last {
+                            let place = &mut self.slots[slot].bones[bone];
+                            *place =
+                                stored(&shifted(place, &played, &wanted[bone], share * weight));
+                            has_moved = true;
+                        }
+                    }
+                }
+            }
+            if !has_moved {
+                break;
+            }
+        }
+    }
+
     /// The last slot that a blend from `from` can reach. The next one always counts as reached.
     fn furthest(&self, from: usize, allowed: f32) -> usize {
         let (mut good, mut bad) = (from + 1, self.slots.len());
@@ -118,13 +178,7 @@ impl<'a> Fitter<'a> {
             .take_while(|(phase, _)| *phase < to.phase);
         between.all(|(phase, wanted)| {
             let t = (phase - from.phase) / (to.phase - from.phase);
-            let blended = |bone: usize| {
-                let (a, b) = (from.bones[bone], to.bones[bone]);
-                Affine3A {
-                    matrix3: a.matrix3 + (b.matrix3 - a.matrix3) * t,
-                    translation: a.translation.lerp(b.translation, t),
-                }
-            };
+            let blended = |bone: usize| blend(&from.bones[bone], &to.bones[bone], t);
             self.is_near(blended, wanted, allowed)
         })
     }

@@ -71,6 +71,11 @@ impl Probes {
         }
     }
 
+    pub fn outermost(&self) -> impl Iterator<Item = Vec3A> {
+        let lanes = |&[x, y, z]: &[Vec4; 3]| [0, 1, 2, 3].map(|at| Vec3A::new(x[at], y[at], z[at]));
+        self.outermost.iter().flat_map(lanes)
+    }
+
     /// About the greatest squared distance between where two transforms put a point.
     pub fn miss(&self, a: &Affine3A, b: &Affine3A) -> f32 {
         worst(&self.outermost, a, b)

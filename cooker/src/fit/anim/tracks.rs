@@ -1,305 +1,203 @@
-//! Gives each joint the cheapest rate and width that keep the mesh within the error.
-//!
-//! Joints are fitted parents first, each against its parent as the decoder will have it, so a
-//! child's keys undo its parent's errors of rotation. Errors of position cannot be undone, and so
-//! each joint may spend only its share of the whole.
+//! Chooses a clip's number of intervals, and shares its error among the joints.
 
-use glam::{Affine3A, Mat3A, Quat, Vec3A, Vec4};
+use std::collections::BTreeMap;
+
 use hmd8::format::tracks::{MAX_INTERVALS, RATE_STEPS};
-use rayon::prelude::*;
 
 use super::Source;
-use super::candidate::{Candidate, both_widths, cheapest};
-use super::curves::{Grid, close, decoded_rotation, exactly_decoded_rotation};
+use super::candidate::Shortfall;
+use super::curves::Grid;
+use super::joints::{COARSEST_TRANSLATION, FittedJoint, Targets, Terms};
 use crate::cooked::{BoneTracks, RotationTrack, TrackClip, TranslationTrack};
-use crate::encode::tracks::translation_bytes;
 use crate::fit::fixed;
 
-/// Translations have one rate fewer than rotations.
-const COARSEST_TRANSLATION: u8 = 5;
-
-pub struct Fitter<'a> {
-    source: Source<'a>,
-    phases: Vec<u16>,
-    /// For each joint, where it should be at each phase.
-    wanted: Vec<Vec<Affine3A>>,
-    children: Vec<Vec<usize>>,
-    /// The furthest joint down each branch that goes beyond the children.
-    tips: Vec<Vec<usize>>,
-    /// The share of the error by which each joint may misplace its children.
-    shares: Vec<f32>,
-}
+/// The source frames between keys at the coarsest rates, once the intervals have been halved.
+const HALVED_STEPS: [u16; 2] = [12, 32];
+/// What a joint's share of the error is multiplied by in a trade.
+const SLACKS: [f32; 3] = [1.5, 0.7, 0.85];
+/// A search tries as many numbers of intervals as this many frames allow, within these counts.
+const SEARCHED_FRAMES: usize = 400;
+const SEARCHED_COUNTS: [usize; 2] = [2, 12];
+/// Those whose bytes are within this factor of the least go on to trades.
+const PROMISING: f32 = 1.08;
 
 /// A whole clip's tracks at one number of intervals.
 struct Attempt {
-    clip: TrackClip,
-    bytes: usize,
-    /// Whether some joint missed its allowance even at the finest rate.
-    falls_short: bool,
+    intervals: u16,
+    terms: Terms,
+    joints: Vec<FittedJoint>,
+}
+
+/// It looks at the clip `per_frame` times in each of the source's frames. `allowed` is in stored
+/// units.
+pub(super) fn fit(source: Source, per_frame: usize, allowed: f32) -> TrackClip {
+    let frames = (source.clip.frame_count - 1).clamp(1, MAX_INTERVALS.into()) as u16;
+    let fitter = Fitter::new(source, per_frame, frames, allowed);
+    // A fast turn needs keys between the source's frames, as well as on them.
+    let most = (source.steps(per_frame, 24 * per_frame) / 2).min(MAX_INTERVALS.into()) as u16;
+    let most = (most / frames).max(1) * frames;
+    let mut counts = std::iter::successors(Some(frames), |count| Some(count * 2))
+        .take_while(|&count| count < most);
+    let mut best = counts
+        .find_map(|count| fitter.attempt(count, Shortfall::GiveUp))
+        .or_else(|| fitter.attempt(most, Shortfall::TakeNearest))
+        .expect("there is always a nearest candidate");
+    // A slow clip wants keys further apart than the coarsest rate, which fewer intervals give.
+    while best.could_be_coarser() {
+        match fitter.attempt(best.intervals.div_ceil(2), Shortfall::GiveUp) {
+            Some(coarser) if coarser.bytes() < best.bytes() => best = coarser,
+            _ => break,
+        }
+    }
+    best.into_clip()
+}
+
+/// Slowly finds tracks that are a little smaller than [`fit`]'s, which had `intervals`.
+///
+/// The rates are far apart, and fewer intervals give those between. They can also put keys back
+/// where a resampled clip had its own.
+pub(super) fn search(
+    source: Source,
+    per_frame: usize,
+    intervals: u16,
+    allowed: f32,
+) -> Option<TrackClip> {
+    let [fewest, most] = SEARCHED_COUNTS;
+    let tries = (SEARCHED_FRAMES / source.clip.frame_count).clamp(fewest, most);
+    let count =
+        |step: usize| (f32::from(intervals) * (-(step as f32) / tries as f32).exp2()).ceil() as u16;
+    let mut counts: Vec<u16> = (0..tries).map(count).collect();
+    counts.dedup();
+    let attempt = |count: u16| {
+        let fitter = Fitter::new(source, per_frame, count, allowed);
+        Some((fitter.attempt(count, Shortfall::GiveUp)?, fitter))
+    };
+    let attempts: Vec<_> = counts.into_iter().filter_map(attempt).collect();
+    let least = attempts.iter().map(|(attempt, _)| attempt.bytes()).min()?;
+    (attempts.into_iter())
+        .filter(|(attempt, _)| attempt.bytes() as f32 <= least as f32 * PROMISING)
+        .map(|(attempt, fitter)| fitter.traded(attempt))
+        .min_by_key(Attempt::bytes)
+        .map(Attempt::into_clip)
+}
+
+struct Fitter<'a> {
+    source: Source<'a>,
+    targets: Targets<'a>,
+    allowed: f32,
 }
 
 impl<'a> Fitter<'a> {
-    /// It looks at the clip `per_frame` times in each of the source's frames.
-    pub fn new(source: Source<'a>, per_frame: usize) -> Self {
-        let joints = &source.body.skeleton.joints;
-        let phases = source.phases(per_frame, 24 * per_frame);
-        let nodes = || joints.iter().map(|joint| joint.node);
-        let mut wanted = vec![Vec::with_capacity(phases.len()); joints.len()];
-        for phases in phases.chunks(256) {
-            let poses: Vec<_> = phases
-                .par_iter()
-                .map(|&phase| source.places(nodes(), fixed::share(phase)))
-                .collect();
-            for (joint, places) in wanted.iter_mut().enumerate() {
-                places.extend(poses.iter().map(|pose| pose[joint]));
-            }
+    fn new(source: Source<'a>, per_frame: usize, intervals: u16, allowed: f32) -> Self {
+        let mut phases = source.phases(per_frame, 24 * per_frame);
+        if phases.len() > 1 {
+            // A blend turns a corner at a key, and is often furthest out there.
+            let steps = RATE_STEPS.into_iter().chain(HALVED_STEPS);
+            phases.extend(steps.flat_map(|step| fixed::even_phases(intervals.div_ceil(step))));
+            phases.sort_unstable();
+            phases.dedup_by(|later, kept| *later - *kept <= 2);
         }
-
-        let count = joints.len();
-        let (mut children, mut tips) = (vec![Vec::new(); count], vec![Vec::new(); count]);
-        let (mut depths, mut heights, mut deepest) = (
-            vec![1.0_f32; count],
-            vec![0.0_f32; count],
-            Vec::from_iter(0..count),
-        );
-        let links = || {
-            joints
-                .iter()
-                .enumerate()
-                .filter_map(|(index, joint)| Some((index, joint.parent?)))
-        };
-        links().for_each(|(joint, parent)| depths[joint] = depths[parent] + 1.0);
-        for (joint, parent) in links().rev() {
-            children[parent].push(joint);
-            tips[parent].extend((deepest[joint] != joint).then_some(deepest[joint]));
-            if heights[joint] + 1.0 > heights[parent] {
-                (heights[parent], deepest[parent]) = (heights[joint] + 1.0, deepest[joint]);
-            }
-        }
-        // Errors along a chain add up like random steps.
-        let shares = depths
-            .iter()
-            .zip(&heights)
-            .map(|(depth, height)| (depth / (depth + height)).sqrt());
         Self {
             source,
-            phases,
-            wanted,
-            children,
-            tips,
-            shares: shares.collect(),
+            targets: Targets::new(source, phases),
+            allowed,
         }
     }
 
-    /// `allowed` is in stored units.
-    pub fn fit(&self, allowed: f32) -> TrackClip {
-        let frames = self.source.clip.frame_count - 1;
-        let mut best = self.attempt(frames.clamp(1, MAX_INTERVALS.into()) as u16, allowed);
-        // A fast turn needs keys between the source's frames.
-        let most = (self.phases.len() / 2).min(MAX_INTERVALS.into());
-        while best.falls_short && usize::from(best.clip.intervals) * 2 <= most {
-            best = self.attempt(best.clip.intervals * 2, allowed);
-        }
-        // A slow clip wants keys further apart than the coarsest rate, which fewer intervals give.
-        while !best.falls_short && best.could_be_coarser() {
-            let coarser = self.attempt(best.clip.intervals.div_ceil(2), allowed);
-            if coarser.falls_short || coarser.bytes >= best.bytes {
-                break;
-            }
-            best = coarser;
-        }
-        best.clip
-    }
-
-    fn attempt(&self, intervals: u16, allowed: f32) -> Attempt {
+    /// Parents first, each joint takes the cheapest tracks that its usual share allows.
+    fn attempt(&self, intervals: u16, shortfall: Shortfall) -> Option<Attempt> {
+        let phases = &self.targets.phases;
         let rates = (0..RATE_STEPS.len() as u8)
             .rev()
-            .filter(|_| self.phases.len() > 1);
-        let grids: Vec<Grid> = rates
-            .map(|rate| Grid::new(intervals, rate, &self.phases))
-            .collect();
-        let root = vec![Affine3A::IDENTITY; self.phases.len()];
-        let mut decoded: Vec<Vec<Affine3A>> = Vec::new();
-        let mut attempt = Attempt {
-            clip: TrackClip {
-                intervals,
-                bones: Vec::new(),
-            },
-            bytes: 0,
-            falls_short: false,
+            .filter(|_| phases.len() > 1);
+        let terms = Terms {
+            grids: rates
+                .map(|rate| Grid::new(intervals, rate, phases))
+                .collect(),
+            allowed: self.allowed,
+            shortfall,
         };
+        let mut joints = Vec::new();
         for (index, joint) in self.source.body.skeleton.joints.iter().enumerate() {
-            let parent = joint.parent.map_or(&root, |parent| &decoded[parent]);
-            let inherited = joint.parent.map_or(0.0, |parent| self.shares[parent]);
-            let share = (self.shares[index] * 0.75).max(inherited * 1.02);
-            let (translation, is_near) = self.translation(index, parent, &grids, allowed * share);
-            let origins: Vec<Vec3A> = (parent.iter().enumerate())
-                .map(|(check, parent)| {
-                    parent.transform_point3a(Vec3A::from_vec4(translation.at(check)))
-                })
-                .collect();
-            let (rotation, is_true) = self.rotation(index, (parent, &origins), &grids, allowed);
-            let place = |check: usize| Affine3A {
-                matrix3: parent[check].matrix3 * exactly_decoded_rotation(rotation.at(check)),
-                translation: origins[check],
-            };
-            let checks = if self.children[index].is_empty() {
-                0
-            } else {
-                self.phases.len()
-            };
-            let places = (0..checks).map(place).collect();
-            decoded.push(places);
-            attempt.bytes += rotation.bytes + translation.bytes;
-            attempt.falls_short |= !(is_near && is_true);
-            attempt.clip.bones.push(BoneTracks {
-                rotation: rotation.track,
-                translation: translation.track,
-            });
+            let parent = joint.parent.map(|parent| &joints[parent]);
+            joints.push(self.targets.fit(index, parent, 1.0, &terms)?);
+        }
+        Some(Attempt {
+            intervals,
+            terms,
+            joints,
+        })
+    }
+
+    /// Moves error between each joint and those below it, wherever that saves bytes.
+    fn traded(&self, mut attempt: Attempt) -> Attempt {
+        for top in (0..attempt.joints.len()).filter(|&top| self.targets.has_children(top)) {
+            for slack in SLACKS {
+                for (index, joint) in self.trade(&attempt, top, slack).unwrap_or_default() {
+                    attempt.joints[index] = joint;
+                }
+            }
         }
         attempt
     }
 
-    fn translation<'g>(
+    /// A joint with another slack and all below it fitted anew, if they are smaller.
+    fn trade(
         &self,
-        joint: usize,
-        parent: &[Affine3A],
-        grids: &'g [Grid],
-        allowed: f32,
-    ) -> (Candidate<'g, TranslationTrack>, bool) {
-        let local = |(parent, wanted): (&Affine3A, &Affine3A)| {
-            (parent.matrix3.inverse() * (wanted.translation - parent.translation)).extend(0.0)
-        };
-        let values: Vec<Vec4> = parent.iter().zip(&self.wanted[joint]).map(local).collect();
-        let quarters = |value: &Vec4| fixed::units(Vec3A::from_vec4(*value) * 4.0);
-        let candidate = |track: TranslationTrack, keys: &[[i16; 3]], grid| Candidate {
-            bytes: translation_bytes(&track),
-            track,
-            keys: keys
-                .iter()
-                .map(|&key| (fixed::vector(key) / 4.0).extend(0.0))
-                .collect(),
-            grid,
-        };
-        let (min, max) = values
-            .iter()
-            .fold((Vec4::MAX, Vec4::MIN), |(a, b), &v| (a.min(v), b.max(v)));
-        let middle = quarters(&min.midpoint(max));
-        let keyed = |grid: &'g Grid| {
-            let mut keys = grid.fit(&values);
-            if self.source.clip.looping {
-                close(&mut keys, false);
+        attempt: &Attempt,
+        top: usize,
+        slack: f32,
+    ) -> Option<BTreeMap<usize, FittedJoint>> {
+        let (joints, old) = (&self.source.body.skeleton.joints, &attempt.joints);
+        let parent = joints[top].parent.map(|parent| &old[parent]);
+        let first = self.targets.fit(top, parent, slack, &attempt.terms)?;
+        if first.bytes == old[top].bytes {
+            return None;
+        }
+        let mut new = BTreeMap::from([(top, first)]);
+        for (index, joint) in joints.iter().enumerate().skip(top + 1) {
+            if let Some(parent) = joint.parent.and_then(|parent| new.get(&parent)) {
+                let fitted =
+                    self.targets
+                        .fit(index, Some(parent), old[index].slack, &attempt.terms)?;
+                new.insert(index, fitted);
             }
-            let keys: Vec<_> = keys.iter().map(quarters).collect();
-            vec![candidate(
-                TranslationTrack::Keyed {
-                    rate: grid.rate,
-                    keys: keys.clone(),
-                },
-                &keys,
-                Some(grid),
-            )]
-        };
-        let steady = vec![
-            candidate(
-                TranslationTrack::Bind,
-                &[self.source.body.binds[joint]],
-                None,
-            ),
-            candidate(TranslationTrack::Constant(middle), &[middle], None),
-        ];
-        let grids = &grids[grids.partition_point(|grid| grid.rate > COARSEST_TRANSLATION)..];
-        let miss =
-            |key: Vec4, check: usize| key.distance_squared(values[check]) / (allowed * allowed);
-        cheapest(self.phases.len(), steady, grids, keyed, miss)
-    }
-
-    fn rotation<'g>(
-        &self,
-        joint: usize,
-        (parent, origins): (&[Affine3A], &[Vec3A]),
-        grids: &'g [Grid],
-        allowed: f32,
-    ) -> (Candidate<'g, RotationTrack>, bool) {
-        let wanted = &self.wanted[joint];
-        let mut previous = Vec4::W;
-        let local = |(parent, wanted): (&Affine3A, &Affine3A)| {
-            let turn = Vec4::from(Quat::from_mat3a(
-                &(parent.matrix3.transpose() * wanted.matrix3),
-            ));
-            // The decoder blends the long way round unless neighbours share a hemisphere.
-            previous = turn.normalize_or(Vec4::W) * turn.dot(previous).signum();
-            previous
-        };
-        let values: Vec<Vec4> = parent.iter().zip(wanted).map(local).collect();
-        let keyed = |grid: &'g Grid| {
-            let mut keys = grid.fit(&values);
-            if self.source.clip.looping {
-                close(&mut keys, true);
-            }
-            both_widths(&keys, Some(grid))
-        };
-        let (min, max) = values
-            .iter()
-            .fold((Vec4::MAX, Vec4::MIN), |(a, b), &v| (a.min(v), b.max(v)));
-
-        let body = self.source.body;
-        let probes = body.skeleton.joints[joint]
-            .bone
-            .map(|bone| &body.probes[bone]);
-        let near = self.children[joint]
-            .iter()
-            .map(|&child| (child, self.shares[joint]));
-        let carried: Vec<_> = near
-            .chain(self.tips[joint].iter().map(|&tip| (tip, 1.0)))
-            .map(|(other, share)| (&self.wanted[other], share.powi(-2)))
-            .collect();
-        let miss = |key: Vec4, check: usize| {
-            let matrix3: Mat3A = parent[check].matrix3 * decoded_rotation(key);
-            let (place, wanted) = (
-                Affine3A {
-                    matrix3,
-                    translation: origins[check],
-                },
-                &wanted[check],
-            );
-            let mut worst = probes.map_or(0.0, |probes| probes.miss(&place, wanted));
-            let turn = matrix3 * wanted.matrix3.transpose();
-            for (other, weight) in &carried {
-                let at = other[check].translation;
-                let put = turn * (at - wanted.translation) + place.translation;
-                worst = worst.max(put.distance_squared(at) * weight);
-            }
-            worst / (allowed * allowed)
-        };
-        cheapest(
-            self.phases.len(),
-            both_widths(&[min.midpoint(max)], None),
-            grids,
-            keyed,
-            miss,
-        )
+        }
+        let before: usize = new.keys().map(|&index| old[index].bytes).sum();
+        (new.values().map(|joint| joint.bytes).sum::<usize>() < before).then_some(new)
     }
 }
 
 impl Attempt {
+    fn bytes(&self) -> usize {
+        self.joints.iter().map(|joint| joint.bytes).sum()
+    }
+
     fn could_be_coarser(&self) -> bool {
-        let (finest, coarsest) = (rates(&self.clip).min(), rates(&self.clip).max());
-        self.clip.intervals > 16 && finest > Some(0) && coarsest >= Some(COARSEST_TRANSLATION)
+        let rates = || self.joints.iter().flat_map(|joint| rates(&joint.tracks));
+        self.intervals > 16
+            && rates().min() > Some(0)
+            && rates().max() >= Some(COARSEST_TRANSLATION)
+            && !self.joints.iter().any(|joint| joint.falls_short)
+    }
+
+    fn into_clip(self) -> TrackClip {
+        TrackClip {
+            intervals: self.intervals,
+            bones: self.joints.into_iter().map(|joint| joint.tracks).collect(),
+        }
     }
 }
 
 /// The rate of each keyed track.
-pub fn rates(clip: &TrackClip) -> impl Iterator<Item = u8> {
-    clip.bones.iter().flat_map(|bone| {
-        let rotation = match bone.rotation {
-            RotationTrack::Keyed { rate, .. } | RotationTrack::WideKeyed { rate, .. } => Some(rate),
-            _ => None,
-        };
-        let translation = match bone.translation {
-            TranslationTrack::Keyed { rate, .. } => Some(rate),
-            _ => None,
-        };
-        rotation.into_iter().chain(translation)
-    })
+pub fn rates(bone: &BoneTracks) -> impl Iterator<Item = u8> + use<> {
+    let rotation = match bone.rotation {
+        RotationTrack::Keyed { rate, .. } | RotationTrack::WideKeyed { rate, .. } => Some(rate),
+        _ => None,
+    };
+    let translation = match bone.translation {
+        TranslationTrack::Keyed { rate, .. } => Some(rate),
+        _ => None,
+    };
+    rotation.into_iter().chain(translation)
 }

@@ -8,7 +8,7 @@ use rayon::prelude::*;
 
 pub use shrink::{FEWEST_VERTICES, WORST_ERROR};
 
-use super::anim::{ClipGoal, FittedClip, LONGEST_PLAIN_CLIP, fit_clip};
+use super::anim::{ClipGoal, FittedClip, LONGEST_PLAIN_CLIP, fit_clip, polish_clip};
 use super::hierarchy::Hierarchy;
 use super::options::DEFAULT_ANIM_ERROR;
 use super::{AnimKind, Body, FitError, FitOptions, Progress, Subject, Warnings, Watcher, list};
@@ -16,6 +16,9 @@ use crate::encode::{EncodeError, Encoded, encode};
 
 /// Palettes are chosen unasked while they take no more than this share of the budget.
 const PALETTE_SHARE: usize = 4;
+/// Tracks are polished if that takes about a second: up to this many bones times frames.
+const MOST_POLISHED: usize = 150_000;
+
 /// A model that meets its budgets.
 pub struct Fit {
     pub encoded: Encoded,
@@ -125,6 +128,7 @@ pub fn fit(
         );
     }
     job.insist_on_error(&body, &animation)?;
+    animation = job.polish(&body, animation)?;
     if !job.fits(&animation) {
         let needed = animation.resident();
         (body, animation) = job.shrink(body, animation)?;
@@ -221,6 +225,30 @@ impl Job<'_> {
             .into_par_iter()
             .with_max_len(1)
             .map(fit_one)
+            .collect::<Result<_, _>>()?;
+        self.encode(body, goal, clips)
+    }
+
+    /// Makes tracks a little smaller, unless there are very many or they are far over the budget.
+    fn polish(&self, body: &Body, animation: Animation) -> Result<Animation, FitError> {
+        let frames: usize = self
+            .subject
+            .scene
+            .clips
+            .iter()
+            .map(|clip| clip.frame_count)
+            .sum();
+        if animation.goal.kind != AnimKind::Tracks
+            || body.skeleton.hierarchy != Hierarchy::Source
+            || frames * body.skeleton.joints.len() > MOST_POLISHED
+            || animation.resident() - animation.bytes() / 8 > self.options.max_bytes
+        {
+            return Ok(animation);
+        }
+        (self.watch)(Progress::begin("polishing clips"));
+        let Animation { goal, clips, .. } = animation;
+        let clips = (clips.into_par_iter().with_max_len(1).enumerate())
+            .map(|(index, fitted)| polish_clip(self.subject, body, index, goal, fitted))
             .collect::<Result<_, _>>()?;
         self.encode(body, goal, clips)
     }

@@ -242,6 +242,49 @@ fn visibility_and_morph_keys_play() {
 }
 
 #[test]
+fn root_motion_travels_and_turns_as_the_source_does() {
+    // Three quarters of a circle to the left, of radius 100, gathering speed and climbing.
+    let travel = |phase: f32| {
+        let yaw = phase * phase * 0.75 * TAU;
+        let offset = Vec3::new(yaw.sin() * 100.0, (1.0 - yaw.cos()) * 100.0, phase * 20.0);
+        scene::RootMotion { offset, yaw }
+    };
+    let mut scene = swaying(121);
+    let frames = (0..121).map(|frame| travel(frame as f32 / 120.0));
+    scene.clips[0].root_motion = Some(Channel::from_frames(frames));
+    let cooked = cook_as(&scene, AnimKind::Tracks, 0.5);
+    let (model, mut player) = (cooked.model(), hmd8::Player::new(hmd8::ClipId(0)));
+    let (mut offset, mut yaw) = (Vec3::ZERO, 0.0);
+    for step in 1..40 {
+        let motion = player.advance(&model, hmd8::Micros(100_000)).root_motion();
+        let hmd8::math::Vec3 { x, y, z } = motion.offset;
+        let [ahead, up, right] = [x, y, z].map(|inches| inches.to_num::<f32>());
+        offset += Quat::from_rotation_z(yaw) * Vec3::new(ahead, -right, up);
+        yaw += f32::from(motion.yaw.0 as i16) / 65536.0 * TAU;
+        // The error is 0.3 inches, which as a turn is 0.01 at half the model's size.
+        let wanted = travel(step as f32 / 40.0);
+        assert!(
+            offset.distance(wanted.offset) < 0.35 && (yaw - wanted.yaw).abs() < 0.01,
+            "{offset} and {yaw} for {wanted:?}"
+        );
+    }
+}
+
+#[test]
+fn a_jerk_between_two_palette_times_is_shared_by_both() {
+    // A palette's times are 255ths, so frame 50 of 100 is halfway between two. A blend of the
+    // source's poses at those would miss its peak by 0.196 of the 3.2 inches, or 1.57% of 40.
+    let mut scene = panel(1, material(None));
+    let jerk = clip(&scene, 101, false, |_, phase, local| {
+        local.translation.x = if phase == 0.5 { 3.2 } else { 0.0 }
+    });
+    scene.clips.push(jerk);
+    let cooked = cook_as(&scene, AnimKind::Palette, 1.0);
+    assert!(animation_error(&scene, &cooked) <= 1.0);
+    assert!(cooked.vertices(0, 0.5)[0].x > 2.8);
+}
+
+#[test]
 fn the_jaw_opens_as_the_source_says() {
     let mut scene = swaying(40);
     let open = Quat::from_rotation_y(0.4);

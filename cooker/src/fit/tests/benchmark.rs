@@ -10,6 +10,7 @@ use glam::Vec3A;
 use super::figures::{limbs, sway};
 use super::*;
 use crate::fit::AnimKind;
+use crate::fit::anim::closely_measured;
 use crate::fit::measure::error_of;
 use crate::fit::subject::Pull;
 
@@ -216,28 +217,39 @@ fn surface_error() {
 #[ignore = "a benchmark"]
 fn animation_bytes() {
     println!(
-        "\n| Model | Bones | Frames | Palette bytes | Track bytes | For each bone and frame |"
+        "\n| Model | Bones | Frames | Palette bytes | Track bytes | For each bone and frame | Worst error |"
     );
-    println!("|---|--:|--:|--:|--:|--:|");
+    println!("|---|--:|--:|--:|--:|--:|--:|");
     let mut each = Vec::new();
-    for (name, prepared) in characters() {
+    for (name, Prepared { subject, .. }) in characters() {
+        let subject = &subject;
         let [palettes, tracks] = [AnimKind::Palette, AnimKind::Tracks].map(|kind| {
             let options = options(|o| (o.max_bytes, o.anim) = (NO_LIMIT, Some(kind)));
-            prepared.cook(&options, &|_| {}).unwrap().report
+            crate::fit::fit(subject, &options, &|_| {}, &mut Warnings::default()).unwrap()
         });
-        let (bones, frames) = (
-            tracks.source.bones,
-            tracks.clips.iter().map(|clip| clip.frames).sum::<usize>(),
-        );
-        let (palettes, tracks) = (palettes.bytes.animation, tracks.bytes.animation);
+        let clips = &subject.scene.clips;
+        let frames: usize = clips.iter().map(|clip| clip.frame_count).sum();
+        let bones = subject.scene.bones.len();
+        let errors = [&palettes, &tracks].into_iter().flat_map(|fit| {
+            let kept = fit
+                .clips
+                .iter()
+                .enumerate()
+                .filter(|(_, fitted)| fitted.error <= 1.0);
+            kept.map(|(index, fitted)| {
+                closely_measured(subject, &fit.body, index, fit.goal, &fitted.clip.keys)
+            })
+        });
+        let worst = errors.fold(0.0, f32::max);
+        let [palettes, tracks] = [palettes, tracks].map(|fit| fit.encoded.sizes.animation);
         each.push(tracks as f32 / (bones * frames) as f32);
         println!(
-            "| {name} | {bones} | {frames} | {palettes} | {tracks} | {:.2} |",
+            "| {name} | {bones} | {frames} | {palettes} | {tracks} | {:.2} | {worst:.3} |",
             each[each.len() - 1]
         );
     }
     println!(
-        "| Geometric mean | | | | | **{:.2}** |",
+        "| Geometric mean | | | | | **{:.2}** | |",
         geometric_mean(&each)
     );
 }
