@@ -29,6 +29,8 @@ const NOISE: f32 = 0.012;
 const AIM: f32 = 0.95;
 /// Nor does it aim above this share of how far the clip moves anything.
 const SHARE_OF_MOTION: f32 = 0.15;
+/// Below this percentage, what tracks miss by is mostly the decoder's rounding.
+const LUCK: f32 = 0.4;
 const TRIES: usize = 6;
 /// How many times in each of the source's frames fitting may look.
 const LOOKS: std::ops::RangeInclusive<usize> = 2..=16;
@@ -168,13 +170,15 @@ impl<'a> Source<'a> {
         let (mut per_frame, mut aim) = (*LOOKS.start(), self.first_aim(accepted * AIM));
         let mut best = fit(per_frame, aim)?;
         let mut error = best.1;
+        let has_room = |per_frame: usize| {
+            per_frame < *LOOKS.end()
+                && self.clip.frame_count * per_frame <= 2 * usize::from(MAX_INTERVALS)
+        };
         for attempt in 1..TRIES {
             if error <= accepted {
                 break;
             }
-            let has_room = per_frame < *LOOKS.end()
-                && self.clip.frame_count * per_frame <= 2 * usize::from(MAX_INTERVALS);
-            let looks_closer = has_room && (error > accepted * 1.15 || attempt > 1);
+            let looks_closer = has_room(per_frame) && (error > accepted * 1.15 || attempt > 1);
             let (looks, lowest) = if looks_closer { (2, 0.92) } else { (1, 0.7) };
             per_frame *= looks;
             aim = (aim + accepted * AIM - error).clamp(aim * lowest, aim * 0.95);
@@ -187,6 +191,14 @@ impl<'a> Source<'a> {
             if is_hopeless && attempt > 1 {
                 break;
             }
+        }
+        // Near the decoder's rounding each try is luck. The finest tracks do not depend on the
+        // goal, so an error that a refusal offers because of them is sure to be kept.
+        if goal.kind == AnimKind::Tracks && allowed < best.1 && best.1 < LUCK * self.percent() {
+            while has_room(per_frame) {
+                per_frame *= 2;
+            }
+            return fit(per_frame, NOISE * self.percent());
         }
         Ok(best)
     }
