@@ -127,6 +127,11 @@ impl Painter<'_, '_> {
 
     #[inline(never)]
     fn paint<const CORNERS: usize>(&mut self, face: &Face<CORNERS>) {
+        self.paint_inline(face);
+    }
+
+    #[inline(always)]
+    pub fn paint_inline<const CORNERS: usize>(&mut self, face: &Face<CORNERS>) {
         let corners = self.corners(face);
         let count = if self.write(&corners) {
             &mut self.tally.drawn

@@ -125,36 +125,53 @@ impl Painter<'_, '_> {
 
         self.gte
             .set_matrix::<{ reg::LIGHT }>(&lights.unwrap_or_default());
-        let mut plain = PlainPainter {
+        let mut plain = PlainFaces {
             inward: model.has(flag::BYTE_NORMALS),
             texture: None,
             lit: 0,
             material: &material,
         };
-        // Most triangles are culled, so only their corners are read at first.
-        for (index, corners) in model.triangle_corners().enumerate() {
-            let fate = self.plain_fate(corners);
-            if fate != Fate::Culled {
-                plain.paint(self, &model.triangle(index), fate, body);
-            }
+        match self.clip_to {
+            Some(_) => self.walk_records::<true>((model, body), &mut plain),
+            None => self.walk_records::<false>((model, body), &mut plain),
         }
         for triangle in model.faces.triangles() {
-            let fate = self.plain_fate(triangle.idx);
-            plain.paint(self, &triangle, fate, body);
+            let corners = triangle.idx.map(usize::from);
+            let fate = match self.clip_to {
+                Some(_) => self.fate::<true>(corners, false),
+                None => self.fate::<false>(corners, false),
+            };
+            if let Some(face) = plain.face(self, &triangle, body) {
+                self.paint_triangle(&face, fate, false);
+            }
         }
     }
 
-    #[inline(always)]
-    fn plain_fate(&mut self, [a, b, c]: [u16; 3]) -> Fate {
-        match self.clip_to {
-            Some(_) => self.fate::<true>([a.into(), b.into(), c.into()], false),
-            None => self.fate::<false>([a.into(), b.into(), c.into()], false),
+    /// Without clipping it calls nothing for a face. The instruction cache is direct-mapped, so a
+    /// loop in two functions can evict itself, or not, as the linker happens to place them.
+    #[inline(never)]
+    fn walk_records<const CLIPPING: bool>(
+        &mut self,
+        (model, body): (&Model, Body),
+        plain: &mut PlainFaces,
+    ) {
+        // Most triangles are culled, so only their corners are read at first.
+        for (index, [a, b, c]) in model.triangle_corners().enumerate() {
+            let fate = self.fate::<CLIPPING>([a.into(), b.into(), c.into()], false);
+            if fate == Fate::Culled {
+                continue;
+            }
+            match plain.face(self, &model.triangle(index), body) {
+                Some(face) if CLIPPING => self.paint_triangle(&face, fate, false),
+                Some(face) => self.paint_inline(&face),
+                None => {}
+            }
         }
     }
 }
 
-/// Paints the original format's triangles, changing the material as they do.
-struct PlainPainter<'a> {
+/// Makes faces of the original format's triangles, changing the painter's material as they do.
+struct PlainFaces<'a> {
     /// Whether normals point into the model.
     inward: bool,
     texture: Option<u16>,
@@ -162,11 +179,12 @@ struct PlainPainter<'a> {
     material: &'a dyn Fn(u16) -> Material,
 }
 
-impl PlainPainter<'_> {
+impl PlainFaces<'_> {
+    /// `None` if the body does not show it.
     #[inline(always)]
-    fn paint(&mut self, painter: &mut Painter, triangle: &Triangle, fate: Fate, body: Body) {
+    fn face(&mut self, painter: &mut Painter, triangle: &Triangle, body: Body) -> Option<Face<3>> {
         if triangle.body_mask as u32 & body.0 == 0 {
-            return;
+            return None;
         }
         if self.texture.replace(triangle.tex) != Some(triangle.tex) {
             painter.material = (self.material)(triangle.tex);
@@ -176,13 +194,12 @@ impl PlainPainter<'_> {
         // A zero normal asks for no directional light.
         painter.material.lit = if normal == 0 { 0 } else { self.lit };
         let [a, b, c] = triangle.idx;
-        let face = Face {
+        Some(Face {
             points: [a.into(), b.into(), c.into()],
             uv: triangle.uv_words(),
             normal: if self.inward { !normal } else { normal },
             creases: 0,
-        };
-        painter.paint_triangle(&face, fate, false);
+        })
     }
 }
 
