@@ -4,7 +4,7 @@ use std::fs;
 
 use hmd8_samples::source::Attachment;
 use hmd8_samples::tiny::source::{MDL, VMT};
-use hmd8_samples::{Files, Pose, tiny};
+use hmd8_samples::{Pose, tiny};
 use serde_json::json;
 
 use crate::Folder;
@@ -104,7 +104,7 @@ fn no_name_reaches_a_terminal_or_cargo_or_becomes_a_path() {
 fn nor_does_a_files_own_name() {
     let (buffer, document) = tiny::gltf::stock_export();
     let name = "x\x1B[2J\ncargo::x=1";
-    let folder = Folder::new(&Files::from([(name.into(), buffer.glb(document))]));
+    let folder = Folder::new(&[(name.into(), buffer.glb(document))].into());
     for (command, status) in [
         ("inspect", 0),
         ("cook --cargo", 0),
