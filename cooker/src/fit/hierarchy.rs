@@ -25,6 +25,13 @@ pub enum Hierarchy {
 }
 
 impl Hierarchy {
+    pub fn warning(self) -> Option<&'static str> {
+        (self != Self::Source).then_some(
+            "to keep so small an error some track bones are stored apart from their parents, \
+             which takes more bytes, and a layer on a parent will not carry them",
+        )
+    }
+
     /// What to try, in turn, when the source's cannot keep an error. They do not depend on that
     /// error, so that one which a refusal offers is reached in the same way.
     pub const CUTS: [Self; 2] = [Self::Cut { chord: 0.0013 }, Self::Cut { chord: 0.0003 }];

@@ -28,7 +28,7 @@ mod texture;
 
 pub use anim::{ClipGoal, FittedClip, fit_clip};
 pub use body::Body;
-pub use budget::{FEWEST_VERTICES, Fit, WORST_ERROR, fit};
+pub use budget::{FEWEST_VERTICES, Fit, WORST_ERROR, fit, trial_fit};
 pub use bvh::{Bvh, Corners, bounds, mix};
 pub use hierarchy::Hierarchy;
 pub use measure::{Moment, SurfaceError, posed_model, posed_source, surface_error};

@@ -50,6 +50,16 @@ struct Animation {
 }
 
 impl Animation {
+    fn with_body(self, body: Body) -> Result<Fit, FitError> {
+        let too_many = || FitError::Unfit("there are too many frames; use --anim tracks".into());
+        Ok(Fit {
+            encoded: self.encoded.ok_or_else(too_many)?,
+            body,
+            goal: self.goal,
+            clips: self.clips,
+        })
+    }
+
     fn resident(&self) -> usize {
         self.encoded.as_ref().map_or_else(
             || self.bytes().max(1 << 30),
@@ -108,26 +118,10 @@ pub fn fit(
         options,
         watch,
     };
-    let mut body = Body::fit(subject, options, Hierarchy::Source, watch)?;
-    let mut animation = job.first_choice(&body)?;
-    let may_shorten = options.anim_error.is_some() && options.anim != Some(AnimKind::Palette);
-    for hierarchy in Hierarchy::CUTS {
-        if !may_shorten || animation.meets_goal() || body.skeleton.joints.is_empty() {
-            break;
-        }
-        let shorter = Body::fit(subject, options, hierarchy, watch)?;
-        let tracks = job.animate(&shorter, AnimKind::Tracks, animation.goal.error)?;
-        if tracks.worst_error() < animation.worst_error() {
-            (body, animation) = (shorter, tracks);
-        }
-    }
-    if body.skeleton.hierarchy != Hierarchy::Source {
-        warnings.add(
-            "to keep so small an error some track bones are stored apart from their parents, \
-             which takes more bytes, and a layer on a parent will not carry them",
-        );
-    }
-    job.insist_on_error(&body, &animation)?;
+    let (mut body, mut animation) = job.unbudgeted()?;
+    warnings
+        .0
+        .extend(body.skeleton.hierarchy.warning().map(str::to_owned));
     animation = job.polish(&body, animation)?;
     if !job.fits(&animation) {
         let needed = animation.resident();
@@ -174,19 +168,19 @@ pub fn fit(
             "{player} plays these in {LONGEST_PLAIN_CLIP} s, which is its longest: {long}"
         ));
     }
-    let Animation {
-        goal,
-        clips,
-        encoded,
-    } = animation;
-    let encoded = encoded
-        .ok_or_else(|| FitError::Unfit("there are too many frames; use --anim tracks".into()))?;
-    Ok(Fit {
-        encoded,
-        body,
-        goal,
-        clips,
-    })
+    animation.with_body(body)
+}
+
+/// Fits a model whatever bytes that takes, and without the last polish: enough to choose how to
+/// store it.
+pub fn trial_fit(subject: &Subject, options: &FitOptions) -> Result<Fit, FitError> {
+    let job = Job {
+        subject,
+        options,
+        watch: &|_| {},
+    };
+    let (body, animation) = job.unbudgeted()?;
+    animation.with_body(body)
 }
 
 /// Three significant figures, rounded up, so that it can be given back as an option.
@@ -196,6 +190,30 @@ fn rounded_up(value: f32) -> f32 {
 }
 
 impl Job<'_> {
+    /// The model at the error that was asked for, whatever bytes that takes.
+    fn unbudgeted(&self) -> Result<(Body, Animation), FitError> {
+        let Self {
+            subject,
+            options,
+            watch,
+        } = *self;
+        let mut body = Body::fit(subject, options, Hierarchy::Source, watch)?;
+        let mut animation = self.first_choice(&body)?;
+        let may_shorten = options.anim_error.is_some() && options.anim != Some(AnimKind::Palette);
+        for hierarchy in Hierarchy::CUTS {
+            if !may_shorten || animation.meets_goal() || body.skeleton.joints.is_empty() {
+                break;
+            }
+            let shorter = Body::fit(subject, options, hierarchy, watch)?;
+            let tracks = self.animate(&shorter, AnimKind::Tracks, animation.goal.error)?;
+            if tracks.worst_error() < animation.worst_error() {
+                (body, animation) = (shorter, tracks);
+            }
+        }
+        self.insist_on_error(&body, &animation)?;
+        Ok((body, animation))
+    }
+
     fn fits(&self, animation: &Animation) -> bool {
         animation.encoded.is_some() && animation.resident() <= self.options.max_bytes
     }

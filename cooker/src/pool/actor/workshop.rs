@@ -39,6 +39,8 @@ impl Workshop {
 
     pub fn survey(&mut self) -> Result<Survey, FitError> {
         let (subject, fit) = (&self.subject, best_fit(&self.subject, &self.options)?);
+        let mut warnings = self.warnings.0.clone();
+        warnings.extend(fit.hierarchy().warning().map(str::to_owned));
         let option_parts = |group: &cooked::BodyGroup| group.options.iter().map(|o| o.1).collect();
         let survey = Survey {
             kind: fit.goal.kind,
@@ -61,7 +63,7 @@ impl Workshop {
                 .iter()
                 .map(option_parts)
                 .collect(),
-            warnings: self.warnings.0.clone(),
+            warnings,
         };
         self.bench = Some(Bench {
             goal: survey.best,
@@ -183,7 +185,7 @@ fn best_fit(subject: &Subject, options: &FitOptions) -> Result<fit::Fit, FitErro
             anim: Some(kind),
             ..options.clone()
         };
-        fit::fit(subject, &options, &|_| {}, &mut Warnings::default())
+        fit::trial_fit(subject, &options)
     };
     if let Some(kind) = options.anim {
         return fit_as(kind);
