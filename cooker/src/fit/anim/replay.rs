@@ -15,7 +15,7 @@ use crate::fit::{FitError, fixed};
 
 /// Between two moments the error can exceed theirs by about these shares: of how far the model
 /// moves, and of their own, since coarser keys also have coarser steps of time.
-const HIDDEN_IN_MOTION: f32 = 0.06;
+const HIDDEN_IN_MOTION: f32 = 0.05;
 const HIDDEN_IN_TIME: f32 = 0.06;
 /// How often the gap between two moments may be halved to find that.
 const HALVINGS: u32 = 3;
@@ -102,7 +102,7 @@ impl Replay<'_> {
     }
 
     fn look_between(&mut self, before: &Moment, after: &Moment, halvings: u32) {
-        if halvings == 0 || after.phase - before.phase <= 2 {
+        if after.phase - before.phase <= 2 {
             return;
         }
         let bones = self
@@ -115,9 +115,11 @@ impl Replay<'_> {
             .map(|(probes, (a, b))| probes.miss(a, b))
             .fold(0.0, f32::max)
             .sqrt();
-        let most =
-            before.error.max(after.error) * (1.0 + HIDDEN_IN_TIME) + moved * HIDDEN_IN_MOTION;
-        if most > self.worst.max(self.harmless) {
+        let (seen, hidden) = (before.error.max(after.error), moved * HIDDEN_IN_MOTION);
+        if halvings == 0 {
+            // Looking no closer, it has to allow for what it may have missed.
+            self.worst = self.worst.max(seen + hidden);
+        } else if seen * (1.0 + HIDDEN_IN_TIME) + hidden > self.worst.max(self.harmless) {
             // Off the middle, where the decoder's time would often be exact.
             let ahead = (f32::from(after.phase - before.phase) * 0.46) as u16;
             let middle = self.look(before.phase + ahead);

@@ -16,7 +16,7 @@ impl Job<'_> {
     pub fn shrink(
         &self,
         mut body: Body,
-        mut animation: Animation,
+        animation: Animation,
     ) -> Result<(Body, Animation), FitError> {
         let (kind, wanted) = (animation.goal.kind, animation.goal.error);
         let (budget, needed) = (self.options.max_bytes, animation.resident());
@@ -24,6 +24,7 @@ impl Job<'_> {
         let largest = animation.largest_clips();
         let mut least = self.animate(&body, kind, most_error)?;
         let mut vertices = balance(body.vertex_count(), &animation, &least, budget);
+        let mut over = Trial::of(&animation);
         loop {
             if vertices < body.vertex_count() {
                 body = Body::fit(
@@ -35,14 +36,19 @@ impl Job<'_> {
                     body.skeleton.hierarchy,
                     self.watch,
                 )?;
-                animation = self.animate(&body, kind, wanted)?;
-                if self.fits(&animation) {
-                    return Ok((body, animation));
-                }
                 least = self.animate(&body, kind, most_error)?;
+                over.bytes = least.resident().saturating_sub(least.bytes()) + animation.bytes();
+                // Fitting is slow, so not what the last body shows to be far too large.
+                if wanted < most_error && over.bytes / 3 * 2 < budget {
+                    let tried = self.animate(&body, kind, wanted)?;
+                    if self.fits(&tried) {
+                        return Ok((body, tried));
+                    }
+                    over = Trial::of(&tried);
+                }
             }
             if self.fits(&least) {
-                let filled = self.fill(&body, animation, least)?;
+                let filled = self.fill(&body, over, least)?;
                 return Ok((body, filled));
             }
             if body.vertex_count() <= FEWEST_VERTICES {
@@ -67,29 +73,56 @@ impl Job<'_> {
     fn fill(
         &self,
         body: &Body,
-        mut over: Animation,
+        mut over: Trial,
         mut under: Animation,
     ) -> Result<Animation, FitError> {
         let budget = self.options.max_bytes;
+        // Bytes above the floor are nearly a power of the error, which the last two trials give.
         let floor = under.resident() as f32 * 0.98;
+        let above = |bytes: usize| (bytes as f32 - floor).max(1.0);
+        let (mut last, mut power) = (over, BYTES_POWER);
         for _ in 0..6 {
-            if under.resident() * 100 >= budget * 97 || under.goal.error < over.goal.error * 1.04 {
+            if under.resident() * 100 >= budget * 97 || under.goal.error < over.error * 1.04 {
                 break;
             }
-            // Bytes above the floor are nearly a power of the error.
-            let above = |bytes: usize| (bytes as f32 - floor).max(1.0).ln();
-            let along = (above(over.resident()) - above(budget / 200 * 197))
-                / (above(over.resident()) - above(under.resident()));
-            let error = over.goal.error
-                * (under.goal.error / over.goal.error).powf(along.clamp(0.05, 0.95));
-            let tried = self.animate(body, over.goal.kind, error)?;
+            let error =
+                last.error * (above(budget / 200 * 197) / above(last.bytes)).powf(power.recip());
+            let tried = self.animate(
+                body,
+                under.goal.kind,
+                error.clamp(over.error * 1.01, under.goal.error / 1.01),
+            )?;
+            let trial = Trial::of(&tried);
+            let seen =
+                (above(trial.bytes) / above(last.bytes)).ln() / (trial.error / last.error).ln();
+            (last, power) = (trial, if seen < -0.1 { seen } else { power / 2.0 });
             if self.fits(&tried) {
                 under = tried
             } else {
-                over = tried
+                over = trial
             }
         }
         Ok(under)
+    }
+}
+
+/// The resident bytes at some error.
+#[derive(Clone, Copy)]
+struct Trial {
+    error: f32,
+    bytes: usize,
+}
+
+impl Trial {
+    fn of(animation: &Animation) -> Self {
+        let bytes = animation
+            .encoded
+            .as_ref()
+            .map(|encoded| encoded.sizes.resident);
+        Self {
+            error: animation.goal.error,
+            bytes: bytes.unwrap_or_else(|| animation.bytes()),
+        }
     }
 }
 
