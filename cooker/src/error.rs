@@ -4,8 +4,8 @@ use std::fmt::Display;
 use std::path::Path;
 
 use crate::fit::FitError;
-use crate::import::text::printable;
 use crate::import::{ImportError, ImportErrorKind};
+use crate::message::printable;
 
 /// Why a model or a campaign could not be cooked: the file, the cause and, where there is one, what
 /// would work. It displays as one line that is safe to print.

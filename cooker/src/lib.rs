@@ -19,6 +19,7 @@ mod explain;
 mod fit;
 pub mod hazards;
 mod import;
+mod message;
 mod pool;
 mod preview;
 mod report;

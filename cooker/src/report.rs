@@ -7,7 +7,7 @@ use serde::Serialize;
 
 use crate::encode::{EncodeError, Sizes};
 use crate::fit::{self, AnimKind, Fit, FitError, Subject, SurfaceError, Warnings};
-use crate::import::text::printable;
+use crate::message::printable;
 
 /// What a cooked model holds, what it costs and what was lost.
 ///

@@ -7,7 +7,7 @@ use crate::{AttachmentId, BoneId, BoneTransform, Model, Posture};
 ///
 /// ```
 /// use hmd8::math::{Fixed, Placement, Vec3};
-/// use hmd8::{Figure, Model, Player, Ray, hma1::Affine};
+/// use hmd8::{Affine, Figure, Model, Player, Ray};
 /// # let bytes = hmd8::include_model!(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/fixtures/fox-tracks.hmd8"));
 /// let fox = Model::from_bytes(bytes)?;
 /// let mut scratch = [Affine::IDENTITY; 32];
@@ -16,11 +16,7 @@ use crate::{AttachmentId, BoneId, BoneTransform, Model, Posture};
 ///
 /// let tip = fox.find_attachment("weapon_tip").and_then(|id| figure.attachment(id));
 /// assert!(tip.is_some());
-/// let shot = Ray {
-///     origin: Vec3::from_ints(100, 44, 0),
-///     direction: -Vec3::X,
-///     length: Fixed::from_num(200),
-/// };
+/// let shot = Ray::new(Vec3::from_ints(100, 44, 0), -Vec3::X, Fixed::from_num(200));
 /// assert_eq!(figure.raycast(&shot).map(|hit| hit.group), Some(1), "the head");
 /// # Ok::<(), Box<dyn core::error::Error>>(())
 /// ```
@@ -33,6 +29,7 @@ pub struct Figure<'a> {
 
 /// A line from a point.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct Ray {
     /// Where it starts.
     pub origin: Vec3,
@@ -40,6 +37,17 @@ pub struct Ray {
     pub direction: Vec3,
     /// How far it goes, in inches.
     pub length: Fixed,
+}
+
+impl Ray {
+    /// From `origin`, for `length` inches.
+    pub const fn new(origin: Vec3, direction: Vec3, length: Fixed) -> Self {
+        Self {
+            origin,
+            direction,
+            length,
+        }
+    }
 }
 
 /// Where a ray enters a hitbox.

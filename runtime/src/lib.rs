@@ -7,7 +7,7 @@
 //!
 //! ```
 //! use hmd8::{Camera, Instance, Micros, Model, Player, Projection, Renderer, Target, VramPoint};
-//! use hmd8::{hma1::Affine, math::Vec3};
+//! use hmd8::{Affine, math::Vec3};
 //! # let bytes = hmd8::include_model!(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/fixtures/fox-tracks.hmd8"));
 //! # fn send_to_vram(_: hmd8::VramRect, _: &[u8]) {}
 //! # let (mut table, mut packets) = ([0; 1024], [0; 8192]);
@@ -61,6 +61,8 @@ pub use draw::{
 };
 pub use format::{DEFAULT_MAX_VERTICES, HMD8_AFFINE_BYTES, RENDER_FACE_INDEX_MASK};
 pub use gameplay::{Figure, Hit, Ray};
+#[doc(no_inline)]
+pub use hma1::Affine;
 pub use ids::{AttachmentId, BoneId, ClipId, EventId, ModelId};
 pub use model::{
     Aligned, Body, BodyGroup, BoneRange, FaceWordError, GteVertexWords, LoadError, Model,

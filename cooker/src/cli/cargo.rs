@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use super::{Failure, print};
-use crate::import::text::printable;
+use crate::message::printable;
 
 /// A path that generated Rust can include from anywhere.
 pub fn includable(path: &Path) -> Result<String, Failure> {

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use super::cargo::{includable, tell_cargo};
 use super::progress::Bar;
 use super::{Failure, is_blob, json, load, named_after, output, tell, tim, warn};
-use crate::import::text::printable;
+use crate::message::printable;
 use crate::{CookOptions, constants, cook_split, cook_with_progress};
 
 const EXAMPLES: &str = "\

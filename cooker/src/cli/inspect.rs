@@ -7,8 +7,8 @@ use serde::Serialize;
 
 use super::{Failure, is_blob, is_pack, json, print, read, warn};
 use crate::explain::{explain, explain_pack};
-use crate::import::text::printable;
 use crate::import::{Details, ImportOptions, Imported, import};
+use crate::message::printable;
 use crate::scene::{Alpha, Scene};
 
 #[derive(clap::Args)]

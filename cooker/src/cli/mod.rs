@@ -22,7 +22,7 @@ use clap::{CommandFactory, Parser, Subcommand};
 
 #[doc(hidden)]
 pub use self::fuzzing::describe_in_every_way;
-use crate::import::text::printable;
+use crate::message::printable;
 use crate::{CookError, CookErrorKind};
 
 const EXAMPLES: &str = "\

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use super::cargo::{includable, tell_cargo};
 use super::progress::Bar;
 use super::{Failure, json, output, tell, warn};
-use crate::import::text::{list, printable};
+use crate::message::{list, printable};
 use crate::{PoolOptions, PoolOutput, constants, cook_pool};
 
 const EXAMPLES: &str = r#"Examples:
@@ -70,7 +70,7 @@ pub fn run(args: &Args) -> Result<(), Failure> {
     if args.output.is_file() {
         return Err(Failure::at(&args.output, "this is a file; name a folder"));
     }
-    let is_outside = |path: &&PathBuf| !path.starts_with(&args.output);
+    let is_outside = |path: &&PathBuf| path.parent() != Some(&args.output);
     let others = args.report.iter().chain(&args.rust).filter(is_outside);
     output::check(others, std::slice::from_ref(&args.manifest))?;
 
@@ -101,10 +101,13 @@ pub fn run(args: &Args) -> Result<(), Failure> {
     if let Some(report) = &args.report {
         files.push((report.clone(), (json(&cooked.report) + "\n").into_bytes()));
     }
-    for (pack, picture) in cooked.packs.iter().zip(cooked.vram_pictures) {
-        files.push((path(&pack.level, "png"), picture));
+    for pack in cooked.packs {
+        files.extend(
+            pack.vram_picture
+                .map(|picture| (path(&pack.level, "png"), picture)),
+        );
+        files.push((path(&pack.level, EXTENSION), pack.bytes));
     }
-    files.extend((cooked.packs.into_iter()).map(|pack| (path(&pack.level, EXTENSION), pack.bytes)));
     if args.cargo {
         tell_cargo(&cooked.files_read, &cooked.report.warnings)?;
     }

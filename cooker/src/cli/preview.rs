@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use super::progress::Bar;
 use super::{Failure, is_blob, load, named_after, output, read, tell, warn};
 use crate::cook::Prepared;
-use crate::import::text::printable;
+use crate::message::printable;
 use crate::preview::{Preview, PreviewOptions};
 use crate::{CookOptions, cook_with_progress};
 

@@ -7,7 +7,7 @@ use hmd8::{ClipId, Level, Model, Pool, PoolError};
 use serde::Serialize;
 use zerocopy::IntoBytes;
 
-use crate::import::text::list;
+use crate::message::list;
 
 /// A pack's contents. It serialises as JSON, and displays as a list.
 #[derive(Serialize)]

@@ -39,7 +39,7 @@ pub use subject::{Facet, Subject, chosen_bodies, select_alternatives};
 pub use texture::Paint;
 
 use crate::encode::EncodeError;
-use crate::import::text::{list, not_found};
+use crate::message::{list, not_found};
 
 /// Why a model could not be fitted. Each message says what would work.
 #[derive(Debug, thiserror::Error)]

@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::FitError;
 use crate::encode::{EncodeOptions, Normals};
+use crate::scene::BodyOption;
 
 /// The pool that a whole level's models are expected to share.
 const DEFAULT_MAX_BYTES: usize = 223_744;
@@ -147,6 +148,11 @@ pub struct FitOptions {
     /// The normals in the HMD8 triangle records [default: packed, or i8 with body variants]
     #[arg(long, value_name = "KIND", help_heading = "Format")]
     pub normals: Option<Normals>,
+
+    /// Options whose meshes a pool has emptied, since no level shows them.
+    #[arg(skip)]
+    #[serde(skip)]
+    pub(crate) withheld: Vec<BodyOption>,
 }
 
 impl Default for FitOptions {
@@ -172,6 +178,7 @@ impl Default for FitOptions {
             plain: false,
             wrap: false,
             normals: None,
+            withheld: Vec::new(),
         }
     }
 }

@@ -5,15 +5,15 @@ use std::path::Path;
 use glam::{Affine3A, Vec2, Vec3, Vec4};
 
 use super::error::{ImportError, ImportErrorKind, Result};
+use super::intake::Intake;
 use super::limits::{self, MAGNITUDE};
-use super::session::Session;
 use crate::scene::{Clip, Scene, Transform, model_space};
 
 /// No texture repeats this often; a larger coordinate is junk that an exporter left.
 const UV_MAGNITUDE: f32 = 65_536.0;
 
 /// Mends what is harmless, and refuses a scene whose shape or motion is not made of numbers.
-pub fn scene(scene: &mut Scene, session: &mut Session, path: &Path) -> Result<()> {
+pub fn scene(scene: &mut Scene, intake: &mut Intake, path: &Path) -> Result<()> {
     if scene.meshes.iter().all(|mesh| mesh.lod > 0) {
         return Err(ImportError::new(
             ImportErrorKind::Empty,
@@ -41,7 +41,7 @@ pub fn scene(scene: &mut Scene, session: &mut Session, path: &Path) -> Result<()
         vertex.colour = sound_colour(vertex.colour);
     }
     if bad_uvs > 0 {
-        session.warn(format!(
+        intake.warn(format!(
             "{bad_uvs} vertices have unusable texture coordinates, which were set to 0"
         ));
     }

@@ -110,7 +110,7 @@ impl Details {
 
     /// Adds a fact, unless there is nothing to say.
     pub(super) fn note(&mut self, name: &'static str, value: impl ToString) {
-        let value = super::text::printable(&value.to_string());
+        let value = crate::message::printable(&value.to_string());
         if !value.is_empty() {
             self.facts.push(Fact { name, value });
         }

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use super::text::printable;
+use crate::message::printable;
 
 /// Why a model could not be read: the file, the cause and, where there is one, the remedy.
 #[derive(Debug, thiserror::Error)]

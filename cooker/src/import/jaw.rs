@@ -6,7 +6,7 @@ use glam::Quat;
 
 use super::error::{ImportError, ImportErrorKind, Result};
 use super::options::ImportOptions;
-use super::text;
+use crate::message;
 use crate::scene::{Jaw, Scene, model_space};
 
 const DEFAULT_DEGREES: f32 = 20.0;
@@ -25,7 +25,7 @@ pub fn choose(scene: &Scene, options: &ImportOptions, path: &Path) -> Result<Opt
         (Some("none"), _) => None,
         (Some(wanted), _) => {
             let found = names().position(|name| name.to_lowercase() == wanted.to_lowercase());
-            Some(found.ok_or_else(|| bad(text::not_found("bone", wanted, names())))?)
+            Some(found.ok_or_else(|| bad(message::not_found("bone", wanted, names())))?)
         }
         (None, Some(own)) if options.jaw_angle.is_none() => return Ok(Some(own)),
         (None, Some(own)) => Some(own.bone),

@@ -7,18 +7,18 @@ mod files;
 mod gltf;
 mod goldsrc;
 mod input;
+mod intake;
 mod jaw;
 mod keyed;
 mod limits;
 mod options;
 mod scn;
 mod select;
-mod session;
 mod source;
 mod studio;
 #[cfg(test)]
 pub(crate) mod tests;
-pub(crate) mod text;
+mod text;
 mod texture;
 mod tidy;
 
@@ -33,7 +33,7 @@ pub use select::matching as matching_clips;
 use crate::scene::Scene;
 use error::Result;
 use input::Input;
-use session::Session;
+use intake::Intake;
 
 /// A model, and what was learnt in reading it.
 #[derive(Clone, Debug)]
@@ -50,10 +50,10 @@ pub struct Imported {
 ///
 /// The path may lead into a VPK archive, or be one that a game folder holds.
 pub fn import(path: &Path, options: &ImportOptions) -> Result<Imported> {
-    let mut session = Session::new(path, options);
+    let mut intake = Intake::new(path, options);
     let (scene, details) =
-        read(path, &mut session).map_err(|error| error.noting(session.files.complaint()))?;
-    let (warnings, files_read) = session.finish();
+        read(path, &mut intake).map_err(|error| error.noting(intake.files.complaint()))?;
+    let (warnings, files_read) = intake.finish();
     Ok(Imported {
         scene,
         warnings,
@@ -62,24 +62,24 @@ pub fn import(path: &Path, options: &ImportOptions) -> Result<Imported> {
     })
 }
 
-fn read(path: &Path, session: &mut Session) -> Result<(Scene, Details)> {
-    let options = session.options;
-    let input = open(path, session)?;
+fn read(path: &Path, intake: &mut Intake) -> Result<(Scene, Details)> {
+    let options = intake.options;
+    let input = open(path, intake)?;
     let format = Format::detect(&input.bytes).ok_or_else(|| unknown_format(&input))?;
     for option in options.unused_by(format) {
-        session.warn(format!("{option} does nothing for a {format} file"));
+        intake.warn(format!("{option} does nothing for a {format} file"));
     }
     let (mut scene, details) = match format {
-        Format::Source => source::import(input, session)?,
-        Format::GoldSrc => goldsrc::import(&input, session)?,
-        Format::Scn => scn::import(&input, session)?,
-        Format::Gltf => gltf::import(input, session)?,
+        Format::Source => source::import(input, intake)?,
+        Format::GoldSrc => goldsrc::import(&input, intake)?,
+        Format::Scn => scn::import(&input, intake)?,
+        Format::Gltf => gltf::import(input, intake)?,
     };
     for material in &mut scene.materials {
         material.two_sided &= !options.one_sided;
     }
     scene.jaw = jaw::choose(&scene, options, path)?;
-    check::scene(&mut scene, session, path)?;
+    check::scene(&mut scene, intake, path)?;
     for (patterns, looping) in [(&options.looping, true), (&options.once, false)] {
         for index in select::matching(&details.clips, patterns, path)? {
             let named = scene
@@ -92,14 +92,14 @@ fn read(path: &Path, session: &mut Session) -> Result<(Scene, Details)> {
     Ok((scene, details))
 }
 
-fn open(path: &Path, session: &mut Session) -> Result<Input> {
-    let games = &session.options.game_dirs;
+fn open(path: &Path, intake: &mut Intake) -> Result<Input> {
+    let games = &intake.options.game_dirs;
     for game in games {
-        session.files.check_game(game)?;
+        intake.files.check_game(game)?;
     }
     let in_game = (path.is_relative() && !path.exists())
-        .then(|| session.files.find_in_games(games, &path.to_string_lossy()));
-    session.load(in_game.flatten().as_deref().unwrap_or(path))
+        .then(|| intake.files.find_in_games(games, &path.to_string_lossy()));
+    intake.load(in_game.flatten().as_deref().unwrap_or(path))
 }
 
 fn unknown_format(input: &Input) -> ImportError {
@@ -113,6 +113,9 @@ fn unknown_format(input: &Input) -> ImportError {
         bytes if bytes.starts_with(b"HMDP") => "this is a level's pack, not a model".to_owned(),
         bytes if bytes.starts_with(b"version https://git-lfs") => {
             "this is a Git LFS pointer; run `git lfs pull` to get the model".to_owned()
+        }
+        _ if input.path.extension().is_some_and(|end| end == "toml") => {
+            "if this is a manifest, give it to `hmd8 pool`".to_owned()
         }
         bytes if bytes.starts_with(b"Kaydara FBX") => format!("FBX cannot be read; {EXPORT}"),
         bytes if bytes.starts_with(b"BLENDER") => format!("a .blend file cannot be read; {EXPORT}"),

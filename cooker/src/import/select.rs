@@ -5,8 +5,9 @@ use std::path::Path;
 
 use super::details::ClipSummary;
 use super::error::{ImportError, ImportErrorKind, Result};
+use super::limits;
 use super::options::ImportOptions;
-use super::{limits, text};
+use crate::message;
 
 /// The indices of the clips to decode, in the order asked for.
 pub fn clips(
@@ -45,7 +46,7 @@ pub fn matching(known: &[ClipSummary], patterns: &[String], path: &Path) -> Resu
             return Err(ImportError::new(
                 ImportErrorKind::BadOption,
                 path,
-                text::not_found("clip", pattern, names()),
+                message::not_found("clip", pattern, names()),
             ));
         }
         chosen.extend(found.into_iter().filter(|&index| seen.insert(index)));

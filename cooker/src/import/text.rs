@@ -1,6 +1,8 @@
-//! Names from files: their encodings, and making them safe to show.
+//! Names from files, in whatever encoding.
 
 use encoding_rs::{EUC_KR, WINDOWS_1252};
+
+use crate::message::printable;
 
 /// Reads text up to its first NUL. No format states an encoding, so this takes UTF-8 where that
 /// is valid, then CP949 where that gives everyday Korean, and otherwise Windows-1252.
@@ -49,69 +51,9 @@ fn is_hangul(c: char) -> bool {
     matches!(c, '\u{AC00}'..='\u{D7A3}' | '\u{3131}'..='\u{318E}')
 }
 
-/// Replaces the characters with which a name could drive a terminal or reorder a line.
-pub fn printable(text: &str) -> String {
-    let unsafe_to_show =
-        |c: char| c.is_control() || matches!(c, '\u{202A}'..='\u{202E}' | '\u{2066}'..='\u{2069}');
-    text.chars()
-        .map(|c| if unsafe_to_show(c) { '\u{FFFD}' } else { c })
-        .collect()
-}
-
 /// A name from a format that sets no limit to its length, cut to one that can be shown.
 pub fn name(text: &str) -> String {
     printable(&text.chars().take(256).collect::<String>())
-}
-
-/// Joins the first few names, and counts the rest.
-pub fn list<T: AsRef<str>>(names: impl IntoIterator<Item = T>) -> String {
-    const SHOWN: usize = 6;
-    let mut names = names.into_iter();
-    let shown: Vec<_> = names
-        .by_ref()
-        .take(SHOWN)
-        .map(|name| name.as_ref().to_owned())
-        .collect();
-    match names.count() {
-        0 => shown.join(", "),
-        more => format!("{} and {more} more", shown.join(", ")),
-    }
-}
-
-/// Says that the model has no `what` called `wanted`, and what was probably meant.
-pub fn not_found<'a>(
-    what: &str,
-    wanted: &str,
-    known: impl Iterator<Item = &'a str> + Clone,
-) -> String {
-    not_found_in("the model", what, wanted, known)
-}
-
-/// [`not_found`] for something other than a model.
-pub fn not_found_in<'a>(
-    owner: &str,
-    what: &str,
-    wanted: &str,
-    known: impl Iterator<Item = &'a str> + Clone,
-) -> String {
-    let lower = wanted.to_lowercase();
-    let likeness = |name: &str| match name.to_lowercase() {
-        // Jaro's measure misses a slip in a word of three letters.
-        name if name.len() > 2 && strsim::osa_distance(&lower, &name) == 1 => 0.99,
-        name => strsim::jaro_winkler(&lower, &name),
-    };
-    let nearest = known
-        .clone()
-        .map(|name| (likeness(name), name))
-        .max_by(|a, b| a.0.total_cmp(&b.0));
-    match nearest {
-        None => format!("there is no {what} \"{wanted}\": {owner} has none"),
-        Some((0.8.., name)) => format!("there is no {what} \"{wanted}\"; did you mean \"{name}\"?"),
-        Some(_) => format!(
-            "there is no {what} \"{wanted}\"; {owner} has {}",
-            list(known)
-        ),
-    }
 }
 
 #[cfg(test)]

@@ -12,7 +12,7 @@ use super::report::{LevelReport, ModelReport, PoolReport, PooledClipReport, Tran
 use super::{Pack, vram};
 use crate::encode::pack::{self, PackedModel};
 use crate::fit::{FitError, Watcher};
-use crate::import::text::{list, printable};
+use crate::message::{list, printable};
 use crate::{CookError, SurfaceError};
 
 /// A model whose surface is more than this many percent out no longer looks like its source.
@@ -106,11 +106,12 @@ impl<'a> Campaign<'a> {
         }
     }
 
-    pub fn pack(&self, level: usize) -> Result<Pack, CookError> {
+    pub fn pack(&self, level: usize, with_picture: bool) -> Result<Pack, CookError> {
         let name = &self.manifest.levels[level].name;
         let bytes = pack::write(name, &self.contents(level));
         Ok(Pack {
             level: name.clone(),
+            vram_picture: with_picture.then(|| png(&self.vram_picture(level))),
             bytes: bytes
                 .map_err(FitError::from)
                 .map_err(CookError::fit(&self.manifest.path))?,
@@ -258,7 +259,7 @@ impl<'a> Campaign<'a> {
         }
     }
 
-    pub fn vram_picture(&self, level: usize) -> RgbImage {
+    fn vram_picture(&self, level: usize) -> RgbImage {
         let models = self.contents(level);
         let textures = models.iter().flat_map(|model| {
             (model.textures.iter().flatten()).map(|&(record, pixels)| (model.name, record, pixels))
@@ -267,4 +268,13 @@ impl<'a> Campaign<'a> {
         let caption = format!("{name}: {bytes} bytes of VRAM");
         vram::picture(&caption, &self.manifest.vram, &textures.collect::<Vec<_>>())
     }
+}
+
+fn png(picture: &RgbImage) -> Vec<u8> {
+    let mut bytes = Vec::new();
+    let encoder = image::codecs::png::PngEncoder::new(&mut bytes);
+    picture
+        .write_with_encoder(encoder)
+        .expect("memory takes any picture");
+    bytes
 }

@@ -10,9 +10,9 @@ use super::actor::Actor;
 use super::cache::{Cache, Fingerprint};
 use super::manifest::{Located, Manifest, ModelSpec, RoleSpec};
 use crate::fit::{self, Watcher};
-use crate::import::text::list;
 use crate::import::{self, ClipSummary, ImportErrorKind, Imported, matching_clips};
-use crate::scene::Scene;
+use crate::message::list;
+use crate::scene::{BodyOption, Scene};
 use crate::{CookError, CookErrorKind, FitOptions};
 
 /// What one level holds of one model.
@@ -39,6 +39,7 @@ pub struct Cast<'a> {
 /// A model, cut down to what its levels use.
 struct Reading {
     imported: Imported,
+    options: FitOptions,
     fingerprint: Fingerprint,
     /// With `actor` still to be set.
     roles: Vec<Role>,
@@ -81,24 +82,17 @@ impl<'a> Cast<'a> {
         for (model, reading) in used.into_iter().zip(readings) {
             let Reading {
                 imported,
+                options,
                 fingerprint,
                 roles,
             } = reading?;
             let (spec, actor) = (&manifest.models[model], cast.actors.len());
-            let skins: BTreeSet<usize> = roles.iter().flat_map(|role| role.skins.clone()).collect();
             for (&(level, _), role) in appearances[model].iter().zip(roles) {
                 cast.roles[level].push(Role { actor, ..role });
             }
             let named = |line: &String| format!("{}: {line}", spec.name);
             cast.warnings.extend(imported.warnings.iter().map(named));
             cast.files_read.extend(imported.files_read);
-            let options = FitOptions {
-                bodies: Vec::new(),
-                skins: Vec::new(),
-                max_vram: Some(spec.options.fit.vram_budget(skins.len())),
-                max_bytes: usize::MAX / 4,
-                ..spec.options.fit.clone()
-            };
             let scene = imported.scene;
             cast.actors.push(Actor::new(
                 (manifest, model),
@@ -198,17 +192,26 @@ fn read(manifest: &Manifest, spec: &ModelSpec, roles: &[&RoleSpec]) -> Result<Re
         .zip(&wanted)
         .map(role)
         .collect::<Result<Vec<_>, CookError>>()?;
-    let alternatives = drop_unused_alternatives(scene, &roles);
+    let skins = withhold_skins(scene, &roles);
+    let fit_options = FitOptions {
+        bodies: Vec::new(),
+        skins: Vec::new(),
+        withheld: withhold_bodies(scene, &roles),
+        max_vram: Some(spec.options.fit.vram_budget(skins.len())),
+        max_bytes: usize::MAX / 4,
+        ..spec.options.fit.clone()
+    };
 
     let mut fingerprint = Fingerprint::of_cooker()
         .with(&format!("{:?} {:?}", spec.source, spec.options))
-        .with(&(&options.clips, alternatives));
+        .with(&(&options.clips, skins, format!("{fit_options:?}")));
     for file in &imported.files_read {
         fingerprint = (fingerprint.with_file(file))
             .map_err(|error| fault(spec.line, &format_args!("{}: {error}", file.display())))?;
     }
     Ok(Reading {
         imported,
+        options: fit_options,
         fingerprint,
         roles,
     })
@@ -247,33 +250,42 @@ fn skins(scene: &Scene, wanted: &[Located<usize>]) -> Result<Vec<usize>, Fault> 
     Ok((0..count).filter(is_wanted).collect())
 }
 
-/// Empties the bodies and skins that no level shows. They keep their numbers, so that the rest do.
-/// Returns those that are left.
-fn drop_unused_alternatives(
-    scene: &mut Scene,
-    roles: &[Role],
-) -> (Vec<(usize, usize)>, Vec<usize>) {
-    let mut bodies = BTreeSet::new();
-    for (group, options) in roles.iter().flat_map(|role| role.bodies.iter().enumerate()) {
-        bodies.extend(options.iter().map(|&option| (group, option)));
-    }
-    for mesh in &mut scene.meshes {
-        if mesh
-            .body
-            .is_some_and(|body| !bodies.contains(&(body.group, body.option)))
-        {
+/// Empties the bodies that no level shows, and returns them. They keep their numbers, so that the
+/// rest do.
+fn withhold_bodies(scene: &mut Scene, roles: &[Role]) -> Vec<BodyOption> {
+    let is_shown = |body: &BodyOption| {
+        roles
+            .iter()
+            .any(|role| role.bodies[body.group].contains(&body.option))
+    };
+    let mut withheld = BTreeSet::new();
+    for mesh in scene
+        .meshes
+        .iter_mut()
+        .filter(|mesh| !mesh.triangles.is_empty())
+    {
+        if let Some(body) = mesh.body.filter(|body| !is_shown(body)) {
             (mesh.vertices, mesh.triangles, mesh.morphs) = Default::default();
+            withheld.insert(body);
         }
     }
-    let skins: BTreeSet<usize> = roles.iter().flat_map(|role| role.skins.clone()).collect();
-    if let Some(used) = skins
+    withheld.into_iter().collect()
+}
+
+/// Makes each skin that no level shows a copy of one that some level does, and returns those.
+fn withhold_skins(scene: &mut Scene, roles: &[Role]) -> BTreeSet<usize> {
+    let shown: BTreeSet<usize> = roles.iter().flat_map(|role| role.skins.clone()).collect();
+    if let Some(used) = shown
         .first()
         .and_then(|&skin| scene.skins.get(skin))
         .cloned()
     {
-        let all = scene.skins.iter_mut().enumerate();
-        all.filter(|(skin, _)| !skins.contains(skin))
-            .for_each(|(_, skin)| skin.clone_from(&used));
+        let others = scene
+            .skins
+            .iter_mut()
+            .enumerate()
+            .filter(|(skin, _)| !shown.contains(skin));
+        others.for_each(|(_, skin)| skin.clone_from(&used));
     }
-    (bodies.into_iter().collect(), skins.into_iter().collect())
+    shown
 }

@@ -29,7 +29,7 @@ use self::campaign::Campaign;
 use self::cast::Cast;
 use self::manifest::Manifest;
 use crate::fit::Watcher;
-use crate::import::text::printable;
+use crate::message::printable;
 use crate::{CookError, Progress};
 
 /// What [`cook_pool`] does besides what the manifest says.
@@ -50,8 +50,6 @@ pub struct PoolOutput {
     pub packs: Vec<Pack>,
     /// What they cost, and what was lost.
     pub report: PoolReport,
-    /// A PNG file for each level, if they were asked for.
-    pub vram_pictures: Vec<Vec<u8>>,
     /// Every file that they were made from, for a build script to watch.
     pub files_read: Vec<PathBuf>,
 }
@@ -64,6 +62,8 @@ pub struct Pack {
     pub level: String,
     /// The pack.
     pub bytes: Vec<u8>,
+    /// A PNG file of the level's VRAM, if that was asked for.
+    pub vram_picture: Option<Vec<u8>>,
 }
 
 /// Cooks the campaign that a manifest describes, calling `watch` as the work goes on, from any
@@ -90,16 +90,12 @@ pub fn cook_pool(
     let plan = plan::plan(&manifest, &mut cast, &watch)?;
     let campaign = Campaign::finish(&manifest, cast, plan, &watch)?;
 
-    let levels = || (0..manifest.levels.len()).into_par_iter();
+    let levels = (0..manifest.levels.len()).into_par_iter();
     let tally = Tally::new(&watch, "packing levels", manifest.levels.len());
-    let packs: Vec<_> = levels()
-        .map(|level| tally.count(campaign.pack(level)))
+    let packs: Vec<_> = levels
+        .map(|level| tally.count(campaign.pack(level, options.vram_pictures)))
         .collect();
     let packs = packs.into_iter().collect::<Result<Vec<_>, _>>()?;
-    let drawn = levels().filter(|_| options.vram_pictures);
-    let vram_pictures = drawn
-        .map(|level| png(&campaign.vram_picture(level)))
-        .collect();
     let mut report = campaign.report(&packs);
     // The plan went by sizes measured along the way. These are of the packs themselves.
     assert!(
@@ -113,18 +109,8 @@ pub fn cook_pool(
     Ok(PoolOutput {
         packs,
         report,
-        vram_pictures,
         files_read,
     })
-}
-
-fn png(picture: &image::RgbImage) -> Vec<u8> {
-    let mut bytes = Vec::new();
-    let encoder = image::codecs::png::PngEncoder::new(&mut bytes);
-    picture
-        .write_with_encoder(encoder)
-        .expect("memory takes any picture");
-    bytes
 }
 
 /// Counts the jobs of one step as they end, for the progress bar.

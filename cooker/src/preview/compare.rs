@@ -7,7 +7,7 @@ use image::{Rgb, RgbImage};
 use super::stage::{Shot, Stage};
 use super::{PreviewError, PreviewOptions, Shading, raster, text};
 use crate::fit::{Bvh, Corners, Facet, Moment, Paint, Subject, mix, posed_model, posed_source};
-use crate::import::text::not_found;
+use crate::message::not_found;
 use crate::scene::Alpha;
 
 /// The error that the map's hottest colour stands for, in percent of the model's size.

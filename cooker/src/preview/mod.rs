@@ -15,7 +15,7 @@ use rayon::prelude::*;
 use self::console::Console;
 use self::stage::{Shot, Stage};
 use crate::fit::Subject;
-use crate::import::text::not_found;
+use crate::message::not_found;
 
 const COLUMNS: usize = 6;
 /// Clips on a contact sheet.

@@ -91,10 +91,7 @@ impl Stage {
         let mut renderer = Renderer::new(camera);
         let [key, fill] = LIGHTS
             .map(|(towards, level)| Light::new(fixed_vector(towards), hmd8::Rgb::grey(level)));
-        renderer.lighting = Lighting {
-            ambient: hmd8::Rgb::grey(AMBIENT),
-            lights: [key, fill, Light::OFF],
-        };
+        renderer.lighting = Lighting::new(hmd8::Rgb::grey(AMBIENT), [key, fill, Light::OFF]);
         renderer
     }
 

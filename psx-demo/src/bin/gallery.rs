@@ -160,10 +160,8 @@ fn wall(page: &mut Page) {
     const FLAT_QUAD: u32 = 0x2800_0000;
     let camera = &mut page.renderer.camera;
     (camera.rotation, camera.translation) = (Rotation::IDENTITY, Vec3::from_ints(0, 30, DISTANCE));
-    camera.depth = Some(DepthMap {
-        offset: 100,
-        ..DepthMap::spanning(Fixed::const_from_int(8 * SLOTS as i32), SLOTS)
-    });
+    let spanning = DepthMap::spanning(Fixed::const_from_int(8 * SLOTS as i32), SLOTS);
+    camera.depth = Some(DepthMap::new(spanning.slots_per_inch, 100));
     let corner = |x: i32, y: i32| {
         ((120 + (y + 30) * 500 / DISTANCE) << 16 | (160 + x * 500 / DISTANCE)) as u32
     };

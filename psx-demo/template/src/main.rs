@@ -5,9 +5,8 @@
 
 use console::frames::{Frames, upload_textures};
 use console::pad::{Button, Pad};
-use hmd8::hma1::Affine;
 use hmd8::math::{Angle, Rotation, Vec3};
-use hmd8::{Camera, Instance, Micros, Model, Play, Player, Projection, Renderer};
+use hmd8::{Affine, Camera, Instance, Micros, Model, Play, Player, Projection, Renderer};
 
 mod hero {
     include!(concat!(env!("OUT_DIR"), "/hero.rs"));

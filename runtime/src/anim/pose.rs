@@ -12,6 +12,7 @@ pub enum Pose<'a> {
     /// A blend of two stored frames.
     Palette(InterpolatedModelFrame<'a>),
     /// Evaluated tracks.
+    #[non_exhaustive]
     Tracks {
         /// The track bones.
         bones: &'a [Affine],

@@ -1,8 +1,6 @@
 //! Where the world is seen from, and how it maps to the screen and the ordering table.
 
-use fixed::types::U16F16;
-
-use crate::math::{Angle, Fixed, Rotation, Unit, Vec3};
+use crate::math::{Angle, Fixed, Rate, Rotation, Unit, Vec3};
 
 /// Where the world is seen from.
 ///
@@ -132,14 +130,23 @@ impl Projection {
 /// Faces that fall outside the table go to its first or last slot. With under about one slot to the
 /// inch a person's limbs sort badly; see [`Sorting::Whole`](crate::Sorting::Whole).
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct DepthMap {
     /// How fast the slot grows with distance.
-    pub slots_per_inch: U16F16,
+    pub slots_per_inch: Rate,
     /// The slot of distance 0.
     pub offset: i32,
 }
 
 impl DepthMap {
+    /// A game's own rule.
+    pub const fn new(slots_per_inch: Rate, offset: i32) -> Self {
+        Self {
+            slots_per_inch,
+            offset,
+        }
+    }
+
     /// Spreads the distances from 0 to `far` over `slots`.
     #[inline]
     pub fn spanning(far: Fixed, slots: usize) -> Self {
@@ -149,7 +156,7 @@ impl DepthMap {
         let whole = (scaled / sixteenths).min(0xFFFF);
         let part = crate::math::fraction(scaled % sixteenths, sixteenths).min(0xFFFF);
         Self {
-            slots_per_inch: U16F16::from_bits(whole << 16 | part),
+            slots_per_inch: Rate::from_bits(whole << 16 | part),
             offset: 0,
         }
     }

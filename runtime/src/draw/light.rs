@@ -66,14 +66,20 @@ impl Light {
 
 /// The GTE's three lights, and the light that falls on everything.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct Lighting {
     /// What a face gets from no direction.
     pub ambient: Rgb,
-    /// Use [`Light::OFF`] for those that are not needed.
+    /// What faces get from three directions.
     pub lights: [Light; 3],
 }
 
 impl Lighting {
+    /// Use [`Light::OFF`] for lights that are not needed.
+    pub const fn new(ambient: Rgb, lights: [Light; 3]) -> Self {
+        Self { ambient, lights }
+    }
+
     /// A warm light from above, a cool one from behind, and a faint one from below, for a world
     /// whose +Y is up.
     pub const DAYLIGHT: Self = Self {

@@ -30,6 +30,7 @@ pub struct Target<'a> {
 
 /// The packet memory is full, or the table is empty.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct PacketsFull;
 
 impl fmt::Display for PacketsFull {

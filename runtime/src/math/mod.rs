@@ -15,6 +15,8 @@ pub use vector::Vec3;
 pub type Fixed = fixed::types::I20F12;
 /// A sine or another small factor, to a 4096th.
 pub type Unit = fixed::types::I4F12;
+/// So many for each of something: 16.16, and not negative.
+pub type Rate = fixed::types::U16F16;
 
 /// Where a model is in the world: scaled, then turned, then moved.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -21,6 +21,7 @@ pub enum PoolError {
     /// The pack passes its checksums, but this model in it is unsound.
     Model(ModelId, LoadError),
     /// The level does not fit beside those that are resident.
+    #[non_exhaustive]
     TooLarge {
         /// The size of pool that it would take. If even the pack's directory finds no room, this
         /// counts only that.

@@ -8,7 +8,8 @@ pub(super) const MAX_LEVELS: usize = 4;
 
 /// One loading of a pack into one [`Pool`](crate::Pool).
 ///
-/// Once it is released the pool refuses it, even if the same pack is loaded again.
+/// Once it is released the pool refuses it, even if the same pack is loaded again. It means nothing
+/// to another pool, even one over the same buffer, where it may name some other level.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[must_use = "a level stays resident until it is released"]
 pub struct Level(u32);

@@ -309,14 +309,14 @@ fn faces_are_lit_from_the_light_however_their_bones_turn() {
             .find_bone("pelvis")
             .map(|root| (root, Rotation::yaw(Angle::HALF)));
         let mut red_from = |towards| {
-            shot.renderer.lighting = Lighting {
-                ambient: Rgb::grey(10),
-                lights: [
+            shot.renderer.lighting = Lighting::new(
+                Rgb::grey(10),
+                [
                     Light::OFF,
                     Light::new(towards, Rgb::new(200, 0, 0)),
                     Light::OFF,
                 ],
-            };
+            );
             let polygons = shot.draw().1;
             assert!(
                 polygons

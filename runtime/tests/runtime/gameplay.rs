@@ -69,11 +69,7 @@ fn a_ray_stops_at_the_first_box_that_it_enters() {
             shot.instance.placement.apply(Vec3::from_ints(x, y + 32, z))
         };
         let origin = near(40);
-        let ray = Ray {
-            origin,
-            direction: near(16) - origin,
-            length: Fixed::const_from_int(70),
-        };
+        let ray = Ray::new(origin, near(16) - origin, Fixed::const_from_int(70));
         let hit = figure.raycast(&ray);
         let clear: f64 = hit.map_or(ray.length, |hit| hit.distance).to_num();
         let marched = (0..(clear * 4.0) as i32)
@@ -95,11 +91,7 @@ fn a_ray_stops_at_the_first_box_that_it_enters() {
 fn a_shot_from_the_front_at_eye_level_hits_the_head() {
     let shot = Shot::of(FOX);
     let posture = shot.player.posture(&shot.model, &mut []).unwrap();
-    let ray = Ray {
-        origin: Vec3::from_ints(100, 46, 0),
-        direction: -Vec3::X,
-        length: Fixed::MAX,
-    };
+    let ray = Ray::new(Vec3::from_ints(100, 46, 0), -Vec3::X, Fixed::MAX);
     let hit = Figure::new(&shot.model, &posture, Placement::IDENTITY)
         .raycast(&ray)
         .unwrap();

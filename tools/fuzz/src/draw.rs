@@ -62,12 +62,7 @@ fn upset(shot: &mut Shot, random: &mut Random) {
             (camera.projection.size, camera.projection.centre) =
                 ((a as u16, b as u16), (b as i16, a as i16))
         }
-        8 => {
-            camera.depth = Some(DepthMap {
-                slots_per_inch: fixed::types::U16F16::from_bits(a as u32),
-                offset: b,
-            })
-        }
+        8 => camera.depth = Some(DepthMap::new(fixed::types::U16F16::from_bits(a as u32), b)),
         9 => shot.renderer.fog = Some(Fog::new(first, second, hmd8::Rgb::grey(255))),
         10 => {
             (
@@ -150,11 +145,11 @@ pub fn exercise(model: Model, random: &mut Random, upsets: usize) -> u32 {
         renderer, instance, ..
     } = shot;
     let figure = Figure::new(&model, &posture, instance.placement);
-    figure.raycast(&Ray {
-        origin: wild_vector(random),
-        direction: wild_vector(random),
-        length: Fixed::from_bits(a as i32),
-    });
+    figure.raycast(&Ray::new(
+        wild_vector(random),
+        wild_vector(random),
+        Fixed::from_bits(a as i32),
+    ));
     figure.attachment(0.into());
     _ = (
         renderer.camera.to_screen(wild_vector(random)),

@@ -16,8 +16,8 @@ use crate::encode::{EncodeError, Encoded, encode};
 
 /// Palettes are chosen unasked while they take no more than this share of the budget.
 const PALETTE_SHARE: usize = 4;
-/// Tracks are polished if that takes about a second: up to this many bones times frames.
-const MOST_POLISHED: usize = 100_000;
+/// Tracks are polished if that takes a second or so at worst: up to this many bones times frames.
+const MOST_POLISHED: usize = 15_000;
 
 /// A model that meets its budgets.
 pub struct Fit {

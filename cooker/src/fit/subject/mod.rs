@@ -61,7 +61,7 @@ impl Subject {
     ) -> Result<Self, FitError> {
         select::select(&mut scene, options, warnings)?;
         let rig = Rig::new(&scene, options)?;
-        let parts = Parts::new(&scene, options.plain, warnings);
+        let parts = Parts::new(&scene, options, warnings);
         let morphs = select::played_morphs(&scene, options.plain, warnings);
 
         let mut layers = Vec::new();

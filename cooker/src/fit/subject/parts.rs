@@ -1,7 +1,7 @@
 //! Sorts meshes into the 32 parts that body groups and clips can hide.
 
 use crate::cooked::{Bodies, BodyGroup};
-use crate::fit::{Warnings, list};
+use crate::fit::{FitOptions, Warnings, list};
 use crate::scene::{BodyOption, Channel, Clip, Scene};
 
 const MAX_PARTS: usize = 32;
@@ -23,7 +23,8 @@ struct Part {
 }
 
 impl Parts {
-    pub fn new(scene: &Scene, plain: bool, warnings: &mut Warnings) -> Self {
+    pub fn new(scene: &Scene, options: &FitOptions, warnings: &mut Warnings) -> Self {
+        let plain = options.plain;
         let has_choice = |body: &BodyOption| scene.body_groups[body.group].options.len() > 1;
         let body_of = |mesh: usize| scene.meshes[mesh].body.filter(has_choice);
         // Default bodies get their parts first, then other bodies, and then what clips hide.
@@ -64,6 +65,17 @@ impl Parts {
                 None => never_hidden.push(scene.meshes[mesh].name.clone()),
             }
         }
+        // Each keeps a part with nothing in it, so that the runtime can tell it from a blank one.
+        for &body in &options.withheld {
+            let body = Some(body);
+            claim(
+                &mut parts,
+                Part {
+                    body,
+                    shown: Vec::new(),
+                },
+            );
+        }
         if !left_out.is_empty() {
             warnings.add(format!(
                 "a model holds 31 alternative parts, so these are left out \
@@ -84,7 +96,7 @@ impl Parts {
         }
         Self {
             of_mesh,
-            bodies: bodies(scene, &parts, plain, warnings),
+            bodies: bodies(scene, &parts, options, warnings),
             parts,
         }
     }
@@ -129,7 +141,7 @@ fn mask(parts: &[Part], is_set: impl Fn(&Part) -> bool) -> u32 {
         .fold(0, |mask, (bit, part)| mask | u32::from(is_set(part)) << bit)
 }
 
-fn bodies(scene: &Scene, parts: &[Part], plain: bool, warnings: &mut Warnings) -> Bodies {
+fn bodies(scene: &Scene, parts: &[Part], options: &FitOptions, warnings: &mut Warnings) -> Bodies {
     let groups: Vec<BodyGroup> = (scene.body_groups.iter().enumerate())
         .filter(|(_, source)| source.options.len() > 1)
         .map(|(group, source)| BodyGroup {
@@ -153,6 +165,10 @@ fn bodies(scene: &Scene, parts: &[Part], plain: bool, warnings: &mut Warnings) -
     } else {
         counts().max().unwrap_or(1).min(MAX_VARIANTS)
     };
+    let withheld = mask(parts, |part| {
+        part.body
+            .is_some_and(|body| options.withheld.contains(&body))
+    });
     let variant = |number: usize| {
         let mut rest = number;
         groups
@@ -160,10 +176,16 @@ fn bodies(scene: &Scene, parts: &[Part], plain: bool, warnings: &mut Warnings) -
             .fold(mask(parts, |part| part.body.is_none()), |parts, group| {
                 let option = if holds_all { rest } else { number } % group.options.len();
                 rest /= group.options.len();
-                parts | group.options[option].1
+                // The default is what is fitted for and measured, so it must be there.
+                let first_cooked = group.options.iter().find(|(_, own)| own & withheld == 0);
+                parts
+                    | first_cooked
+                        .filter(|_| number == 0)
+                        .unwrap_or(&group.options[option])
+                        .1
             })
     };
-    if plain && !holds_all {
+    if options.plain && !holds_all {
         warnings.add(format!(
             "a plain file holds {count} of the {combinations} bodies (--bodies chooses which)"
         ));

@@ -9,7 +9,7 @@ use super::file::File;
 use super::nodes::Skeleton;
 use crate::import::details::ClipSummary;
 use crate::import::error::Result;
-use crate::import::session::Session;
+use crate::import::intake::Intake;
 use crate::import::{keyed, limits, select, text};
 use crate::scene::{Channel, Clip, MeshTrack, Transform};
 
@@ -21,7 +21,7 @@ pub fn read(
     file: &File,
     skeleton: &Skeleton,
     morphed: &Morphed,
-    session: &mut Session,
+    intake: &mut Intake,
 ) -> Result<(Vec<ClipSummary>, Vec<Clip>)> {
     let animations = &file.document.animations;
     limits::CLIPS.check(animations.len(), &file.path)?;
@@ -33,19 +33,19 @@ pub fn read(
     }
     let listed = animations
         .iter()
-        .map(|animation| summary(file, animation, session))
+        .map(|animation| summary(file, animation, intake))
         .collect::<Result<Vec<_>>>()?;
     let (mut known, starts): (Vec<_>, Vec<_>) = listed.into_iter().unzip();
     select::name_apart(&mut known);
 
-    let chosen = select::clips(&known, skeleton.bones.len(), session.options, &file.path)?;
+    let chosen = select::clips(&known, skeleton.bones.len(), intake.options, &file.path)?;
     let weights: usize = morphed.values().map(|(_, weights)| weights.len()).sum();
     for &index in &chosen {
         let frames = known[index].frames;
         let channels = animations[index].channels.len();
         // A bone has up to three channels.
         let moved = channels.min(skeleton.bones.len()).max(channels / 3);
-        session.poses.add(
+        intake.poses.add(
             skeleton.bones.len() + frames * (moved + weights),
             &file.path,
         )?;
@@ -57,7 +57,7 @@ pub fn read(
     };
     let clips = chosen
         .iter()
-        .map(|&index| sampler.clip(&animations[index], &known[index], starts[index], session));
+        .map(|&index| sampler.clip(&animations[index], &known[index], starts[index], intake));
     let clips = clips.collect::<Result<_>>()?;
     Ok((known, clips))
 }
@@ -68,7 +68,7 @@ fn inputs(animation: &Animation) -> BTreeSet<usize> {
 }
 
 /// Also returns when the animation starts: Blender's begin at frame 1.
-fn summary(file: &File, animation: &Animation, session: &Session) -> Result<(ClipSummary, f32)> {
+fn summary(file: &File, animation: &Animation, intake: &Intake) -> Result<(ClipSummary, f32)> {
     let mut times = Vec::new();
     for input in inputs(animation) {
         let keys = file.rows(input)?.values;
@@ -85,7 +85,7 @@ fn summary(file: &File, animation: &Animation, session: &Session) -> Result<(Cli
         text::name(&animation.name),
         end - start,
         times.iter().map(|time| time - start),
-        session.options,
+        intake.options,
         &file.path,
     )?;
     Ok((summary, start))
@@ -103,7 +103,7 @@ impl Sampler<'_> {
         animation: &Animation,
         summary: &ClipSummary,
         start: f32,
-        session: &mut Session,
+        intake: &mut Intake,
     ) -> Result<Clip> {
         let Self {
             file,
@@ -123,7 +123,7 @@ impl Sampler<'_> {
             let (Some(node), path @ ("translation" | "rotation" | "scale" | "weights")) =
                 (channel.target.node, channel.target.path.as_str())
             else {
-                session.leave_out("animated materials, cameras and lights", true);
+                intake.leave_out("animated materials, cameras and lights", true);
                 continue;
             };
             if path == "weights" {

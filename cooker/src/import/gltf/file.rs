@@ -10,8 +10,8 @@ use super::document::{Document, Preamble, View};
 use crate::import::error::{ImportError, ImportErrorKind, Result};
 use crate::import::files::{base_name, folder_of};
 use crate::import::input::Input;
+use crate::import::intake::Intake;
 use crate::import::limits::{self, Tally};
-use crate::import::session::Session;
 use crate::import::text;
 
 /// Extensions that are read, or whose absence only changes how a surface shines.
@@ -33,7 +33,7 @@ pub struct File {
 }
 
 impl File {
-    pub fn open(input: Input, session: &mut Session) -> Result<Self> {
+    pub fn open(input: Input, intake: &mut Intake) -> Result<Self> {
         let (json, mut binary) = chunks(&input)?;
         let document = parse(&input, json)?;
         let mut file = Self {
@@ -45,9 +45,9 @@ impl File {
         for buffer in &file.document.buffers {
             let bytes = match &buffer.uri {
                 None => binary.take().unwrap_or_default().to_vec(),
-                Some(uri) => match file.resolve(uri, session)? {
+                Some(uri) => match file.resolve(uri, intake)? {
                     Resource::Inline(bytes) => bytes,
-                    Resource::File(path) => session.load(&path)?.bytes,
+                    Resource::File(path) => intake.load(&path)?.bytes,
                     Resource::Missing(name) => {
                         let message = format!(
                             "its buffer \"{name}\" was not found beside it or in a --game-dir; copy it there, or export a .glb"
@@ -96,7 +96,7 @@ impl File {
     }
 
     /// Only the model's own folder and those that the user gave are searched.
-    pub fn resolve(&self, uri: &str, session: &mut Session) -> Result<Resource> {
+    pub fn resolve(&self, uri: &str, intake: &mut Intake) -> Result<Resource> {
         if let Some(data) = uri.strip_prefix("data:") {
             let lenient = GeneralPurposeConfig::new()
                 .with_decode_padding_mode(DecodePaddingMode::Indifferent);
@@ -112,13 +112,13 @@ impl File {
         let name = percent_encoding::percent_decode_str(uri).decode_utf8_lossy();
         let folders = [
             &[folder_of(&self.path).to_owned()],
-            &session.options.game_dirs[..],
+            &intake.options.game_dirs[..],
         ]
         .concat();
         let spellings = [&name, uri, name.trim_start_matches("../"), base_name(&name)];
         let found = spellings
             .into_iter()
-            .find_map(|name| session.files.find_in_games(&folders, name));
+            .find_map(|name| intake.files.find_in_games(&folders, name));
         Ok(found.map_or_else(
             || Resource::Missing(name.chars().take(200).collect()),
             Resource::File,

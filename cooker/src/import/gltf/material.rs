@@ -10,7 +10,7 @@ use super::document::{self, TextureUse};
 use super::file::{File, Resource};
 use crate::import::error::Result;
 use crate::import::input::Input;
-use crate::import::session::Session;
+use crate::import::intake::Intake;
 use crate::import::texture::{self, Images, PLACEHOLDER, plain_material};
 use crate::import::{limits, text};
 use crate::scene::{Alpha, Material};
@@ -28,10 +28,10 @@ pub struct Mapping {
 }
 
 impl Mapping {
-    pub fn apply(&self, uv: Vec2, session: &mut Session) -> Vec2 {
+    pub fn apply(&self, uv: Vec2, intake: &mut Intake) -> Vec2 {
         let uv = self.transform.transform_point2(uv);
         Vec2::from([0, 1].map(|axis| {
-            session.leave_out(
+            intake.leave_out(
                 "mirrored texture repeats",
                 self.wraps[axis] == MIRROR && !(-0.01..1.01).contains(&uv[axis]),
             );
@@ -58,7 +58,7 @@ impl Materials {
         &mut self,
         file: &File,
         index: Option<usize>,
-        session: &mut Session,
+        intake: &mut Intake,
     ) -> Result<(usize, Mapping)> {
         if let Some(&known) = self.slots.get(&index) {
             return Ok(known);
@@ -67,7 +67,7 @@ impl Materials {
             Some(index) => self.read(
                 file,
                 file.get(&file.document.materials, index, "material")?,
-                session,
+                intake,
             )?,
             None => (plain_material("default", Vec4::ONE), Mapping::default()),
         };
@@ -81,7 +81,7 @@ impl Materials {
         &mut self,
         file: &File,
         stored: &document::Material,
-        session: &mut Session,
+        intake: &mut Intake,
     ) -> Result<(Material, Mapping)> {
         let surface = stored
             .extensions
@@ -97,16 +97,16 @@ impl Materials {
         } else {
             (base, &surface.base_color_texture)
         };
-        session.leave_out("emission", glow != Vec3::ZERO && !only_glows);
-        session.leave_out("normal maps", stored.normal_texture.is_some());
-        session.leave_out(
+        intake.leave_out("emission", glow != Vec3::ZERO && !only_glows);
+        intake.leave_out("normal maps", stored.normal_texture.is_some());
+        intake.leave_out(
             "metal and roughness maps",
             surface.metallic_roughness_texture.is_some(),
         );
 
         let (image, mapping) = texture
             .as_ref()
-            .map(|texture| self.texture(file, texture, session))
+            .map(|texture| self.texture(file, texture, intake))
             .transpose()?
             .unwrap_or_default();
         let material = Material {
@@ -132,7 +132,7 @@ impl Materials {
         &mut self,
         file: &File,
         used: &TextureUse,
-        session: &mut Session,
+        intake: &mut Intake,
     ) -> Result<(Option<Arc<RgbaImage>>, Mapping)> {
         let texture = file.get(&file.document.textures, used.index, "texture")?;
         let sampler = texture
@@ -149,14 +149,14 @@ impl Materials {
             wraps: sampler.map_or([0; 2], |sampler| [sampler.wrap_s, sampler.wrap_t]),
         };
         let Some(source) = texture.source else {
-            session.warn(format!(
+            intake.warn(format!(
                 "plain grey stands in for texture {}, which has no PNG or JPEG image",
                 used.index
             ));
             return Ok((None, mapping));
         };
         if !self.images.contains_key(&source) {
-            let image = self.image(file, source, session)?;
+            let image = self.image(file, source, intake)?;
             self.images.insert(source, image);
         }
         Ok((self.images[&source].clone(), mapping))
@@ -166,25 +166,25 @@ impl Materials {
         &mut self,
         file: &File,
         index: usize,
-        session: &mut Session,
+        intake: &mut Intake,
     ) -> Result<Option<Arc<RgbaImage>>> {
         let image = file.get(&file.document.images, index, "image")?;
         let resource = match image.buffer_view {
             Some(view) => Resource::Inline(file.view(view)?.1.to_vec()),
-            None => file.resolve(image.uri.as_deref().unwrap_or_default(), session)?,
+            None => file.resolve(image.uri.as_deref().unwrap_or_default(), intake)?,
         };
         Ok(match resource {
             Resource::Inline(bytes) => {
                 file.numbers.borrow_mut().add(bytes.len() / 4, &file.path)?;
                 let name = format!("{} (image {index})", file.path.display());
                 texture::or_warn(
-                    texture::decode(&Input::new(name.into(), bytes), session),
-                    session,
+                    texture::decode(&Input::new(name.into(), bytes), intake),
+                    intake,
                 )
             }
-            Resource::File(path) => self.files.load(&path, session),
+            Resource::File(path) => self.files.load(&path, intake),
             Resource::Missing(name) => {
-                session.lack(name);
+                intake.lack(name);
                 None
             }
         })

@@ -7,7 +7,7 @@ use super::file::File;
 use super::material::Materials;
 use super::nodes::Skeleton;
 use crate::import::error::Result;
-use crate::import::session::Session;
+use crate::import::intake::Intake;
 use crate::import::{limits, text, tidy};
 use crate::scene::{Influence, Joint, Mesh, Morph, Triangle, Vertex};
 
@@ -15,7 +15,7 @@ pub struct Reader<'a, 'b> {
     pub file: &'a File,
     pub skeleton: &'a Skeleton,
     pub materials: Materials,
-    pub session: &'a mut Session<'b>,
+    pub intake: &'a mut Intake<'b>,
 }
 
 impl Reader<'_, '_> {
@@ -46,10 +46,10 @@ impl Reader<'_, '_> {
             .map(|primitive| primitive.targets.len())
             .max()
             .unwrap_or(0);
-        self.session
+        self.intake
             .meshes
             .add(stored.primitives.len(), &file.path)?;
-        self.session.morph_offsets.add(targets, &file.path)?;
+        self.intake.morph_offsets.add(targets, &file.path)?;
         let name = |target: usize| {
             stored.extras["targetNames"][target]
                 .as_str()
@@ -106,16 +106,14 @@ impl Reader<'_, '_> {
         let attribute = |name: &str| primitive.attributes.get(name).copied();
         let (Some(positions), mode @ 4..=6) = (attribute("POSITION"), primitive.mode.unwrap_or(4))
         else {
-            self.session.leave_out("points and lines", true);
+            self.intake.leave_out("points and lines", true);
             return Ok(());
         };
         let count = file
             .get(&file.document.accessors, positions, "accessor")?
             .count;
-        self.session.add_vertices(count, &file.path)?;
-        let (slot, mapping) = self
-            .materials
-            .slot(file, primitive.material, self.session)?;
+        self.intake.add_vertices(count, &file.path)?;
+        let (slot, mapping) = self.materials.slot(file, primitive.material, self.intake)?;
 
         let positions = file.row_each::<3>(positions, count)?;
         let normals = attribute("NORMAL")
@@ -134,7 +132,7 @@ impl Reader<'_, '_> {
             normal: normals.as_ref().map_or(Vec3::ZERO, |all| all[index].into()),
             uv: mapping.apply(
                 uvs.as_ref().map_or([0.0; 2], |all| all[index]).into(),
-                self.session,
+                self.intake,
             ),
             colour: colours.as_ref().map_or(Vec4::ONE, |all| all[index].into()),
             influences: influences[index],
@@ -155,7 +153,7 @@ impl Reader<'_, '_> {
                 mesh.name
             )));
         }
-        self.session
+        self.intake
             .add_triangles(corners.len() / if mode == 4 { 3 } else { 1 }, &file.path)?;
         let triangles: Vec<[u32; 3]> = match mode {
             4 => corners.as_chunks().0.to_vec(),
@@ -178,7 +176,7 @@ impl Reader<'_, '_> {
                 .filter(|&(_, offset)| offset != Vec3::ZERO);
             let before = morph.offsets.len();
             morph.offsets.extend(moved);
-            self.session
+            self.intake
                 .morph_offsets
                 .add(morph.offsets.len() - before, &file.path)?;
         }
@@ -215,7 +213,7 @@ impl Reader<'_, '_> {
                     "a vertex is weighted to joint {joint} of a skin that has {joints}"
                 )));
             }
-            self.session
+            self.intake
                 .leave_out(tidy::EXTRA_WEIGHTS, all.clone().count() > 4);
             Ok(
                 tidy::influences(all.map(|(joint, weight)| (joint as u16, weight)))

@@ -14,8 +14,9 @@ use super::details::{Details, Format};
 use super::error::Result;
 use super::files::stem_of;
 use super::input::Input;
-use super::session::Session;
+use super::intake::Intake;
 use super::{text, tidy};
+use crate::message;
 use crate::scene::{Alpha, Handedness, Scene, Space, model_space};
 use animation::Morphed;
 use file::File;
@@ -29,8 +30,8 @@ const SPACE: Space = Space {
     metres_per_unit: 1.0,
 };
 
-pub fn import(input: Input, session: &mut Session) -> Result<(Scene, Details)> {
-    let file = File::open(input, session)?;
+pub fn import(input: Input, intake: &mut Intake) -> Result<(Scene, Details)> {
+    let file = File::open(input, intake)?;
     let document = &file.document;
     let skeleton = Skeleton::read(&file)?;
     let rest = model_space(&skeleton.bones, |bone| skeleton.bones[bone].rest);
@@ -39,7 +40,7 @@ pub fn import(input: Input, session: &mut Session) -> Result<(Scene, Details)> {
         file: &file,
         skeleton: &skeleton,
         materials: Materials::default(),
-        session,
+        intake,
     };
     let (mut meshes, mut morphed) = (Vec::new(), Morphed::new());
     for &(index, bone) in &skeleton.shown {
@@ -53,26 +54,26 @@ pub fn import(input: Input, session: &mut Session) -> Result<(Scene, Details)> {
         }
     }
     let materials = reader.materials.list;
-    let (known, clips) = animation::read(&file, &skeleton, &morphed, session)?;
+    let (known, clips) = animation::read(&file, &skeleton, &morphed, intake)?;
 
     // Blender marks every material so unless it is told not to, and solid surfaces rarely need it.
     let doubled = materials
         .iter()
         .any(|material| material.two_sided && material.alpha == Alpha::Opaque);
-    if doubled && !session.options.one_sided {
-        session.warn(
+    if doubled && !intake.options.one_sided {
+        intake.warn(
             "two-sided materials, Blender's default, double their triangles (--one-sided leaves the backs out)",
         );
     }
-    session.leave_out("cameras", !document.cameras.is_empty());
-    session.leave_out(
+    intake.leave_out("cameras", !document.cameras.is_empty());
+    intake.leave_out(
         "lights",
         document
             .extensions_used
             .iter()
             .any(|name| name == "KHR_lights_punctual"),
     );
-    session.leave_out("further scenes", document.scenes.len() > 1);
+    intake.leave_out("further scenes", document.scenes.len() > 1);
     let mut details = Details::new(Format::Gltf, text::name(&document.asset.version));
     details.clips = known;
     details.note("generator", text::name(&document.asset.generator));
@@ -82,7 +83,7 @@ pub fn import(input: Input, session: &mut Session) -> Result<(Scene, Details)> {
         text::name(&document.extensions_used.join(", ")),
     );
     let scene = Scene {
-        name: text::printable(&stem_of(&file.path)),
+        name: message::printable(&stem_of(&file.path)),
         space: SPACE,
         attachments: skeleton.attachments(&file),
         bones: skeleton.bones,

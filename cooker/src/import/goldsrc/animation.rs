@@ -9,9 +9,10 @@ use crate::import::details::ClipSummary;
 use crate::import::error::{ImportErrorKind, Result};
 use crate::import::files::stem_of;
 use crate::import::input::{At, Input, offset};
+use crate::import::intake::Intake;
 use crate::import::options::ImportOptions;
-use crate::import::session::Session;
 use crate::import::{limits, select, studio, text};
+use crate::message;
 use crate::scene::{Channel, Clip, Event, RootMotion, Transform};
 
 const LOOP: u32 = 0x1;
@@ -33,9 +34,9 @@ impl<'a> Sequences<'a> {
         input: &'a Input,
         header: &Header,
         bones: &'a [At<records::Bone>],
-        session: &mut Session,
+        intake: &mut Intake,
     ) -> Result<Self> {
-        if let Some(blend) = session
+        if let Some(blend) = intake
             .options
             .blend
             .iter()
@@ -43,7 +44,7 @@ impl<'a> Sequences<'a> {
         {
             return Err(input.error(
                 ImportErrorKind::BadOption,
-                text::not_found("blend axis", &blend.parameter, BLEND_AXES.into_iter()),
+                message::not_found("blend axis", &blend.parameter, BLEND_AXES.into_iter()),
             ));
         }
         let mut records = input.table::<records::Sequence>(0, header.sequences, "sequences")?;
@@ -57,7 +58,7 @@ impl<'a> Sequences<'a> {
         limits::INCLUDES.check(groups.len(), &input.path)?;
         for (&group, file) in &mut groups {
             let name = format!("{}{group:02}.mdl", stem_of(&input.path));
-            *file = super::companion(input, &name, session)?;
+            *file = super::companion(input, &name, intake)?;
             match file {
                 Some(file) if !file.bytes.starts_with(b"IDSQ") => {
                     return Err(file.damaged(0, "it does not start as a sequence file does"));
@@ -67,9 +68,9 @@ impl<'a> Sequences<'a> {
                     let lost = records
                         .extract_if(.., |record| record.group == group)
                         .map(|record| text::decode(&record.name));
-                    session.warn(format!(
+                    intake.warn(format!(
                         "{name} was not found, so these clips are missing: {}",
-                        text::list(lost)
+                        message::list(lost)
                     ));
                 }
             }
@@ -86,12 +87,12 @@ impl<'a> Sequences<'a> {
     }
 
     /// The first frame of the idle, if there is any sequence, and the chosen clips.
-    pub fn read(&self, session: &mut Session) -> Result<(Option<Vec<Transform>>, Vec<Clip>)> {
-        let (path, options) = (&self.input.path, session.options);
+    pub fn read(&self, intake: &mut Intake) -> Result<(Option<Vec<Transform>>, Vec<Clip>)> {
+        let (path, options) = (&self.input.path, intake.options);
         let chosen = select::clips(&self.known, self.bones.len(), options, path)?;
         for &index in &chosen {
             let frames = self.known[index].frames;
-            session.poses.add(
+            intake.poses.add(
                 frames * self.bones.len() * self.records[index].blend_count.clamp(1, 4) as usize,
                 path,
             )?;

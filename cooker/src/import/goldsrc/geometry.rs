@@ -9,7 +9,7 @@ use super::records::{self, Header};
 use super::skins::Slot;
 use crate::import::error::Result;
 use crate::import::input::{At, Input, Table, offset};
-use crate::import::session::Session;
+use crate::import::intake::Intake;
 use crate::import::{studio, text, tidy};
 use crate::scene::{BodyGroup, BodyOption, Joint, Mesh, Triangle, Vertex};
 
@@ -27,7 +27,7 @@ impl Reader<'_> {
     pub fn body_parts(
         &self,
         header: &Header,
-        session: &mut Session,
+        intake: &mut Intake,
     ) -> Result<(Vec<Mesh>, Vec<BodyGroup>)> {
         let (mut meshes, mut groups) = (Vec::new(), Vec::new());
         for part in self
@@ -42,10 +42,10 @@ impl Reader<'_> {
                 },
                 "models",
             )?;
-            session.meshes.add(models.len(), &self.input.path)?;
+            intake.meshes.add(models.len(), &self.input.path)?;
             let group = (models.len() > 1).then_some(groups.len());
             for (option, model) in models.iter().enumerate() {
-                let mut mesh = self.mesh(model, session)?;
+                let mut mesh = self.mesh(model, intake)?;
                 mesh.body = group.map(|group| BodyOption { group, option });
                 if tidy::mesh(&mut mesh) {
                     meshes.push(mesh);
@@ -64,7 +64,7 @@ impl Reader<'_> {
         Ok((meshes, groups))
     }
 
-    fn mesh(&self, model: &At<records::Model>, session: &mut Session) -> Result<Mesh> {
+    fn mesh(&self, model: &At<records::Model>, intake: &mut Intake) -> Result<Mesh> {
         let input = self.input;
         let positions =
             input.values::<[f32; 3]>(offset(0, model.vertices), model.vertex_count, "vertices")?;
@@ -118,10 +118,10 @@ impl Reader<'_> {
                 })
             };
             let mut places = HashMap::new();
-            for [a, b, c] in self.triangles(offset(0, record.commands), session)? {
+            for [a, b, c] in self.triangles(offset(0, record.commands), intake)? {
                 for corner in [a, b, c] {
                     if let Entry::Vacant(place) = places.entry(corner) {
-                        session.add_vertices(1, &input.path)?;
+                        intake.add_vertices(1, &input.path)?;
                         place.insert(mesh.vertices.len() as u32);
                         mesh.vertices.push(vertex(corner)?);
                     }
@@ -137,14 +137,14 @@ impl Reader<'_> {
     }
 
     /// Each command is a count of corners: positive for a strip, negative for a fan, 0 at the end.
-    fn triangles(&self, mut at: usize, session: &mut Session) -> Result<Vec<[Corner; 3]>> {
+    fn triangles(&self, mut at: usize, intake: &mut Intake) -> Result<Vec<[Corner; 3]>> {
         let mut triangles = Vec::new();
         loop {
             let count = *self.input.read::<i16>(at, "triangles")?;
             let corners = self
                 .input
                 .values::<Corner>(at + 2, count.unsigned_abs(), "corners")?;
-            session.add_triangles(corners.len().saturating_sub(2), &self.input.path)?;
+            intake.add_triangles(corners.len().saturating_sub(2), &self.input.path)?;
             match count {
                 0 => return Ok(triangles),
                 1.. => triangles.extend(tidy::strip(&corners)),

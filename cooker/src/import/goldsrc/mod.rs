@@ -11,8 +11,9 @@ use super::details::{Details, Format};
 use super::error::{ImportErrorKind, Result};
 use super::files::{folder_of, stem_of};
 use super::input::{At, Input};
-use super::session::Session;
+use super::intake::Intake;
 use super::{limits, studio, text};
+use crate::message;
 use crate::scene::{Attachment, Bone, Hitbox, Jaw, Scene, Transform, model_space};
 use animation::Sequences;
 use records::Header;
@@ -23,7 +24,7 @@ const MOUTH_CHANNEL: i32 = 4;
 /// A controller's kind for turning about X; those for Y and Z are the next two bits.
 const TURNS_ABOUT_X: u32 = 0x8;
 
-pub fn import(input: &Input, session: &mut Session) -> Result<(Scene, Details)> {
+pub fn import(input: &Input, intake: &mut Intake) -> Result<(Scene, Details)> {
     if input.bytes.starts_with(b"IDSQ") {
         let message = "it holds only sequences; cook the model that has its name without the number, which loads it";
         return Err(input.error(ImportErrorKind::Empty, message));
@@ -46,15 +47,15 @@ pub fn import(input: &Input, session: &mut Session) -> Result<(Scene, Details)> 
     });
     let mut bones = bones.collect::<Result<Vec<_>>>()?;
 
-    let skins = Skins::read(input, &header, session)?;
+    let skins = Skins::read(input, &header, intake)?;
     let geometry = geometry::Reader {
         input,
         slots: &skins.slots,
         bind: model_space(&bones, |bone| bones[bone].rest),
     };
-    let (meshes, body_groups) = geometry.body_parts(&header, session)?;
-    let sequences = Sequences::open(input, &header, &records, session)?;
-    let (standing, clips) = sequences.read(session)?;
+    let (meshes, body_groups) = geometry.body_parts(&header, intake)?;
+    let sequences = Sequences::open(input, &header, &records, intake)?;
+    let (standing, clips) = sequences.read(intake)?;
     bones
         .iter_mut()
         .zip(standing.into_iter().flatten())
@@ -69,7 +70,7 @@ pub fn import(input: &Input, session: &mut Session) -> Result<(Scene, Details)> 
         .collect();
     details.note("name", text::decode(&header.name));
     let scene = Scene {
-        name: text::printable(&stem_of(&input.path)),
+        name: message::printable(&stem_of(&input.path)),
         space: studio::SPACE,
         meshes,
         materials: skins.materials,
@@ -78,7 +79,7 @@ pub fn import(input: &Input, session: &mut Session) -> Result<(Scene, Details)> 
         clips,
         hitboxes: hitboxes(input, &header, bones.len())?,
         attachments: attachments(input, &header, bones.len())?,
-        jaw: jaw(input, &header, &records, session)?,
+        jaw: jaw(input, &header, &records, intake)?,
         bones,
     };
     Ok((scene, details))
@@ -96,15 +97,15 @@ fn header(input: &Input) -> Result<At<Header>> {
 }
 
 /// Reads a file that lies beside the model, if it is there.
-fn companion(model: &Input, name: &str, session: &mut Session) -> Result<Option<Input>> {
-    let games = &session.options.game_dirs;
-    let beside = session.files.find(folder_of(&model.path), name);
+fn companion(model: &Input, name: &str, intake: &mut Intake) -> Result<Option<Input>> {
+    let games = &intake.options.game_dirs;
+    let beside = intake.files.find(folder_of(&model.path), name);
     let found = beside.or_else(|| {
         [name, &format!("models/{name}")]
             .into_iter()
-            .find_map(|name| session.files.find_in_games(games, name))
+            .find_map(|name| intake.files.find_in_games(games, name))
     });
-    found.map(|path| session.load(&path)).transpose()
+    found.map(|path| intake.load(&path)).transpose()
 }
 
 fn transform([translation, angles]: [Vec3; 2]) -> Transform {
@@ -120,13 +121,13 @@ fn jaw(
     input: &Input,
     header: &Header,
     bones: &[At<records::Bone>],
-    session: &mut Session,
+    intake: &mut Intake,
 ) -> Result<Option<Jaw>> {
     let mut jaw = None;
     for controller in input.table::<records::Controller>(0, header.controllers, "controllers")? {
         let axis = (0..3).find(|axis| controller.kind & 0x7FFF == TURNS_ABOUT_X << axis);
         let (Some(axis), MOUTH_CHANNEL, None) = (axis, controller.channel, jaw) else {
-            session.leave_out("bone controllers", true);
+            intake.leave_out("bone controllers", true);
             continue;
         };
         let bone = input.index(controller.at, controller.bone, bones.len(), "bone")?;

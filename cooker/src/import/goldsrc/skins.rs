@@ -9,7 +9,7 @@ use super::records::{Header, Texture};
 use crate::import::error::Result;
 use crate::import::files::stem_of;
 use crate::import::input::{Input, offset};
-use crate::import::session::Session;
+use crate::import::intake::Intake;
 use crate::import::texture::{self, PLACEHOLDER, plain_material};
 use crate::import::{limits, text};
 use crate::scene::{Alpha, Material};
@@ -34,23 +34,23 @@ pub struct Slot {
 }
 
 impl Skins {
-    pub fn read(model: &Input, header: &Header, session: &mut Session) -> Result<Self> {
+    pub fn read(model: &Input, header: &Header, intake: &mut Intake) -> Result<Self> {
         if header.textures.count != 0 {
-            return Self::read_from(model, header, session);
+            return Self::read_from(model, header, intake);
         }
         let name = format!("{}t.mdl", stem_of(&model.path));
-        let Some(input) = super::companion(model, &name, session)? else {
-            session.lack(name);
+        let Some(input) = super::companion(model, &name, intake)? else {
+            intake.lack(name);
             return Ok(Self {
                 materials: vec![plain_material("missing", PLACEHOLDER)],
                 table: vec![vec![0]],
                 slots: Vec::new(),
             });
         };
-        Self::read_from(&input, &*super::header(&input)?, session)
+        Self::read_from(&input, &*super::header(&input)?, intake)
     }
 
-    fn read_from(input: &Input, header: &Header, session: &mut Session) -> Result<Self> {
+    fn read_from(input: &Input, header: &Header, intake: &mut Intake) -> Result<Self> {
         let textures = input.table::<Texture>(0, header.textures, "textures")?;
         limits::MATERIALS.check(textures.len(), &input.path)?;
         let at = offset(0, header.skins);
@@ -71,13 +71,13 @@ impl Skins {
             .iter()
             .map(|&texture| slot(&textures[texture]))
             .collect();
-        session.leave_out(
+        intake.leave_out(
             "the movement of chrome",
             slots.iter().any(|slot| slot.is_chrome),
         );
         let materials = textures
             .iter()
-            .map(|texture| material(input, texture, session))
+            .map(|texture| material(input, texture, intake))
             .collect::<Result<_>>()?;
         Ok(Self {
             materials,
@@ -87,9 +87,9 @@ impl Skins {
     }
 }
 
-fn material(input: &Input, stored: &Texture, session: &mut Session) -> Result<Material> {
+fn material(input: &Input, stored: &Texture, intake: &mut Intake) -> Result<Material> {
     let [width, height] = stored.size;
-    texture::admit(input, [width as usize, height as usize], session)?;
+    texture::admit(input, [width as usize, height as usize], intake)?;
     let len = (width * height) as usize;
     let (texels, palette) = input
         .slice(offset(0, stored.texels), len + 256 * 3, "a texture")?

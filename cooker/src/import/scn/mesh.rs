@@ -9,7 +9,7 @@ use super::object::{Geometry, Kind};
 use super::tree::{Placed, Tree};
 use crate::import::error::Result;
 use crate::import::files::{base_name, folder_of};
-use crate::import::session::Session;
+use crate::import::intake::Intake;
 use crate::import::texture::{Images, PLACEHOLDER, plain_material};
 use crate::import::{limits, tidy};
 use crate::scene::{Alpha, Joint, Material, Mesh, Triangle, Vertex};
@@ -39,7 +39,7 @@ impl<'a> Meshes<'a> {
         &mut self,
         placed: &Placed<'a>,
         tree: &mut Tree<'a>,
-        session: &mut Session,
+        intake: &mut Intake,
     ) -> Result<()> {
         let path = &placed.file.path;
         for (object, &bone) in placed.file.objects.iter().zip(&placed.bones) {
@@ -47,19 +47,19 @@ impl<'a> Meshes<'a> {
                 continue;
             };
             let is_collision = object.name.to_lowercase().starts_with("oct_");
-            session.leave_out("collision meshes", is_collision);
+            intake.leave_out("collision meshes", is_collision);
             if is_collision || geometry.triangles.is_empty() {
                 continue;
             }
-            session.leave_out("billboarding", geometry.flags & BILLBOARD != 0);
-            session.leave_out(
+            intake.leave_out("billboarding", geometry.flags & BILLBOARD != 0);
+            intake.leave_out(
                 "lightmaps and normal maps",
                 geometry
                     .materials
                     .iter()
                     .any(|range| range.has_second_texture),
             );
-            session.add_vertices(geometry.positions.len(), path)?;
+            intake.add_vertices(geometry.positions.len(), path)?;
             limits::BONES.check(geometry.skin.len(), path)?;
 
             let mut mesh =
@@ -70,10 +70,10 @@ impl<'a> Meshes<'a> {
                 bone,
                 inverse_bind: Affine3A::IDENTITY,
             });
-            mesh.vertices = vertices(geometry, session);
-            mesh.triangles = self.triangles(geometry, path, session)?;
+            mesh.vertices = vertices(geometry, intake);
+            mesh.triangles = self.triangles(geometry, path, intake)?;
             if !has_sound_normals(&mesh) {
-                session.warn(format!(
+                intake.warn(format!(
                     "the normals of \"{}\" do not fit its surface, so new ones were made",
                     mesh.name
                 ));
@@ -107,7 +107,7 @@ impl<'a> Meshes<'a> {
         &mut self,
         geometry: &'a Geometry,
         scene: &'a Path,
-        session: &mut Session,
+        intake: &mut Intake,
     ) -> Result<Vec<Triangle>> {
         let count = geometry.triangles.len();
         let ranges = geometry.materials.iter().map(|range| {
@@ -123,7 +123,7 @@ impl<'a> Meshes<'a> {
             let Some(run) = geometry.triangles.get(range).filter(|run| !run.is_empty()) else {
                 continue;
             };
-            session.add_triangles(run.len(), scene)?;
+            intake.add_triangles(run.len(), scene)?;
             let key = (
                 scene,
                 texture,
@@ -132,7 +132,7 @@ impl<'a> Meshes<'a> {
             if !self.slots.contains_key(&key) {
                 self.slots
                     .insert(key, limits::MATERIALS.check(self.materials.len(), scene)?);
-                let material = self.material(key, session);
+                let material = self.material(key, intake);
                 self.materials.push(material);
             }
             triangles.extend(run.iter().map(|corners| Triangle {
@@ -140,30 +140,30 @@ impl<'a> Meshes<'a> {
                 slot: self.slots[&key],
             }));
         }
-        session.leave_out("triangles that no material draws", triangles.len() < count);
+        intake.leave_out("triangles that no material draws", triangles.len() < count);
         Ok(triangles)
     }
 
     fn material(
         &mut self,
         (scene, texture, flags): (&Path, &str, u32),
-        session: &mut Session,
+        intake: &mut Intake,
     ) -> Material {
         let file = base_name(texture);
         let stem = file.rsplit_once('.').map_or(file, |(stem, _)| stem);
         let folders = [
             &[folder_of(scene).to_owned()],
-            &session.options.game_dirs[..],
+            &intake.options.game_dirs[..],
         ]
         .concat();
         let mut names = [file.to_owned()]
             .into_iter()
             .chain(EXTENSIONS.map(|extension| format!("{stem}.{extension}")));
-        let found = names.find_map(|name| session.files.find_in_games(&folders, &name));
+        let found = names.find_map(|name| intake.files.find_in_games(&folders, &name));
         if found.is_none() && !file.is_empty() {
-            session.lack(file);
+            intake.lack(file);
         }
-        let image = found.and_then(|path| self.images.load(&path, session));
+        let image = found.and_then(|path| self.images.load(&path, intake));
         let has = |flag| flags & flag != 0;
         Material {
             alpha: match () {
@@ -180,14 +180,14 @@ impl<'a> Meshes<'a> {
     }
 }
 
-fn vertices(geometry: &Geometry, session: &mut Session) -> Vec<Vertex> {
+fn vertices(geometry: &Geometry, intake: &mut Intake) -> Vec<Vertex> {
     let mut weights = vec![Vec::new(); geometry.positions.len()];
     for (joint, skin) in (0..).zip(&geometry.skin) {
         skin.weights
             .iter()
             .for_each(|&(vertex, weight)| weights[vertex].push((joint, weight)));
     }
-    session.leave_out(
+    intake.leave_out(
         tidy::EXTRA_WEIGHTS,
         weights.iter().any(|weights| weights.len() > 4),
     );

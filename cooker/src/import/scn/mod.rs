@@ -15,8 +15,9 @@ use super::details::{Details, Format};
 use super::error::{ImportErrorKind, Result};
 use super::files::{base_name, folder_of, stem_of};
 use super::input::Input;
-use super::session::Session;
-use super::{text, tidy};
+use super::intake::Intake;
+use super::tidy;
+use crate::message;
 use crate::scene::{Clip, Handedness, Mesh, Scene, Space, model_space};
 use mesh::Meshes;
 use object::{File, Kind};
@@ -32,22 +33,22 @@ const SPACE: Space = Space {
 /// Where the game hangs faces and hair.
 const HEAD: &str = "Bip01 Head";
 
-pub fn import(input: &Input, session: &mut Session) -> Result<(Scene, Details)> {
-    let options = session.options;
+pub fn import(input: &Input, intake: &mut Intake) -> Result<(Scene, Details)> {
+    let options = intake.options;
     let main = parse::file(input)?;
-    let mut load = |path: &Path| parse::file(&session.load(path)?);
+    let mut load = |path: &Path| parse::file(&intake.load(path)?);
     let rig = options.rig.as_deref().map(&mut load).transpose()?;
     let parts = options
         .parts
         .iter()
         .map(|part| Ok((load(&part.path)?, part.bone.as_deref())))
         .collect::<Result<Vec<_>>>()?;
-    let lender = lender(&main, session)?;
+    let lender = lender(&main, intake)?;
 
     let mut tree = Tree::default();
     if let Some(rig) = &rig {
         tree.add(rig, None)?;
-        session.leave_out(
+        intake.leave_out(
             "the rig's own meshes",
             rig.objects
                 .iter()
@@ -69,7 +70,7 @@ pub fn import(input: &Input, session: &mut Session) -> Result<(Scene, Details)> 
     let mut meshes = Meshes::default();
     scenes
         .iter()
-        .try_for_each(|scene| meshes.add(scene, &mut tree, session))?;
+        .try_for_each(|scene| meshes.add(scene, &mut tree, intake))?;
     if meshes.list.is_empty()
         && main
             .objects
@@ -82,10 +83,10 @@ pub fn import(input: &Input, session: &mut Session) -> Result<(Scene, Details)> 
         ));
     }
     if !meshes.missing_bones.is_empty() {
-        let names = text::list(&meshes.missing_bones);
-        session.warn(format!("the skin uses bones that are not in the scene, so it stays still; give the skeleton with --rig: {names}"));
+        let names = message::list(&meshes.missing_bones);
+        intake.warn(format!("the skin uses bones that are not in the scene, so it stays still; give the skeleton with --rig: {names}"));
     }
-    let (known, mut clips) = animation::read(&tree, &mut meshes.list, &input.path, session)?;
+    let (known, mut clips) = animation::read(&tree, &mut meshes.list, &input.path, intake)?;
     let mut finished = keep_drawn(meshes.list, &mut clips);
     let rest = model_space(&tree.bones, |bone| tree.bones[bone].rest);
     finished
@@ -95,7 +96,7 @@ pub fn import(input: &Input, session: &mut Session) -> Result<(Scene, Details)> 
     let mut details = describe(&main);
     details.clips = known;
     let scene = Scene {
-        name: text::printable(&stem_of(&input.path)),
+        name: message::printable(&stem_of(&input.path)),
         space: SPACE,
         bones: tree.bones,
         meshes: finished,
@@ -111,24 +112,24 @@ pub fn import(input: &Input, session: &mut Session) -> Result<(Scene, Details)> 
 }
 
 /// The scene that `main` borrows clips from.
-fn lender(main: &File, session: &mut Session) -> Result<Option<File>> {
+fn lender(main: &File, intake: &mut Intake) -> Result<Option<File>> {
     let name = base_name(&main.animation_scene);
     if name.is_empty() {
         return Ok(None);
     }
     let folders = [
         &[folder_of(&main.path).to_owned()],
-        &session.options.game_dirs[..],
+        &intake.options.game_dirs[..],
     ]
     .concat();
     let found = [name, &format!("{name}.scn")]
         .into_iter()
-        .find_map(|name| session.files.find_in_games(&folders, name));
+        .find_map(|name| intake.files.find_in_games(&folders, name));
     if found.is_none() {
-        session.warn(format!("{name} was not found beside the scene or in a --game-dir, so the clips that it lends are missing"));
+        intake.warn(format!("{name} was not found beside the scene or in a --game-dir, so the clips that it lends are missing"));
     }
     found
-        .map(|path| parse::file(&session.load(&path)?))
+        .map(|path| parse::file(&intake.load(&path)?))
         .transpose()
 }
 

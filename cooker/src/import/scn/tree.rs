@@ -6,7 +6,8 @@ use glam::{Affine3A, Mat3A, Mat4, Vec3};
 
 use super::object::{Content, File, Kind, Object, Track};
 use crate::import::error::{ImportError, ImportErrorKind, Result};
-use crate::import::{keyed, limits, text};
+use crate::import::{keyed, limits};
+use crate::message;
 use crate::scene::{Attachment, Bone, Hitbox, Transform};
 
 /// The name under which both spellings of the rest clip go.
@@ -145,7 +146,7 @@ impl<'a> Tree<'a> {
             ImportError::new(
                 ImportErrorKind::BadOption,
                 &file.path,
-                text::not_found("bone", wanted, names()),
+                message::not_found("bone", wanted, names()),
             )
         })
     }

@@ -11,7 +11,7 @@ use super::records::{self, affine, header_flag};
 use super::{vtx, vvd};
 use crate::import::error::{ImportErrorKind, Result};
 use crate::import::input::{At, Input, Record, Table};
-use crate::import::session::Session;
+use crate::import::intake::Intake;
 use crate::import::{studio, tidy};
 use crate::scene::{BodyGroup, BodyOption, Joint, Mesh, Triangle, Vertex};
 
@@ -31,7 +31,7 @@ struct Model {
     meshes: Vec<At<records::Mesh>>,
 }
 
-pub fn read(mdl: &Mdl, game: &Game, session: &mut Session) -> Result<Geometry> {
+pub fn read(mdl: &Mdl, game: &Game, intake: &mut Intake) -> Result<Geometry> {
     let parts = body_parts(mdl)?;
     if parts
         .iter()
@@ -41,8 +41,8 @@ pub fn read(mdl: &Mdl, game: &Game, session: &mut Session) -> Result<Geometry> {
         let message = "it holds animation but no mesh; cook the model that it belongs to, and add this file with --anims";
         return Err(mdl.input.error(ImportErrorKind::Empty, message));
     }
-    let vvd = game.companion(&["vvd"], "vertices", session)?;
-    let vtx = game.companion(&VTX_EXTENSIONS, "triangles", session)?;
+    let vvd = game.companion(&["vvd"], "vertices", intake)?;
+    let vtx = game.companion(&VTX_EXTENSIONS, "triangles", intake)?;
     let sizes = |model: &Model| model.meshes.iter().map(|mesh| mesh.vertex_count).collect();
     let sizes: Vec<Vec<_>> = parts
         .iter()
@@ -58,7 +58,7 @@ pub fn read(mdl: &Mdl, game: &Game, session: &mut Session) -> Result<Geometry> {
     let stored = triangles.iter().flatten().map(Vec::len).max().unwrap_or(0);
     let lod_count =
         stored - usize::from(stored > 1 && mdl.header.flags & header_flag::SHADOW_LOD != 0);
-    let lods = wanted_lods(mdl, lod_count, session)?;
+    let lods = wanted_lods(mdl, lod_count, intake)?;
 
     let mut geometry = Geometry {
         meshes: Vec::new(),
@@ -74,7 +74,7 @@ pub fn read(mdl: &Mdl, game: &Game, session: &mut Session) -> Result<Geometry> {
                 .take(lods.len())
                 .enumerate()
             {
-                let mut mesh = builder.mesh(model, triangles, session)?;
+                let mut mesh = builder.mesh(model, triangles, intake)?;
                 mesh.lod = lod;
                 mesh.body = group.map(|group| BodyOption { group, option });
                 if tidy::mesh(&mut mesh) {
@@ -92,8 +92,8 @@ pub fn read(mdl: &Mdl, game: &Game, session: &mut Session) -> Result<Geometry> {
     Ok(geometry)
 }
 
-fn wanted_lods(mdl: &Mdl, count: usize, session: &Session) -> Result<Range<usize>> {
-    match session.options.lod {
+fn wanted_lods(mdl: &Mdl, count: usize, intake: &Intake) -> Result<Range<usize>> {
+    match intake.options.lod {
         None => Ok(0..count),
         Some(lod) if lod < count => Ok(lod..lod + 1),
         Some(lod) => {
@@ -145,10 +145,10 @@ impl Builder<'_> {
         &self,
         model: &Model,
         triangles: &[vtx::Triangles],
-        session: &mut Session,
+        intake: &mut Intake,
     ) -> Result<Mesh> {
         let input = &self.mdl.input;
-        session.meshes.add(1, &input.path)?;
+        intake.meshes.add(1, &input.path)?;
         // A vertex names its bones in single bytes.
         let joints = self.mdl.bone_records.iter().take(256).enumerate();
         let joints = joints.map(|(bone, record)| Joint {
@@ -179,8 +179,8 @@ impl Builder<'_> {
                     mesh.vertices.push(self.vertex(&self.vertices[index])?);
                 }
             }
-            session.add_triangles(triangles.len(), &input.path)?;
-            session.add_vertices(places.len(), &input.path)?;
+            intake.add_triangles(triangles.len(), &input.path)?;
+            intake.add_vertices(places.len(), &input.path)?;
             mesh.triangles
                 .extend(triangles.iter().map(|corners| Triangle {
                     corners: corners.map(|corner| places[&corner]),

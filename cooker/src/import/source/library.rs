@@ -11,8 +11,9 @@ use super::sequence::{Parameter, Sequence};
 use crate::import::error::Result;
 use crate::import::files::{base_name, folder_of};
 use crate::import::input::{At, Input, offset};
-use crate::import::session::Session;
-use crate::import::{limits, text};
+use crate::import::intake::Intake;
+use crate::import::limits;
+use crate::message;
 
 /// One file of the library.
 pub struct Member {
@@ -42,25 +43,25 @@ pub struct Library {
 }
 
 impl Library {
-    pub fn load(mdl: Mdl, game: &Game, session: &mut Session) -> Result<Self> {
+    pub fn load(mdl: Mdl, game: &Game, intake: &mut Intake) -> Result<Self> {
         let mut loader = Loader {
             game,
             seen: HashSet::from([mdl.input.path.clone()]),
             members: Vec::new(),
             missing: Vec::new(),
         };
-        loader.add(mdl, session)?;
-        for path in &session.options.anims {
-            loader.include(path, session)?;
+        loader.add(mdl, intake)?;
+        for path in &intake.options.anims {
+            loader.include(path, intake)?;
         }
         let mut library = Self {
             members: loader.members,
             playable: Vec::new(),
             by_name: HashMap::new(),
         };
-        library.list(session)?;
+        library.list(intake)?;
         if !loader.missing.is_empty() {
-            session.warn(format!("included models were not found, so their clips are missing (--game-dir adds a place to look): {}", text::list(&loader.missing)));
+            intake.warn(format!("included models were not found, so their clips are missing (--game-dir adds a place to look): {}", message::list(&loader.missing)));
         }
         Ok(library)
     }
@@ -83,14 +84,14 @@ impl Library {
         self.by_name.get(&sequence.name.to_lowercase()).copied()
     }
 
-    fn list(&mut self, session: &mut Session) -> Result<()> {
+    fn list(&mut self, intake: &mut Intake) -> Result<()> {
         for (number, member) in self.members.iter_mut().enumerate() {
             let lost = member.drop_sequences_without_data()?;
             if !lost.is_empty() {
-                session.warn(format!(
+                intake.warn(format!(
                     "{} was not found, so these clips are missing: {}",
                     member.ani_name,
-                    text::list(lost)
+                    message::list(lost)
                 ));
             }
             for (index, sequence) in member
@@ -164,15 +165,15 @@ struct Loader<'a> {
 }
 
 impl Loader<'_> {
-    fn include(&mut self, path: &Path, session: &mut Session) -> Result<()> {
+    fn include(&mut self, path: &Path, intake: &mut Intake) -> Result<()> {
         if self.seen.insert(path.to_owned()) {
             limits::INCLUDES.check(self.members.len(), path)?;
-            self.add(Mdl::parse(session.load(path)?)?, session)?;
+            self.add(Mdl::parse(intake.load(path)?)?, intake)?;
         }
         Ok(())
     }
 
-    fn add(&mut self, mdl: Mdl, session: &mut Session) -> Result<()> {
+    fn add(&mut self, mdl: Mdl, intake: &mut Intake) -> Result<()> {
         let (input, header) = (&mdl.input, &mdl.header);
         let includes = input.table::<records::Include>(0, header.includes, "included models")?;
         limits::INCLUDES.check(includes.len(), &input.path)?;
@@ -180,28 +181,28 @@ impl Loader<'_> {
             .iter()
             .map(|include| input.string(include.at, include.path))
             .collect::<Result<Vec<_>>>()?;
-        let member = self.member(mdl, session)?;
+        let member = self.member(mdl, intake)?;
         let folder = folder_of(&member.mdl.input.path).to_owned();
         self.members.push(member);
         for name in includes {
-            match self.find(&name, &folder, session) {
-                Some(path) => self.include(&path, session)?,
+            match self.find(&name, &folder, intake) {
+                Some(path) => self.include(&path, intake)?,
                 None => self.missing.push(name),
             }
         }
         Ok(())
     }
 
-    fn find(&self, name: &str, folder: &Path, session: &mut Session) -> Option<std::path::PathBuf> {
+    fn find(&self, name: &str, folder: &Path, intake: &mut Intake) -> Option<std::path::PathBuf> {
         self.game
-            .find(name, session)
-            .or_else(|| session.files.find(folder, base_name(name)))
+            .find(name, intake)
+            .or_else(|| intake.files.find(folder, base_name(name)))
     }
 
-    fn member(&self, mdl: Mdl, session: &mut Session) -> Result<Member> {
+    fn member(&self, mdl: Mdl, intake: &mut Intake) -> Result<Member> {
         let (input, header) = (&mdl.input, &mdl.header);
         let animations = input.table::<records::Animation>(0, header.animations, "animations")?;
-        let parameters = Parameter::read_all(&mdl, session.options)?;
+        let parameters = Parameter::read_all(&mdl, intake.options)?;
         let sequences = input.table::<records::Sequence>(0, header.sequences, "sequences")?;
         limits::CLIPS.check(sequences.len(), &input.path)?;
         let sequences = sequences
@@ -220,8 +221,8 @@ impl Loader<'_> {
             String::new()
         };
         let ani = self
-            .find(&ani_name, folder_of(&input.path), session)
-            .map(|path| session.load(&path))
+            .find(&ani_name, folder_of(&input.path), intake)
+            .map(|path| intake.load(&path))
             .transpose()?;
         if let Some(ani) = ani.as_ref().filter(|ani| !ani.bytes.starts_with(b"IDAG")) {
             return Err(ani.damaged(0, "it does not start as an .ani file does"));
@@ -244,7 +245,7 @@ impl Loader<'_> {
                     .map(|bone| own.get(&bone.name.to_lowercase()).copied())
                     .collect();
                 if !animations.is_empty() && map.iter().all(Option::is_none) {
-                    session.warn(format!(
+                    intake.warn(format!(
                         "{} shares no bone with the model, so its clips move nothing",
                         input.path.display()
                     ));

@@ -13,10 +13,10 @@ use super::mdl::Mdl;
 use super::{records, vmt};
 use crate::import::error::Result;
 use crate::import::input::offset;
+use crate::import::intake::Intake;
 use crate::import::limits::{self, Tally};
-use crate::import::session::Session;
-use crate::import::text;
 use crate::import::texture::{Images, PLACEHOLDER, or_warn, plain_material};
+use crate::message;
 use crate::scene::{Alpha, Material, Mesh};
 
 const EYE_WHITE: Rgba<u8> = Rgba([208, 196, 190, 255]);
@@ -27,7 +27,7 @@ pub fn read(
     mdl: &Mdl,
     meshes: &mut [Mesh],
     game: &Game,
-    session: &mut Session,
+    intake: &mut Intake,
 ) -> Result<(Vec<Material>, Vec<Vec<usize>>)> {
     let (input, header) = (&mdl.input, &mdl.header);
     let textures = input.table::<records::Texture>(0, header.textures, "textures")?;
@@ -63,7 +63,7 @@ pub fn read(
 
     let mut loader = Loader {
         game,
-        session,
+        intake,
         folders,
         images: Images::default(),
         text_read: Tally::new(limits::MATERIAL_BYTES),
@@ -86,8 +86,8 @@ pub fn read(
         limits::SKINS.check(skins.len(), &input.path)?;
     }
     if !loader.untextured.is_empty() {
-        let names = text::list(&loader.untextured);
-        loader.session.warn(format!(
+        let names = message::list(&loader.untextured);
+        loader.intake.warn(format!(
             "these materials have no $basetexture, so each is one plain colour: {names}"
         ));
     }
@@ -96,7 +96,7 @@ pub fn read(
 
 struct Loader<'a, 'b> {
     game: &'a Game,
-    session: &'a mut Session<'b>,
+    intake: &'a mut Intake<'b>,
     folders: Vec<String>,
     images: Images,
     text_read: Tally,
@@ -109,10 +109,10 @@ impl Loader<'_, '_> {
         let file = format!("{}.vmt", without_extension(&name));
         let in_game = self.folders.iter().find_map(|folder| {
             self.game
-                .find(&format!("materials/{folder}/{file}"), self.session)
+                .find(&format!("materials/{folder}/{file}"), self.intake)
         });
-        let Some(path) = in_game.or_else(|| self.game.find_loose(&file, self.session)) else {
-            self.session
+        let Some(path) = in_game.or_else(|| self.game.find_loose(&file, self.intake)) else {
+            self.intake
                 .lack(tidy_path(&format!("materials/{}/{file}", self.folders[0])));
             return plain_material(name, PLACEHOLDER);
         };
@@ -120,17 +120,17 @@ impl Loader<'_, '_> {
             return plain_material(name, PLACEHOLDER);
         };
         let keys = Keys(&vmt.values);
-        self.session
+        self.intake
             .leave_out("bump maps", keys.text("$bumpmap").is_some());
-        self.session
+        self.intake
             .leave_out("reflections", keys.text("$envmap").is_some());
-        self.session
+        self.intake
             .leave_out("detail textures", keys.text("$detail").is_some());
-        self.session.leave_out(
+        self.intake.leave_out(
             "texture transforms",
             keys.text("$basetexturetransform").is_some(),
         );
-        self.session.leave_out(
+        self.intake.leave_out(
             "material proxies",
             vmt.blocks.iter().any(|block| block.name == "proxies"),
         );
@@ -162,14 +162,14 @@ impl Loader<'_, '_> {
     /// Reads a material, following `Patch` to the one that it changes.
     fn resolve(&mut self, path: &Path, depth: usize) -> Option<vmt::Block> {
         let input = self
-            .session
+            .intake
             .files
             .open(path)
             .and_then(|input| {
                 self.text_read.add(input.bytes.len(), path)?;
                 Ok(input)
             })
-            .map_err(|error| self.session.lack(error))
+            .map_err(|error| self.intake.lack(error))
             .ok()?;
         let mut vmt = vmt::parse(&input.bytes);
         if vmt.name != "patch" {
@@ -187,11 +187,11 @@ impl Loader<'_, '_> {
         }
         let included = vmt.values.remove("include").unwrap_or_default();
         let found = (depth < limits::NESTING)
-            .then(|| self.game.find_anywhere(&included, self.session))
+            .then(|| self.game.find_anywhere(&included, self.intake))
             .flatten();
         let base = found.and_then(|path| self.resolve(&path, depth + 1));
         let mut patched = base.unwrap_or_else(|| {
-            self.session.lack(tidy_path(&included));
+            self.intake.lack(tidy_path(&included));
             vmt::Block::default()
         });
         let changes = vmt
@@ -207,20 +207,20 @@ impl Loader<'_, '_> {
     /// Each eye has an image of its own, which counts as a texture does.
     fn eye(&mut self, iris: &str, material: &Path) -> Option<Arc<RgbaImage>> {
         let iris = self.texture(iris)?;
-        let admitted = self.session.texels.add(iris.pixels().len(), material);
-        or_warn(admitted.map(|()| over_eye_white(&iris)), self.session)
+        let admitted = self.intake.texels.add(iris.pixels().len(), material);
+        or_warn(admitted.map(|()| over_eye_white(&iris)), self.intake)
     }
 
     fn texture(&mut self, name: &str) -> Option<Arc<RgbaImage>> {
         let file = format!("materials/{}.vtf", without_extension(name));
-        let found = self.game.find(&file, self.session).or_else(|| {
+        let found = self.game.find(&file, self.intake).or_else(|| {
             self.game
-                .find_anywhere(&file["materials/".len()..], self.session)
+                .find_anywhere(&file["materials/".len()..], self.intake)
         });
         if found.is_none() {
-            self.session.lack(tidy_path(&file));
+            self.intake.lack(tidy_path(&file));
         }
-        self.images.load(&found?, self.session)
+        self.images.load(&found?, self.intake)
     }
 }
 

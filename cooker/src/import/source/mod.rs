@@ -20,8 +20,9 @@ use super::details::{ClipSummary, Details, Format};
 use super::error::{ImportErrorKind, Result};
 use super::files::stem_of;
 use super::input::Input;
-use super::session::Session;
-use super::{select, studio, text};
+use super::intake::Intake;
+use super::{select, studio};
+use crate::message;
 use crate::scene::{Attachment, Clip, Hitbox, Scene, Transform};
 use bake::Baker;
 use game::Game;
@@ -29,26 +30,26 @@ use library::Library;
 use mdl::Mdl;
 use records::header_flag;
 
-pub fn import(input: Input, session: &mut Session) -> Result<(Scene, Details)> {
-    let game = Game::around(&input.path, session);
+pub fn import(input: Input, intake: &mut Intake) -> Result<(Scene, Details)> {
+    let game = Game::around(&input.path, intake);
     let mdl = Mdl::parse(input)?;
-    let mut geometry = geometry::read(&mdl, &game, session)?;
-    let library = Library::load(mdl, &game, session)?;
+    let mut geometry = geometry::read(&mdl, &game, intake)?;
+    let library = Library::load(mdl, &game, intake)?;
     let mdl = library.model();
-    check_blend_names(&library, session)?;
+    check_blend_names(&library, intake)?;
     let details = describe(&library, geometry.lod_count)?;
-    let (rest, clips) = animate(&library, &details.clips, session)?;
-    let (materials, skins) = material::read(mdl, &mut geometry.meshes, &game, session)?;
+    let (rest, clips) = animate(&library, &details.clips, intake)?;
+    let (materials, skins) = material::read(mdl, &mut geometry.meshes, &game, intake)?;
 
     let header = &mdl.header;
-    session.leave_out("flexes", header.flexes.count > 0);
-    session.leave_out("IK", header.ik_chains.count > 0);
-    session.leave_out("bone controllers", header.controllers.count > 0);
-    session.leave_out(
+    intake.leave_out("flexes", header.flexes.count > 0);
+    intake.leave_out("IK", header.ik_chains.count > 0);
+    intake.leave_out("bone controllers", header.controllers.count > 0);
+    intake.leave_out(
         "procedural bone motion",
         mdl.bone_records.iter().any(|bone| bone.procedure != 0),
     );
-    session.leave_out("further hitbox sets", header.hitbox_sets.count > 1);
+    intake.leave_out("further hitbox sets", header.hitbox_sets.count > 1);
 
     let mut bones = mdl.bones.clone();
     bones
@@ -56,7 +57,7 @@ pub fn import(input: Input, session: &mut Session) -> Result<(Scene, Details)> {
         .zip(rest)
         .for_each(|(bone, rest)| bone.rest = rest);
     let scene = Scene {
-        name: text::printable(&stem_of(&mdl.input.path)),
+        name: message::printable(&stem_of(&mdl.input.path)),
         space: studio::SPACE,
         bones,
         meshes: geometry.meshes,
@@ -75,17 +76,17 @@ pub fn import(input: Input, session: &mut Session) -> Result<(Scene, Details)> {
 fn animate(
     library: &Library,
     known: &[ClipSummary],
-    session: &mut Session,
+    intake: &mut Intake,
 ) -> Result<(Vec<Transform>, Vec<Clip>)> {
-    let (mdl, options) = (library.model(), session.options);
+    let (mdl, options) = (library.model(), intake.options);
     let path = &mdl.input.path;
     let chosen = select::clips(known, mdl.bones.len(), options, path)?;
     let still = chosen
         .iter()
         .filter(|&&index| library.sequence(library.playable[index]).marks_time);
-    let still = text::list(still.map(|&index| &known[index].name));
+    let still = message::list(still.map(|&index| &known[index].name));
     if !still.is_empty() {
-        session.warn(format!("these clips stand still at the centre of their blend, and --blend {}=1 sets them going: {still}", sequence::FORWARDS));
+        intake.warn(format!("these clips stand still at the centre of their blend, and --blend {}=1 sets them going: {still}", sequence::FORWARDS));
     }
     let mut baker = Baker {
         library,
@@ -111,7 +112,7 @@ fn animate(
         .first()
         .copied();
     for &index in chosen.iter().chain(&idle).chain(&delta_base) {
-        baker.charge(library.playable[index], &mut session.poses)?;
+        baker.charge(library.playable[index], &mut intake.poses)?;
     }
     if let Some(idle) = idle {
         baker.base = baker.first_pose(library.playable[idle])?;
@@ -126,20 +127,20 @@ fn animate(
     Ok((rest, clips.collect::<Result<_>>()?))
 }
 
-fn check_blend_names(library: &Library, session: &Session) -> Result<()> {
+fn check_blend_names(library: &Library, intake: &Intake) -> Result<()> {
     let known = library
         .members
         .iter()
         .flat_map(|member| &member.parameters)
         .map(|parameter| parameter.name.as_str());
-    match session.options.blend.iter().find(|blend| {
+    match intake.options.blend.iter().find(|blend| {
         !known
             .clone()
             .any(|name| name.eq_ignore_ascii_case(&blend.parameter))
     }) {
         Some(blend) => Err(library.model().input.error(
             ImportErrorKind::BadOption,
-            text::not_found("pose parameter", &blend.parameter, known),
+            message::not_found("pose parameter", &blend.parameter, known),
         )),
         None => Ok(()),
     }

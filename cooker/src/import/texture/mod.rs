@@ -14,8 +14,8 @@ use image::{ImageFormat, ImageReader, RgbaImage};
 
 use super::error::{ImportErrorKind, Result};
 use super::input::Input;
+use super::intake::Intake;
 use super::limits;
-use super::session::Session;
 use crate::scene::{Alpha, Material};
 
 /// Where a file has smaller copies of its image, the largest within this side is taken.
@@ -41,44 +41,44 @@ pub struct Images(HashMap<PathBuf, Option<Arc<RgbaImage>>>);
 
 impl Images {
     /// Reads an image file. A failure is noted as a warning.
-    pub fn load(&mut self, path: &Path, session: &mut Session) -> Option<Arc<RgbaImage>> {
+    pub fn load(&mut self, path: &Path, intake: &mut Intake) -> Option<Arc<RgbaImage>> {
         let entry = self.0.entry(path.to_owned()).or_insert_with(|| {
-            let image = session
+            let image = intake
                 .files
                 .open(path)
-                .and_then(|input| decode(&input, session));
-            or_warn(image, session)
+                .and_then(|input| decode(&input, intake));
+            or_warn(image, intake)
         });
         entry.clone()
     }
 }
 
 /// Turns a texture's failure into a warning.
-pub fn or_warn(image: Result<RgbaImage>, session: &mut Session) -> Option<Arc<RgbaImage>> {
+pub fn or_warn(image: Result<RgbaImage>, intake: &mut Intake) -> Option<Arc<RgbaImage>> {
     image
-        .map_err(|error| session.warn(format!("plain grey stands in for a texture: {error}")))
+        .map_err(|error| intake.warn(format!("plain grey stands in for a texture: {error}")))
         .ok()
         .map(Arc::new)
 }
 
-pub fn decode(input: &Input, session: &mut Session) -> Result<RgbaImage> {
+pub fn decode(input: &Input, intake: &mut Intake) -> Result<RgbaImage> {
     let surface = match input.bytes.get(..4) {
         Some(b"VTF\0") => vtf::locate(input)?,
         Some(b"DDS ") => dds::locate(input)?,
-        _ => return decode_common(input, session),
+        _ => return decode_common(input, intake),
     };
     let bytes = input.slice(surface.at, surface.layout.len(surface.size), "the pixels")?;
-    admit(input, surface.size, session)?;
+    admit(input, surface.size, intake)?;
     Ok(surface.layout.decode(bytes, surface.size))
 }
 
 /// Checks an image's size against the limits before it is decoded.
-pub fn admit(input: &Input, [width, height]: [usize; 2], session: &mut Session) -> Result<()> {
+pub fn admit(input: &Input, [width, height]: [usize; 2], intake: &mut Intake) -> Result<()> {
     if width == 0 || height == 0 {
         return Err(input.damaged(0, "an image has no pixels"));
     }
     limits::TEXTURE_SIDE.check(width.max(height), &input.path)?;
-    session.texels.add(width * height, &input.path)
+    intake.texels.add(width * height, &input.path)
 }
 
 /// One image within a file.
@@ -101,7 +101,7 @@ fn useful_level(size: [usize; 2], levels: usize) -> usize {
     (0..levels).find(fits).unwrap_or(levels - 1)
 }
 
-fn decode_common(input: &Input, session: &mut Session) -> Result<RgbaImage> {
+fn decode_common(input: &Input, intake: &mut Intake) -> Result<RgbaImage> {
     // TGA alone has no signature.
     let format = image::guess_format(&input.bytes).unwrap_or(ImageFormat::Tga);
     let reader = || ImageReader::with_format(Cursor::new(&input.bytes), format);
@@ -112,6 +112,6 @@ fn decode_common(input: &Input, session: &mut Session) -> Result<RgbaImage> {
         )
     };
     let (width, height) = reader().into_dimensions().map_err(failed)?;
-    admit(input, [width as usize, height as usize], session)?;
+    admit(input, [width as usize, height as usize], intake)?;
     Ok(reader().decode().map_err(failed)?.into_rgba8())
 }

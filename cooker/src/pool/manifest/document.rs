@@ -8,7 +8,7 @@ use serde::de::{DeserializeOwned, IntoDeserializer};
 use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
-use crate::import::text::not_found_in;
+use crate::message::not_found_in;
 use crate::{CookError, CookErrorKind};
 
 /// A value, and the line of the manifest that it is on.

@@ -5,6 +5,7 @@ use toml::{Table, Value};
 
 use super::document::{BACKSLASH_HINT, Entry, plainly};
 use super::{ModelSpec, some};
+use crate::fit::FEWEST_VERTICES;
 use crate::{CookError, CookOptions};
 
 /// The flags that name files.
@@ -34,6 +35,9 @@ pub fn model(entry: &Entry, reader: &OptionReader) -> Result<ModelSpec, CookErro
         weight: 1.0,
         min_vertices: 0,
     };
+    if let Some(entry) = find("clips").filter(|_| model.options.import.no_clips) {
+        return Err(entry.error("clips and no-clips contradict each other"));
+    }
     if let Some(entry) = find("weight") {
         model.weight = entry.get()?;
         if !(0.001..=1000.0).contains(&model.weight) {
@@ -43,6 +47,11 @@ pub fn model(entry: &Entry, reader: &OptionReader) -> Result<ModelSpec, CookErro
     if let Some(entry) = find("min-vertices") {
         model.min_vertices = entry.get()?;
         let most = model.options.fit.max_vertices;
+        if model.min_vertices < FEWEST_VERTICES {
+            return Err(entry.error(format_args!(
+                "min-vertices must be at least {FEWEST_VERTICES}"
+            )));
+        }
         if model.min_vertices > most {
             return Err(entry.error(format_args!("min-vertices is over max-vertices, {most}")));
         }

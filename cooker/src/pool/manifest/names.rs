@@ -4,7 +4,7 @@ use std::collections::{HashMap, HashSet};
 
 use super::document::Entry;
 use crate::CookError;
-use crate::import::text::not_found_in;
+use crate::message::not_found_in;
 
 const LONGEST_NAME: usize = 64;
 

@@ -26,6 +26,13 @@ fn a_mistake_gets_its_line_and_a_suggestion() {
             "max-vertices must be from 3",
         ),
         ("weight = 2", "min-vertices = 2000", 6, "over max-vertices"),
+        ("weight = 2", "min-vertices = 5", 6, "at least 24"),
+        (
+            "weight = 2",
+            "clips = 'idle'\nno-clips = true",
+            6,
+            "contradict",
+        ),
         ("weight = 2", "max_vram = 1", 6, "given twice"),
         ("weight = 2", "plain = true", 6, "not for a pool"),
         (

@@ -177,3 +177,27 @@ fn textures_shrink_to_the_area_and_keep_off_the_frame_buffers() {
         "{error}"
     );
 }
+
+#[test]
+fn a_body_that_no_level_lists_is_refused_and_is_not_the_default() {
+    let cooked = Game::new().cook(
+        "models.fox = { source = 'models/hmd8/fox.mdl', max-vram = 2048, skins = 0, clips = 'idle' }
+        levels.only.models.fox.bodies = 'weapon=1'",
+    );
+    let mut words = vec![0_u32; 1 << 16];
+    let (mut pool, vram) = (Pool::new(words.as_mut_bytes()).unwrap(), Vram::new());
+    let level = pool
+        .load(&cooked.unwrap().packs[0].bytes, |_, _| {})
+        .unwrap();
+    let fox = pool.model(level, hmd8::ModelId(0)).unwrap();
+    let weapons = fox.body_groups().next().unwrap();
+    assert_eq!([0, 1].map(|option| weapons.holds(option)), [false, true]);
+
+    let mut instance = Instance::new(Textures::POOLED);
+    let default = vram.picture(&fox, &instance, ClipId(0)).unwrap();
+    let [sword, mallet] = [0, 1].map(|option| {
+        instance.body = weapons.choose(fox.body_variant(0), option);
+        vram.picture(&fox, &instance, ClipId(0))
+    });
+    assert!(sword == Err(DrawError::BodyNotInLevel) && mallet == Ok(default));
+}

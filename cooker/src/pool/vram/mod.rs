@@ -178,7 +178,8 @@ impl Crowded {
     pub fn error(&self, manifest: &Manifest, cast: &Cast) -> CookError {
         let message = format!(
             "{}: in the level {}, {}'s textures find no room even at their smallest; the VRAM area has {} \
-             bytes clear of the frame buffers, so give [vram] a larger area",
+             bytes clear of the frame buffers, so give [vram] a larger area, and one that is at least \
+             32 pixels each way",
             manifest.path.display(),
             manifest.levels[self.level].name,
             cast.actors[self.actor].spec().name,

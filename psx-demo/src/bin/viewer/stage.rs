@@ -86,14 +86,14 @@ impl Stage {
         let light = |x, y, z, colour| Light::new(facing * Vec3::from_ints(x, y, z), colour);
         let mut renderer = Renderer::new(camera);
         renderer.lend_scratchpad = true;
-        renderer.lighting = Lighting {
-            ambient: Rgb::new(62, 62, 68),
-            lights: [
+        renderer.lighting = Lighting::new(
+            Rgb::new(62, 62, 68),
+            [
                 light(-5, 4, -4, Rgb::new(78, 74, 64)),
                 light(1, 1, 5, Rgb::new(44, 54, 74)),
                 light(-2, -4, 1, Rgb::new(18, 16, 14)),
             ],
-        };
+        );
         renderer
     }
 

@@ -8,9 +8,9 @@ use super::files::Files;
 use super::input::Input;
 use super::limits::{self, Tally};
 use super::options::ImportOptions;
-use super::text;
+use crate::message;
 
-pub struct Session<'a> {
+pub struct Intake<'a> {
     pub options: &'a ImportOptions,
     pub files: Files,
     pub meshes: Tally,
@@ -26,7 +26,7 @@ pub struct Session<'a> {
     placeholders: BTreeSet<String>,
 }
 
-impl<'a> Session<'a> {
+impl<'a> Intake<'a> {
     pub fn new(path: &Path, options: &'a ImportOptions) -> Self {
         Self {
             options,
@@ -62,7 +62,7 @@ impl<'a> Session<'a> {
     }
 
     pub fn warn(&mut self, warning: impl AsRef<str>) {
-        self.warnings.push(text::printable(warning.as_ref()));
+        self.warnings.push(message::printable(warning.as_ref()));
     }
 
     /// Notes a feature of the file that the scene has no place for.
@@ -85,7 +85,7 @@ impl<'a> Session<'a> {
             self.warn(warning);
         }
         if !self.placeholders.is_empty() {
-            let names = text::list(&self.placeholders);
+            let names = message::list(&self.placeholders);
             self.warn(format!("plain grey stands in for missing textures (--game-dir adds a place to look): {names}"));
         }
         if !self.left_out.is_empty() {
