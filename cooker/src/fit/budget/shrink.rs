@@ -81,16 +81,21 @@ impl Job<'_> {
         let floor = under.resident() as f32 * 0.98;
         let above = |bytes: usize| (bytes as f32 - floor).max(1.0);
         let (mut last, mut power) = (over, BYTES_POWER);
-        for _ in 0..6 {
+        for round in 0..6 {
             if under.resident() * 100 >= budget * 97 || under.goal.error < over.error * 1.04 {
                 break;
             }
             let error =
                 last.error * (above(budget / 200 * 197) / above(last.bytes)).powf(power.recip());
+            // The first guess has only a typical power to go by, and can be far too coarse.
+            let coarsest = match round {
+                0 => (over.error * under.goal.error).sqrt(),
+                _ => under.goal.error / 1.01,
+            };
             let tried = self.animate(
                 body,
                 under.goal.kind,
-                error.clamp(over.error * 1.01, under.goal.error / 1.01),
+                error.clamp(over.error * 1.01, coarsest),
             )?;
             let trial = Trial::of(&tried);
             let seen =
