@@ -64,6 +64,9 @@ pub struct Pool<'a> {
     peak: usize,
 }
 
+// The manual promises this much, so that games can keep one on the stack.
+const _: () = assert!(size_of::<Pool>() < 1024);
+
 impl<'a> Pool<'a> {
     /// How many levels can be resident at once.
     pub const MAX_LEVELS: usize = levels::MAX_LEVELS;
