@@ -16,7 +16,7 @@ use hmd8::{
 };
 use psx_demo::models::MODELS;
 
-hmd8::mend_space!(2048);
+hmd8::mend_space!(24576);
 entry!(run);
 
 /// How long each page stays. The tests know this too.

@@ -124,9 +124,7 @@ fn template(console: &Console) -> Result<()> {
     ] {
         let mut command = toolchain.command(program)?;
         command.args(arguments).current_dir(&folder);
-        command
-            .env_remove("CARGO_TARGET_MIPSEL_SONY_PSX_LINKER")
-            .env_remove("CARGO_TARGET_DIR");
+        command.env_remove("CARGO_TARGET_DIR");
         console::run(command)?;
     }
     let program = game::mended(&folder.join("target/mipsel-sony-psx/release/game.exe"))?;

@@ -132,9 +132,6 @@ impl Toolchain {
             .env("RUSTC", bin.join("rustc"));
         // Building `core` and assembling for MIPS are both unstable.
         command.env("RUSTC_BOOTSTRAP", "1");
-        if let Some(linker) = host_linker() {
-            command.env("CARGO_TARGET_MIPSEL_SONY_PSX_LINKER", linker);
-        }
         Ok(command)
     }
 
@@ -162,16 +159,6 @@ impl Toolchain {
             .filter(|_| finished)
             .find_map(|sysroot| Self::at(sysroot, version))
     }
-}
-
-/// The linker of the Rust that runs us, which generates the console's code: its LLVM keeps
-/// multiplications away from `mflo`, and that of [`FOR_PSX_CRATE`] does not.
-fn host_linker() -> Option<PathBuf> {
-    let libraries = process::output(Command::new("rustc").args(["--print", "target-libdir"]))?;
-    let linker = Path::new(&libraries)
-        .with_file_name("bin")
-        .join(format!("rust-lld{}", env::consts::EXE_SUFFIX));
-    linker.is_file().then_some(linker)
 }
 
 /// Marks an installation that was not interrupted.

@@ -22,7 +22,7 @@ use psx_demo::models::MODELS;
 use crowd::{Crowd, Totals};
 use stages::Keep;
 
-hmd8::mend_space!(2048);
+hmd8::mend_space!(24576);
 entry!(run);
 
 fn report(name: &str, totals: Totals) {

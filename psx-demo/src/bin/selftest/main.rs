@@ -12,7 +12,7 @@ use hmd8::{Aligned, Model, Pool};
 use hmd8_checks::{Memory, Path, SCENES};
 use psx_demo::models::{MODELS, PACKS, POOL_BYTES};
 
-hmd8::mend_space!(2048);
+hmd8::mend_space!(24576);
 entry!(run);
 
 fn run() -> ! {

@@ -27,7 +27,7 @@ use screen::Screen;
 use show::Show;
 use tour::Tour;
 
-hmd8::mend_space!(2048);
+hmd8::mend_space!(24576);
 entry!(run);
 
 fn run() -> ! {
