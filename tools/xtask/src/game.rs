@@ -33,7 +33,7 @@ pub fn create(folder: &Path) -> Result<()> {
 }
 
 /// The path of the `hmd8` command, which lies beside this one.
-fn build_cooker() -> Result<PathBuf> {
+pub fn build_cooker() -> Result<PathBuf> {
     // Together, so that their dependencies keep the features that they were built with.
     let build = [
         "build",
@@ -52,7 +52,7 @@ fn build_cooker() -> Result<PathBuf> {
     Ok(std::env::current_exe()?.with_file_name(name))
 }
 
-fn copy_tree(from: &Path, to: &Path) -> Result<()> {
+pub fn copy_tree(from: &Path, to: &Path) -> Result<()> {
     fs::create_dir_all(to).with_context(|| format!("cannot create {}", to.display()))?;
     for entry in fs::read_dir(from)? {
         let entry = entry?;

@@ -77,8 +77,8 @@ pub fn run(bless: bool) -> Result<()> {
     Ok(())
 }
 
-/// How many pixels are the sample's orange fur.
-pub fn fur(frame: &RgbImage) -> usize {
+/// Counts the pixels that have the colour of the sample fox.
+pub fn orange_pixels(frame: &RgbImage) -> usize {
     let is_orange = |[r, g, b]: [u8; 3]| r > 130 && g > r / 3 && g < r - r / 4 && b < r / 3;
     frame.pixels().filter(|pixel| is_orange(pixel.0)).count()
 }

@@ -103,7 +103,7 @@ pub fn check() -> Result<()> {
         let path = paths::output("levels")?.join(format!("{second}.png"));
         frame.save(&path)?;
         ensure!(
-            golden::fur(frame) > 50,
+            golden::orange_pixels(frame) > 50,
             "{} shows no orange fox",
             path.display()
         );

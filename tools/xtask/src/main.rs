@@ -11,7 +11,9 @@ mod levels;
 mod pad;
 mod paths;
 mod process;
+mod released;
 mod selftest;
+mod steps;
 mod test;
 mod toolchain;
 

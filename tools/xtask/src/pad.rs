@@ -4,6 +4,7 @@ use anyhow::{Result, ensure};
 
 use crate::console::Console;
 use crate::emulator::{Mednafen, Window};
+use crate::steps::Outcome;
 use crate::{golden, paths};
 
 /// Keys to hold, the action that they must cause, and what the viewer must then say it shows.
@@ -26,18 +27,25 @@ const PRESSES: [(&str, &str, &str); 16] = [
     ("c", "Level", "meadow"),
 ];
 
-pub fn run() -> Result<()> {
-    if let Some(missing) = ["Xvfb", "xdotool"]
-        .into_iter()
-        .find(|name| paths::program(name).is_none())
-    {
-        ensure!(
-            std::env::var_os("CI").is_none(),
-            "{missing} is not installed"
-        );
-        eprintln!("skipped: {missing} is not installed");
-        return Ok(());
+/// Runs the check as a step of `cargo xtask test`. Outside CI, a missing tool only skips it.
+pub fn step() -> Result<Outcome> {
+    match require_tools() {
+        Err(missing) if std::env::var_os("CI").is_none() => {
+            Ok(Outcome::Skipped(missing.to_string()))
+        }
+        _ => run().map(Outcome::from),
     }
+}
+
+fn require_tools() -> Result<()> {
+    for name in ["Xvfb", "xdotool"] {
+        ensure!(paths::program(name).is_some(), "{name} is not installed");
+    }
+    Ok(())
+}
+
+pub fn run() -> Result<()> {
+    require_tools()?;
     let console = Console::get()?.with_pool(golden::POOL_BYTES);
     let program = console.build(
         "viewer",

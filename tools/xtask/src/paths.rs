@@ -1,7 +1,8 @@
 //! Where things are kept.
 
+use std::fs::{self, File, TryLockError};
 use std::path::{Path, PathBuf};
-use std::{env, fs};
+use std::sync::OnceLock;
 
 use anyhow::{Context, Result};
 
@@ -13,39 +14,77 @@ pub fn root() -> &'static Path {
         .expect("xtask lies in tools/xtask")
 }
 
-/// A folder for things that are made, under `target/psx`.
+/// Creates a folder for this run's files, under `target/psx`.
+///
+/// A run that starts while another is going gets `target/psx/run-2` or the like instead, so that
+/// neither overwrites the other's models and programs.
 pub fn output(name: &str) -> Result<PathBuf> {
-    created(root().join("target").join("psx").join(name))
+    static FOLDER: OnceLock<Result<LockedFolder>> = OnceLock::new();
+    match FOLDER.get_or_init(|| LockedFolder::first_free(&root().join("target").join("psx"))) {
+        Ok(folder) => created(folder.path.join(name)),
+        Err(error) => anyhow::bail!("{error:#}"),
+    }
 }
 
-/// A folder for things that are fetched, which all checkouts share. `HMD8_CACHE` moves it.
+/// A folder for downloads, which all checkouts share. `HMD8_CACHE` moves it.
 pub fn cache() -> Result<PathBuf> {
-    let variable = |name| {
-        env::var_os(name)
-            .filter(|value| !value.is_empty())
-            .map(PathBuf::from)
-    };
-    let user = || {
-        variable("XDG_CACHE_HOME")
-            .or_else(|| variable("LOCALAPPDATA"))
-            .or_else(|| Some(env::home_dir()?.join(".cache")))
-    };
-    let folder = variable("HMD8_CACHE").or_else(|| Some(user()?.join("hmd8")));
-    created(std::path::absolute(folder.context(
-        "there is no home folder; set HMD8_CACHE to a folder for downloads",
-    )?)?)
+    let chosen = std::env::var_os("HMD8_CACHE").filter(|folder| !folder.is_empty());
+    let folder = chosen.map(PathBuf::from);
+    let folder = folder.or_else(|| Some(dirs::cache_dir()?.join("hmd8")));
+    let folder =
+        folder.context("there is no home folder; set HMD8_CACHE to a folder for downloads");
+    created(std::path::absolute(folder?)?)
 }
 
 /// Finds a program on the `PATH`, or where Debian keeps games.
 pub fn program(name: &str) -> Option<PathBuf> {
-    let path = env::var_os("PATH").unwrap_or_default();
-    let folders = env::split_paths(&path).chain(["/usr/games".into()]);
-    folders
-        .map(|folder| folder.join(format!("{name}{}", env::consts::EXE_SUFFIX)))
-        .find(|path| path.is_file())
+    let found = which::which(name);
+    found
+        .or_else(|_| which::which_in(name, Some("/usr/games"), "/"))
+        .ok()
+}
+
+/// A folder that no other process uses while this value lives.
+struct LockedFolder {
+    path: PathBuf,
+    _lock: File,
+}
+
+impl LockedFolder {
+    fn first_free(base: &Path) -> Result<Self> {
+        let (mut path, mut number) = (base.to_owned(), 1);
+        loop {
+            let lock = File::create(created(path.clone())?.join("xtask.lock"))?;
+            match lock.try_lock() {
+                Ok(()) => return Ok(Self { path, _lock: lock }),
+                Err(TryLockError::WouldBlock) => number += 1,
+                Err(TryLockError::Error(error)) => {
+                    return Err(error).with_context(|| format!("cannot lock {}", path.display()));
+                }
+            }
+            path = base.join(format!("run-{number}"));
+        }
+    }
 }
 
 fn created(folder: PathBuf) -> Result<PathBuf> {
     fs::create_dir_all(&folder).with_context(|| format!("cannot create {}", folder.display()))?;
     Ok(folder)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::LockedFolder;
+
+    #[test]
+    fn runs_at_the_same_time_get_different_folders() {
+        let base = tempfile::tempdir().unwrap();
+        let claim = || LockedFolder::first_free(base.path()).unwrap();
+        let (first, second, third) = (claim(), claim(), claim());
+        assert_eq!(first.path, base.path());
+        assert_eq!(second.path, base.path().join("run-2"));
+        assert_eq!(third.path, base.path().join("run-3"));
+        drop(first);
+        assert_eq!(claim().path, base.path());
+    }
 }

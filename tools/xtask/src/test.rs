@@ -1,15 +1,16 @@
 //! `cargo xtask test`: every check, from the quickest to the slowest.
 
 use std::fs;
+use std::path::PathBuf;
 use std::process::Command;
-use std::time::Instant;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Result, ensure};
 
 use crate::console::{self, Console};
 use crate::emulator::Mednafen;
+use crate::steps::{Outcome, Steps};
 use crate::toolchain::Toolchain;
-use crate::{demo, game, golden, levels, pad, paths, process, selftest};
+use crate::{demo, game, golden, levels, pad, paths, process, released, selftest};
 
 const WORKSPACES: [&str; 3] = [
     "Cargo.toml",
@@ -19,20 +20,13 @@ const WORKSPACES: [&str; 3] = [
 const CORPUS_MODEL: &str = "source/dclass_v48/models/cpthazama/scp/dclass.mdl";
 
 pub fn run(only: &[String]) -> Result<()> {
-    let mut ran = 0;
-    let mut step = |name: &str, check: &dyn Fn() -> Result<()>| {
-        if !only.is_empty() && !only.iter().any(|part| name.contains(part)) {
-            return Ok(());
-        }
-        ran += 1;
-        timed(name, check)
-    };
-    step("formatting", &|| {
+    let mut steps = Steps::new(only);
+    steps.run("formatting", || {
         WORKSPACES.iter().try_for_each(|manifest| {
             cargo(&["fmt", "--all", "--check", "--manifest-path", manifest])
         })
     })?;
-    step("lints", &|| {
+    steps.run("lints", || {
         cargo(&[
             "clippy",
             "--locked",
@@ -43,12 +37,13 @@ pub fn run(only: &[String]) -> Result<()> {
             "warnings",
         ])
     })?;
-    step("host tests", &|| {
-        cargo(&["test", "--locked", "--workspace"])
+    steps.run("host tests", || {
+        cargo(&["test", "--locked", "--workspace"])?;
+        Ok(outcome_given_corpus())
     })?;
 
     let console = Console::get()?;
-    step("console lints", &|| {
+    steps.run("console lints", || {
         let lint = |what: &[&str], allowed: &[&str]| {
             console.cargo(
                 &[
@@ -72,29 +67,38 @@ pub fn run(only: &[String]) -> Result<()> {
             &["-A", "clippy::precedence"],
         )
     })?;
-    step("self-test", &|| {
+    steps.run("self-test", || {
         let mut models = golden::fixtures().to_vec();
         models.push(demo::sample()?);
-        match std::env::var_os("HMD8_CORPUS") {
-            Some(corpus) => models.push(std::path::Path::new(&corpus).join(CORPUS_MODEL)),
-            None => eprintln!("skipped for the corpus: HMD8_CORPUS is not set"),
-        }
-        selftest::run(&models)
+        models.extend(corpus().map(|corpus| corpus.join(CORPUS_MODEL)));
+        selftest::run(&models)?;
+        Ok(outcome_given_corpus())
     })?;
-    step("golden frames", &|| golden::run(false))?;
-    step("pad", &pad::run)?;
-    step("levels", &levels::check)?;
-    step("hazard scan of the benchmark", &|| {
+    steps.run("golden frames", || golden::run(false))?;
+    steps.run("pad", pad::step)?;
+    steps.run("levels", levels::check)?;
+    steps.run("hazard scan of the benchmark", || {
         console.build("bench", &golden::fixtures())?.check_hazards()
     })?;
-    step("template", &|| template(&console))?;
-    step(
+    steps.run("template", || template(&console))?;
+    steps.run("released games", released::check)?;
+    steps.run(
         "runtime for the console on the newest Rust",
-        &runtime_on_newest_rust,
+        runtime_on_newest_rust,
     )?;
-    ensure!(ran > 0, "no step has such a name");
-    eprintln!("\nAll {ran} steps passed.");
+    eprintln!("\n{}", steps.summary()?);
     Ok(())
+}
+
+/// The folder of real models, which may not be redistributed.
+fn corpus() -> Option<PathBuf> {
+    std::env::var_os("HMD8_CORPUS").map(PathBuf::from)
+}
+
+/// The outcome of a step that passed, and that also uses the corpus where there is one.
+fn outcome_given_corpus() -> Outcome {
+    let why = "HMD8_CORPUS is not set, so no real model was tried";
+    corpus().map_or(Outcome::PartlySkipped(why.into()), |_| Outcome::Passed)
 }
 
 /// Copies it out of the repository and builds it as a user would: with Rust 1.85 and nothing else.
@@ -131,7 +135,9 @@ fn template(console: &Console) -> Result<()> {
     let seen = Mednafen::get(console.boot_rom()?)?.record(&program, 30..121, 90)?;
     seen.frames[1].save(paths::output("")?.join("template.png"))?;
     ensure!(
-        seen.frames.iter().all(|frame| golden::fur(frame) > 200),
+        seen.frames
+            .iter()
+            .all(|frame| golden::orange_pixels(frame) > 200),
         "the game shows no fox"
     );
     ensure!(seen.frames[0] != seen.frames[1], "the fox does not move");
@@ -151,14 +157,6 @@ fn runtime_on_newest_rust() -> Result<()> {
         .current_dir(paths::root())
         .env("CARGO_TARGET_DIR", paths::output("newest")?);
     console::run(command)
-}
-
-fn timed(name: &str, check: &dyn Fn() -> Result<()>) -> Result<()> {
-    eprintln!("\n== {name}");
-    let started = Instant::now();
-    check().with_context(|| format!("{name} failed"))?;
-    eprintln!("== {name}: passed in {} s", started.elapsed().as_secs());
-    Ok(())
 }
 
 fn cargo(arguments: &[&str]) -> Result<()> {
