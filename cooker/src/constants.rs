@@ -1,4 +1,4 @@
-//! Rust source that names a blob's or a campaign's models, clips, bones, attachments and events.
+//! Writes the Rust source of `--rust`: a constant for each model, clip, bone, attachment and event.
 
 use std::collections::{BTreeMap, HashSet};
 use std::fmt::Write;

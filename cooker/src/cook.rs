@@ -1,4 +1,4 @@
-//! From a model file to a blob.
+//! Cooks one model from end to end: imports, fits and encodes it.
 
 use std::mem::take;
 use std::path::{Path, PathBuf};
@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use serde::Deserialize;
 
 use crate::CookError;
-use crate::fit::{self, FitError, FitOptions, Progress, Subject, Warnings, Watcher};
+use crate::fit::{self, FitError, FitOptions, PreparedScene, Progress, Warnings, Watcher};
 use crate::import::{self, ImportOptions};
 use crate::report::Report;
 
@@ -38,7 +38,9 @@ pub struct CookOutput {
     pub files_read: Vec<PathBuf>,
 }
 
-/// Cooks the model at `path`, whose format is told by its content. Nothing is written.
+/// Converts a model file into the bytes of an HMD8 file, within the budgets of `options`.
+///
+/// The format is recognised by the file's content. Nothing is written.
 ///
 /// The same files and options always give the same bytes.
 ///
@@ -53,6 +55,7 @@ pub struct CookOutput {
 ///
 /// # Errors
 /// If the model cannot be read, or cannot be made to meet the budgets.
+#[doc(alias("convert", "compile", "export"))]
 pub fn cook(path: impl AsRef<Path>, options: &CookOptions) -> Result<CookOutput, CookError> {
     cook_with_progress(path, options, |_| {})
 }
@@ -68,14 +71,15 @@ pub fn cook_with_progress(
 ) -> Result<CookOutput, CookError> {
     let path = path.as_ref();
     watch(Progress::begin("reading"));
-    Prepared::read(path, options)?
+    LoadedModel::read(path, options)?
         .cook(&options.fit, &watch)
         .map_err(CookError::fit(path))
 }
 
-/// Cooks a model as several blobs that share an origin and a unit, so that none needs simplifying
-/// to meet the vertex and triangle budgets. Each has the other budgets to itself, and every clip;
-/// the first has the hitboxes and attachments.
+/// Cuts a model into several HMD8 files that each meet the vertex and triangle budgets unsimplified.
+///
+/// They share an origin and a unit. Each has the other budgets to itself, and every clip. The first
+/// has the hitboxes and attachments.
 ///
 /// # Errors
 /// As [`cook`].
@@ -86,27 +90,27 @@ pub fn cook_split(
 ) -> Result<Vec<CookOutput>, CookError> {
     let path = path.as_ref();
     watch(Progress::begin("reading"));
-    Prepared::read(path, options)?
+    LoadedModel::read(path, options)?
         .cook_pieces(&options.fit, &watch)
         .map_err(CookError::fit(path))
 }
 
 /// A model that has been read, and can be fitted any number of times.
-pub(crate) struct Prepared {
-    pub subject: Subject,
+pub(crate) struct LoadedModel {
+    pub prepared: PreparedScene,
     pub warnings: Warnings,
     pub files_read: Vec<PathBuf>,
 }
 
-impl Prepared {
+impl LoadedModel {
     pub fn read(path: &Path, options: &CookOptions) -> Result<Self, CookError> {
         options.fit.check().map_err(CookError::fit(path))?;
         let imported = import::import(path, &options.import).map_err(CookError::import)?;
         let mut warnings = Warnings(imported.warnings);
-        let subject = Subject::new(imported.scene, &options.fit, &mut warnings)
+        let prepared = PreparedScene::new(imported.scene, &options.fit, &mut warnings)
             .map_err(CookError::fit(path))?;
         Ok(Self {
-            subject,
+            prepared,
             warnings,
             files_read: imported.files_read,
         })
@@ -117,17 +121,20 @@ impl Prepared {
         options: &FitOptions,
         watch: Watcher,
     ) -> Result<Vec<CookOutput>, FitError> {
-        let pieces = self.subject.split(options)?;
-        self.subject.lods.clear();
+        let pieces = self.prepared.split(options)?;
+        self.prepared.lods.clear();
         let mut cook_piece = |index: usize, finest_unit: i8| {
-            let scene = &mut self.subject.scene;
+            let scene = &mut self.prepared.scene;
             let extras =
                 (index > 0).then(|| (take(&mut scene.hitboxes), take(&mut scene.attachments)));
-            self.subject.surface.clone_from(&pieces[index]);
-            self.subject.finest_unit = finest_unit;
+            self.prepared.surface.clone_from(&pieces[index]);
+            self.prepared.finest_unit = finest_unit;
             let cooked = self.cook(options, watch);
             if let Some(extras) = extras {
-                (self.subject.scene.hitboxes, self.subject.scene.attachments) = extras;
+                (
+                    self.prepared.scene.hitboxes,
+                    self.prepared.scene.attachments,
+                ) = extras;
             }
             cooked
         };
@@ -149,9 +156,9 @@ impl Prepared {
 
     pub fn cook(&self, options: &FitOptions, watch: Watcher) -> Result<CookOutput, FitError> {
         let mut warnings = self.warnings.clone();
-        let fit = fit::fit(&self.subject, options, watch, &mut warnings)?;
+        let fit = fit::fit(&self.prepared, options, watch, &mut warnings)?;
         watch(Progress::begin("measuring"));
-        let report = Report::new(&self.subject, &fit, warnings)?;
+        let report = Report::new(&self.prepared, &fit, warnings)?;
         Ok(CookOutput {
             bytes: fit.encoded.bytes,
             report,

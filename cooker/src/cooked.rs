@@ -7,6 +7,14 @@ use glam::{Affine3A, Vec3};
 /// Twelve numbers of a bone's transform: a Q12 matrix and a translation in stored units.
 pub use hmd8::BoneTransform;
 
+/// The values of [`Cooked::unit_shift`] that the original header can state.
+pub const HEADER_UNIT_SHIFTS: std::ops::RangeInclusive<i8> = 0..=4;
+
+/// The nearest of [`HEADER_UNIT_SHIFTS`].
+pub fn header_unit_shift(unit_shift: i8) -> i8 {
+    unit_shift.clamp(*HEADER_UNIT_SHIFTS.start(), *HEADER_UNIT_SHIFTS.end())
+}
+
 #[derive(Clone, Debug)]
 pub struct Cooked {
     /// A world unit (one inch) is `2^unit_shift` stored units. A plain file needs 0 to 4.
@@ -16,6 +24,7 @@ pub struct Cooked {
     pub vertices: Vec<Vertex>,
     /// A two-sided surface has a face for each side.
     pub faces: Vec<Face>,
+    pub shading: Shading,
     pub sheet: Sheet,
     pub bodies: Bodies,
     /// At least one. They hold tracks if `skeleton` is set, and palettes if not.
@@ -52,14 +61,36 @@ pub struct Face {
     /// Ordered so that `(b - a) x (c - a)` points into the model.
     pub corners: [u16; 3],
     /// Indexes a row of [`Sheet::skins`].
-    pub slot: u16,
+    pub material_index: u16,
     /// Texels from the texture's top left.
     pub uv: [[u8; 2]; 3],
     /// Outward unit shading normals, each in the frame of its corner's bone.
     pub normals: [Vec3; 3],
 }
 
-/// A model's textures and palettes, packed into one rectangle of VRAM.
+/// The faces as this runtime draws them: paired into quads, with normals that turn with the bones.
+#[derive(Clone, Debug, Default)]
+pub struct Shading {
+    pub polygons: Vec<Polygon>,
+    /// For each vertex, in its bone's frame.
+    pub vertex_normals: Vec<[i8; 3]>,
+}
+
+/// A triangle, or a quad with its corners in the GPU's order.
+#[derive(Clone, Debug)]
+pub struct Polygon {
+    /// Indices of vertices.
+    pub corners: Vec<u16>,
+    pub uv: [[u8; 2]; 4],
+    pub material: u16,
+    /// The vertex in whose bone's frame `normal` is.
+    pub light_vertex: u16,
+    pub normal: [i8; 3],
+    /// A bit for each corner that takes `normal` and not its vertex's under Gouraud shading.
+    pub creases: u8,
+}
+
+/// A model's textures and CLUTs, packed into one rectangle of VRAM.
 ///
 /// Placed at the corner of a texture page, no texture leaves the page that it starts in. A plain
 /// file has no sheet: its textures are 4-bit, 8 to 64 texels a side, and their places are unused.
@@ -68,7 +99,7 @@ pub struct Sheet {
     /// In 16-bit VRAM pixels; at most 256 tall.
     pub size: [u16; 2],
     pub textures: Vec<Texture>,
-    /// `skins[skin][slot]` indexes `textures`. There is at least one.
+    /// `skins[skin][material_index]` indexes `textures`. There is at least one.
     pub skins: Vec<Vec<u16>>,
 }
 
@@ -77,14 +108,14 @@ pub struct Texture {
     pub name: String,
     /// In texels. The width fills whole VRAM pixels.
     pub size: [u16; 2],
-    /// One palette index for each texel, row by row.
+    /// One CLUT index for each texel, row by row.
     pub texels: Vec<u8>,
     /// An even number of colours: up to 16 for 4 bits a texel, or up to 256 for 8 bits.
-    pub palette: Vec<u16>,
+    pub clut: Vec<u16>,
     /// Of the texels, in VRAM pixels from the sheet's corner.
     pub place: [u16; 2],
-    /// Of the palette. Its x is a multiple of 16.
-    pub palette_place: [u16; 2],
+    /// Of the CLUT. Its x is a multiple of 16.
+    pub clut_place: [u16; 2],
     pub blend: Option<hmd8::Blend>,
     pub unlit: bool,
 }

@@ -25,6 +25,7 @@ mod preview;
 mod report;
 mod scene;
 mod stream;
+mod text;
 
 pub use cook::{CookOptions, CookOutput, cook, cook_split, cook_with_progress};
 pub use encode::{Normals, Sizes};

@@ -1,4 +1,4 @@
-//! Putting names into messages.
+//! Helpers for messages: safe printing, short lists, and "did you mean".
 
 /// Replaces the characters with which a name could drive a terminal or reorder a line.
 pub fn printable(text: &str) -> String {

@@ -1,15 +1,16 @@
-//! What a cook reached.
+//! The report of `hmd8 cook`.
 
 use std::fmt;
 
 use hmd8::Model;
 use serde::Serialize;
 
+use crate::cooked::header_unit_shift;
 use crate::encode::{EncodeError, Sizes};
-use crate::fit::{self, AnimKind, Fit, FitError, Subject, SurfaceError, Warnings};
+use crate::fit::{self, AnimKind, Fit, FitError, PreparedScene, SurfaceError, Warnings};
 use crate::message::printable;
 
-/// What a cooked model holds, what it costs and what was lost.
+/// The counts, byte sizes, errors and warnings of a cooked model.
 ///
 /// It serialises as `hmd8 cook --report` writes it, and displays as the table that `cook` prints.
 /// Errors are in percent of the model's size.
@@ -38,9 +39,12 @@ pub struct Report {
     pub size: f32,
     /// An inch is 2 to this power stored units.
     pub unit_shift: i8,
+    /// How many times too large the model is by the unit in its HMD8 header, which can state only 1 to
+    /// 1/16 inch. It is 1 if the header is true. Only the original reader goes by the header.
+    pub header_scale: f32,
     /// Source coordinates to stored units, as three rows of four.
     pub source_to_model: [f32; 12],
-    /// What there was to begin with.
+    /// The source's counts, before any simplifying.
     pub source: SourceCounts,
     /// What was lost or changed, one line each, safe to print.
     pub warnings: Vec<String>,
@@ -78,10 +82,14 @@ pub struct SourceCounts {
 }
 
 impl Report {
-    pub(crate) fn new(subject: &Subject, fit: &Fit, warnings: Warnings) -> Result<Self, FitError> {
+    pub(crate) fn new(
+        prepared: &PreparedScene,
+        fit: &Fit,
+        warnings: Warnings,
+    ) -> Result<Self, FitError> {
         let model = Model::from_bytes_with_vertex_cap(&fit.encoded.bytes, usize::MAX)
             .map_err(EncodeError::from)?;
-        let clips: Vec<_> = (fit.clips.iter().zip(&subject.scene.clips))
+        let clips: Vec<_> = (fit.clips.iter().zip(&prepared.scene.clips))
             .map(|(fitted, source)| ClipReport {
                 name: source.name.clone(),
                 looping: source.looping,
@@ -91,10 +99,11 @@ impl Report {
                 error: fitted.error,
             })
             .collect();
-        let rows = glam::Mat4::from(subject.source_to_model(fit.body.units_per_inch))
+        let rows = glam::Mat4::from(prepared.source_to_model(fit.mesh.units_per_inch))
             .transpose()
             .to_cols_array();
-        let source = fit::source_counts(subject);
+        let source = fit::source_counts(prepared);
+        let unit_shift = model.unit_shift() as i8;
         Ok(Self {
             vertices: model.vertex_count(),
             triangles: model.triangle_count(),
@@ -104,15 +113,16 @@ impl Report {
             anim_error: clips.iter().map(|clip| clip.error).fold(0.0, f32::max),
             clips,
             bytes: fit.encoded.sizes,
-            error: fit::surface_error(subject, &model),
-            size: subject.size,
-            unit_shift: model.unit_shift() as i8,
+            error: fit::surface_error(prepared, &model),
+            size: prepared.size,
+            unit_shift,
+            header_scale: f32::from(unit_shift - header_unit_shift(unit_shift)).exp2(),
             // Adding zero keeps negative zeros out of the JSON.
             source_to_model: std::array::from_fn(|at| rows[at] + 0.0),
             source: SourceCounts {
                 vertices: source.vertices,
                 triangles: source.triangles,
-                bones: subject.scene.bones.len(),
+                bones: prepared.scene.bones.len(),
             },
             warnings: warnings.0.iter().map(|line| printable(line)).collect(),
         })

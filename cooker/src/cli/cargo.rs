@@ -1,4 +1,4 @@
-//! What a `build.rs` needs of a command.
+//! Prints what Cargo needs from a `build.rs`: the files to watch, and warnings.
 
 use std::path::{Path, PathBuf};
 

@@ -12,14 +12,14 @@ pub struct Args {
     #[arg(value_name = "GAME.exe")]
     exe: PathBuf,
 
-    /// First mend in place what the compiler leaves unsafe around multiplications
-    #[arg(long)]
-    mend: bool,
+    /// First patch the file in place, so that no multiplication follows `mflo` or `mfhi` too closely
+    #[arg(long, visible_alias = "mend")]
+    patch: bool,
 }
 
-pub fn run(Args { exe, mend }: &Args) -> Result<(), Failure> {
+pub fn run(Args { exe, patch }: &Args) -> Result<(), Failure> {
     let mut bytes = read(exe)?;
-    if *mend {
+    if *patch {
         let before = bytes.clone();
         hazards::mend(&mut bytes).map_err(|error| Failure::at(exe, error))?;
         if bytes != before {

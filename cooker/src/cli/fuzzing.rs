@@ -1,4 +1,4 @@
-//! The commands that read a blob or a pack, without their files and terminal.
+//! Runs every command that reads a blob or a pack on bytes in memory, for the fuzzer.
 
 use clap::Parser;
 

@@ -1,4 +1,4 @@
-//! Holds Ctrl-C back while there are temporary files to clear away.
+//! Delays Ctrl-C until temporary files have been removed.
 
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::SeqCst};
 use std::sync::{Arc, LazyLock};

@@ -52,7 +52,7 @@ enum Command {
     Cook(Box<cook::Args>),
     /// Cook a game's models into a pack for each level, so that all fit one pool
     Pool(pool::Args),
-    /// Explain a blob, a pack, or a model that could be cooked
+    /// List what a blob, a pack or a source model holds
     Inspect(Box<inspect::Args>),
     /// Draw a blob as the console would: a contact sheet or an animated GIF
     Preview(Box<preview::Args>),

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use super::progress::Bar;
 use super::{Failure, is_blob, load, named_after, output, read, tell, warn};
-use crate::cook::Prepared;
+use crate::cook::LoadedModel;
 use crate::message::printable;
 use crate::preview::{Preview, PreviewOptions};
 use crate::{CookOptions, cook_with_progress};
@@ -77,12 +77,12 @@ pub fn run(args: &Args) -> Result<(), Failure> {
     let source = args
         .compare
         .as_ref()
-        .map(|path| Prepared::read(path, &args.cook))
+        .map(|path| LoadedModel::read(path, &args.cook))
         .transpose()?;
     inputs.extend(source.iter().flat_map(|source| source.files_read.clone()));
 
-    let subject = source.as_ref().map(|source| &source.subject);
-    let picture = Preview::new(&model, subject, &args.preview)
+    let prepared = source.as_ref().map(|source| &source.prepared);
+    let picture = Preview::new(&model, prepared, &args.preview)
         .and_then(|preview| {
             if is("gif") {
                 preview.animation()

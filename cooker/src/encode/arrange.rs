@@ -1,20 +1,20 @@
-//! From a cooked model to the records of the original format.
+//! Builds the records of the original format from a cooked model.
 
 use glam::{Affine3A, Vec3};
 use hmd8::format::{ClipRecord, flag};
 use hmd8::{BoneId, BoneRange, BoneTransform, StudioHitbox, Triangle};
 
-use super::body::Body;
-use super::{EncodeError, EncodeOptions, Normals, at_most, narrow};
-use crate::cooked::{Clip, Cooked, Face, Keys, PaletteFrame};
+use super::base::BaseSections;
+use super::{EncodeError, EncodeOptions, Normals, narrow};
+use crate::cooked::{self, Clip, Cooked, Face, Keys, PaletteFrame};
 use crate::stream::Range;
 
-pub fn body<'a>(
+pub fn base<'a>(
     cooked: &'a Cooked,
     ranges: &[Range],
     options: &EncodeOptions,
-) -> Result<Body<'a>, EncodeError> {
-    if options.plain && !(0..=4).contains(&cooked.unit_shift) {
+) -> Result<BaseSections<'a>, EncodeError> {
+    if options.plain && !cooked::HEADER_UNIT_SHIFTS.contains(&cooked.unit_shift) {
         let unit = format!("a stored unit of 2^{} inches", -cooked.unit_shift);
         return Err(EncodeError::NotPlain(unit));
     }
@@ -62,13 +62,13 @@ pub fn body<'a>(
         bbmin: hitbox.min,
         bbmax: hitbox.max,
     });
-    Ok(Body {
+    Ok(BaseSections {
         flags: flags
             .iter()
             .filter(|(_, set)| *set)
             .map(|(flag, _)| flag)
             .sum(),
-        local_to_world_q12: 4096 >> cooked.unit_shift.clamp(0, 4),
+        local_to_world_q12: 4096 >> cooked::header_unit_shift(cooked.unit_shift),
         texture_count: match options.plain {
             true => narrow(cooked.sheet.textures.len(), "textures")?,
             false => 0,
@@ -117,6 +117,16 @@ pub(super) fn is_even(clip: &Clip) -> bool {
     times.all(|(index, time)| time * intervals == index * whole)
 }
 
+fn frames_at_most(limit: usize, count: usize, place: &'static str) -> Result<usize, EncodeError> {
+    (count <= limit)
+        .then_some(count)
+        .ok_or(EncodeError::TooManyFrames {
+            place,
+            count,
+            limit,
+        })
+}
+
 fn clip_table(
     cooked: &Cooked,
     plain: bool,
@@ -134,14 +144,10 @@ fn clip_table(
                     frames.extend_from_slice(keys);
                     frames.len() - keys.len()
                 });
-                (first, at_most(255, keys.len(), "frames in one clip")?)
+                (first, frames_at_most(255, keys.len(), "in one clip")?)
             }
         };
-        at_most(
-            ClipRecord::MAX_FIRST,
-            first,
-            "palette frames before its last clip",
-        )?;
+        frames_at_most(ClipRecord::MAX_FIRST, first, "before its last clip")?;
         // Less a little, so that float error cannot make a whole number of tenths one more.
         let tenths = (clip.seconds * 10.0 - 1e-3).ceil().max(1.0) as u16;
         if plain && tenths > ClipRecord::MAX_TENTHS {
@@ -189,10 +195,10 @@ fn triangles(cooked: &Cooked, stored: &[u16], normals: Normals, plain: bool) -> 
             .sheet
             .skins
             .first()
-            .and_then(|skin| skin.get(face.slot as usize))
+            .and_then(|skin| skin.get(face.material_index as usize))
         {
             Some(&texture) if plain => texture,
-            _ => face.slot,
+            _ => face.material_index,
         },
         uv: face.uv,
         normal: normal(cooked, face, normals),

@@ -1,4 +1,4 @@
-//! Bounds that hold for every frame, measured through the runtime's decoder.
+//! Measures a bounding sphere that holds every frame, as the runtime decodes them.
 
 use glam::{IVec3, Mat3, Vec3};
 use hmd8::hma1::Affine;

@@ -54,7 +54,7 @@ pub fn all(cooked: &Cooked, stream: &Stream, bounds: &Bounds) -> Result<Vec<Chun
             to_bone: attachment.to_bone,
             bone: attachment.bone,
         });
-    let normal = |&vertex: &u16| pack_normal(stream.vertex_normals[vertex as usize]);
+    let normal = |&vertex: &u16| pack_normal(cooked.shading.vertex_normals[vertex as usize]);
 
     Ok(vec![
         (tag::INFO, array([info])),

@@ -1,7 +1,7 @@
 //! Lays a cooked model out as an HMD8 file.
 
 mod arrange;
-mod body;
+mod base;
 mod bounds;
 mod chunks;
 mod clips;
@@ -59,6 +59,13 @@ pub enum EncodeError {
         count: usize,
         limit: usize,
     },
+    /// Unlike other counts, this one falls when clips are fitted to a larger error.
+    #[error("the model has {count} palette frames {place}, and the format holds at most {limit}")]
+    TooManyFrames {
+        place: &'static str,
+        count: usize,
+        limit: usize,
+    },
     #[error("packed normals cannot be combined with body variants; use --normals i8")]
     PackedNormalsWithBodies,
     #[error("a plain file cannot hold {0}")]
@@ -79,7 +86,7 @@ pub fn encode(cooked: &Cooked, options: &EncodeOptions) -> Result<Encoded, Encod
 }
 
 fn plain(cooked: &Cooked, options: &EncodeOptions) -> Result<Vec<u8>, EncodeError> {
-    let body = arrange::body(cooked, &stream::ranges(cooked), options)?.write()?;
+    let body = arrange::base(cooked, &stream::ranges(cooked), options)?.write()?;
     let textures = textures::plain(&cooked.sheet.textures)?;
     if !options.wrap {
         return Ok([body, textures].concat());
@@ -95,7 +102,7 @@ fn plain(cooked: &Cooked, options: &EncodeOptions) -> Result<Vec<u8>, EncodeErro
 
 fn extended(cooked: &Cooked, options: &EncodeOptions) -> Result<Vec<u8>, EncodeError> {
     let stream = stream::build(cooked);
-    let mut file = arrange::body(cooked, &stream.ranges, options)?.write()?;
+    let mut file = arrange::base(cooked, &stream.ranges, options)?.write()?;
     let model = hmd8::Model::from_bytes_with_vertex_cap(&file, usize::MAX)?;
     let bounds = bounds::measure(cooked, &stream.ranges, &model);
     file.pad(4);

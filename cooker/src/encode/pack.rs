@@ -1,4 +1,4 @@
-//! Lays a level out as a pack, and says what that costs in a pool.
+//! Writes a level's pack, and counts the bytes that it takes in a pool.
 
 use hmd8::format::chunks::TextureRecord;
 use hmd8::format::pack::{

@@ -22,15 +22,15 @@ pub struct MeshPieces {
     /// In order of part. The first is part 0, which every body shows.
     pub sections: Vec<SectionPiece>,
     pub textures: Vec<TexturePiece>,
-    /// `skins[skin][slot]` indexes `textures`.
+    /// `skins[skin][material_index]` indexes `textures`.
     pub skins: Vec<Vec<u16>>,
 }
 
 #[derive(Clone, Debug, Deserialize, Serialize)]
 pub struct SectionPiece {
     pub part: u8,
-    /// The skin's slots that its faces use.
-    pub slots: Vec<u16>,
+    /// The skin's material indices that its faces use.
+    pub material_indices: Vec<u16>,
     pub bytes: Vec<u8>,
 }
 
@@ -81,7 +81,7 @@ pub fn mesh(cooked: &Cooked, whole: Option<&hmd8::Model>) -> Result<MeshPieces, 
         bounds::measure(cooked, &stream.ranges, whole)
     });
 
-    let mut body = arrange::body(cooked, &stream.ranges, &EncodeOptions::default())?;
+    let mut body = arrange::base(cooked, &stream.ranges, &EncodeOptions::default())?;
     body.flags &= !(flag::FRAME_TIMES | flag::MOUTH);
     body.frames = vec![arrange::first_frame(cooked)];
     body.triangles.clear();
@@ -112,23 +112,23 @@ pub fn mesh(cooked: &Cooked, whole: Option<&hmd8::Model>) -> Result<MeshPieces, 
 }
 
 fn section(section: &Section) -> SectionPiece {
-    let slots = section.records.iter().filter_map(|record| match record {
-        Record::Material(slot) => Some(*slot),
+    let material_indices = section.records.iter().filter_map(|record| match record {
+        Record::Material(material_index) => Some(*material_index),
         _ => None,
     });
-    let mut slots: Vec<u16> = slots.collect();
-    slots.sort_unstable();
-    slots.dedup();
+    let mut material_indices: Vec<u16> = material_indices.collect();
+    material_indices.sort_unstable();
+    material_indices.dedup();
     SectionPiece {
         part: section.part,
-        slots,
+        material_indices,
         bytes: chunks::section(section),
     }
 }
 
 fn texture(texture: &Texture) -> TexturePiece {
     let record = textures::record(texture);
-    let mut pixels = texture.palette.as_bytes().to_vec();
+    let mut pixels = texture.clut.as_bytes().to_vec();
     pixels.pad(4);
     pixels.extend(textures::packed_texels(texture));
     TexturePiece {

@@ -1,4 +1,4 @@
-//! Where a blob's bytes go.
+//! Lists a blob's sections, and sums their sizes.
 
 use hmd8::format::chunks::{ChunkHead, Chunks, ExtensionHead, Tag, tag};
 use hmd8::format::{Header, Layout, Tagged, WRAPPER_MAGIC};

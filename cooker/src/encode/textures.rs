@@ -7,7 +7,7 @@ use super::{EncodeError, Put, narrow};
 use crate::cooked::{Sheet, Texture};
 
 fn is_four_bit(texture: &Texture) -> bool {
-    texture.palette.len() <= 16
+    texture.clut.len() <= 16
 }
 
 pub fn record(texture: &Texture) -> TextureRecord {
@@ -15,8 +15,8 @@ pub fn record(texture: &Texture) -> TextureRecord {
     TextureRecord {
         place: texture.place,
         size: [width / if is_four_bit(texture) { 4 } else { 2 }, height],
-        palette_place: texture.palette_place,
-        colours: texture.palette.len().next_multiple_of(2) as u16,
+        palette_place: texture.clut_place,
+        colours: texture.clut.len().next_multiple_of(2) as u16,
         flags: if texture.unlit {
             TextureRecord::UNLIT
         } else {
@@ -61,7 +61,7 @@ pub fn layout(sheet: &Sheet) -> Result<Vec<u8>, EncodeError> {
 pub fn pixels(sheet: &Sheet) -> Vec<u8> {
     let mut bytes = Vec::new();
     for texture in &sheet.textures {
-        bytes.put(texture.palette.as_slice());
+        bytes.put(texture.clut.as_slice());
         bytes.pad(4);
         bytes.extend(packed_texels(texture));
         bytes.pad(4);
@@ -80,14 +80,14 @@ pub fn plain(textures: &[Texture]) -> Result<Vec<u8>, EncodeError> {
                 .iter()
                 .any(|side| ![8, 16, 32, 64].contains(side))
         {
-            let (name, colours) = (&texture.name, texture.palette.len());
+            let (name, colours) = (&texture.name, texture.clut.len());
             let what = format!("texture {name:?} of {width}x{height} and {colours} colours");
             return Err(EncodeError::NotPlain(what));
         }
         bytes.put(&PlainTextureHead {
             width: width.into(),
             height: height.into(),
-            palette: std::array::from_fn(|i| (*texture.palette.get(i).unwrap_or(&0)).into()),
+            palette: std::array::from_fn(|i| (*texture.clut.get(i).unwrap_or(&0)).into()),
         });
         bytes.extend(packed_texels(texture));
     }

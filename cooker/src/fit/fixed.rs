@@ -1,4 +1,4 @@
-//! Between floats and the format's integers.
+//! Converts between floats and the format's fixed-point numbers.
 
 use glam::{Affine3A, Mat3A, Vec3A};
 use hmd8::BoneTransform;

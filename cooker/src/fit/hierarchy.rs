@@ -1,7 +1,7 @@
-//! How track bones hang from each other.
+//! Chooses the parents of track bones.
 //!
-//! The decoder's rounding adds up along a chain, to some 0.2% of a person's size. A bone that is
-//! made a root escapes its parents' share of that, at the price of translation keys.
+//! The decoder's rounding errors add up along a chain of bones, to about 0.2% of a person's size.
+//! Storing a bone as a root avoids its parents' rounding, but it then needs translation keys.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -9,7 +9,7 @@ use glam::Vec3A;
 use hmd8::format::tracks::MAX_INTERVALS;
 use rayon::prelude::*;
 
-use super::subject::{Node, Subject};
+use super::prepared::{Node, PreparedScene};
 use crate::scene::Clip;
 
 /// The most keys that tracks put in one of the source's frames.
@@ -37,8 +37,8 @@ impl Hierarchy {
     pub const CUTS: [Self; 2] = [Self::Cut { chord: 0.0013 }, Self::Cut { chord: 0.0003 }];
 
     /// Each node's parent among the others.
-    pub fn parents(self, subject: &Subject, nodes: &BTreeSet<Node>) -> BTreeMap<Node, Node> {
-        let rig = &subject.rig;
+    pub fn parents(self, prepared: &PreparedScene, nodes: &BTreeSet<Node>) -> BTreeMap<Node, Node> {
+        let rig = &prepared.rig;
         let parent = |&node: &Node| {
             Some((
                 node,
@@ -50,28 +50,28 @@ impl Hierarchy {
             return parents;
         };
 
-        let chords: Vec<_> = subject
+        let chords: Vec<_> = prepared
             .scene
             .clips
             .par_iter()
-            .map(|clip| chords(subject, clip))
+            .map(|clip| chords(prepared, clip))
             .collect();
         parents.retain(|node, parent| {
             rig.moves_with_jaw(parent.bone)
                 || chords
                     .iter()
-                    .any(|chords| chords[node.bone] > chord * subject.size)
+                    .any(|chords| chords[node.bone] > chord * prepared.size)
         });
         parents
     }
 }
 
 /// For each bone, how far its path strays from straight lines between the closest possible keys.
-fn chords(subject: &Subject, clip: &Clip) -> Vec<f32> {
+fn chords(prepared: &PreparedScene, clip: &Clip) -> Vec<f32> {
     let (frames, most) = ((clip.frame_count - 1).max(1), usize::from(MAX_INTERVALS));
     let intervals = (frames * (most / frames).clamp(1, MOST_KEYS_PER_FRAME)).min(most);
     let origins = |halves: usize| -> Vec<Vec3A> {
-        let pose = subject
+        let pose = prepared
             .rig
             .pose(clip, halves as f32 / (2 * intervals) as f32);
         pose.iter().map(|bone| bone.translation).collect()

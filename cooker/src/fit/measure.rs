@@ -1,4 +1,4 @@
-//! How far a blob's posed surface is from its source's.
+//! Measures the distance between a blob's posed surface and its source's.
 
 use glam::{IVec3, Vec3A};
 use hmd8::{Model, Phase};
@@ -7,7 +7,7 @@ use serde::Serialize;
 
 use super::bvh::{Bvh, Corners, area_vector, mix, sample_by_area};
 use super::fixed;
-use super::subject::{Facet, Subject};
+use super::prepared::{Facet, PreparedScene};
 
 const CLIPS: usize = 6;
 const MOMENTS: usize = 12;
@@ -34,31 +34,31 @@ pub struct Moment {
 
 /// A body variant's facets that show at a moment, posed, in inches.
 pub fn posed_source(
-    subject: &Subject,
+    prepared: &PreparedScene,
     Moment { clip, phase }: Moment,
     variant: usize,
 ) -> Vec<(&Facet, Corners)> {
-    let (source, share) = (&subject.scene.clips[clip], fixed::share(phase.0));
+    let (source, share) = (&prepared.scene.clips[clip], fixed::share(phase.0));
     let (pose, weights) = (
-        subject.rig.pose(source, share),
-        subject.morph_weights(clip, share),
+        prepared.rig.pose(source, share),
+        prepared.morph_weights(clip, share),
     );
-    let posed: Vec<Vec3A> = subject
+    let posed: Vec<Vec3A> = prepared
         .surface
         .points
         .iter()
-        .map(|at| at.morphed(&weights, &pose, &subject.rig))
+        .map(|at| at.morphed(&weights, &pose, &prepared.rig))
         .collect();
-    let hidden = subject
+    let hidden = prepared
         .parts
         .hidden(clip, (share * (source.frame_count - 1) as f32) as usize);
-    let variants = &subject.parts.bodies.variants;
+    let variants = &prepared.parts.bodies.variants;
     let shown = variants[variant.min(variants.len() - 1)] & !hidden;
-    let facets = subject
+    let facets = prepared
         .surface
         .facets
         .iter()
-        .filter(|facet| subject.layers[facet.layer].is_in(shown));
+        .filter(|facet| prepared.layers[facet.layer].is_in(shown));
     facets
         .map(|facet| (facet, facet.points.map(|point| posed[point])))
         .collect()
@@ -83,8 +83,8 @@ pub fn posed_model(model: &Model, Moment { clip, phase }: Moment, variant: usize
 }
 
 /// Clips and phases, spread over the model's animation.
-pub fn moments(subject: &Subject) -> Vec<Moment> {
-    let clips = &subject.scene.clips;
+pub fn moments(prepared: &PreparedScene) -> Vec<Moment> {
+    let clips = &prepared.scene.clips;
     let mut shown: Vec<usize> = (0..clips.len())
         .filter(|&clip| clips[clip].frame_count > 1)
         .collect();
@@ -105,7 +105,10 @@ pub fn moments(subject: &Subject) -> Vec<Moment> {
 }
 
 /// `posed` gives the triangles to compare with the source's at a moment.
-pub fn error_of(subject: &Subject, posed: impl Fn(Moment) -> Vec<Corners> + Sync) -> SurfaceError {
+pub fn error_of(
+    prepared: &PreparedScene,
+    posed: impl Fn(Moment) -> Vec<Corners> + Sync,
+) -> SurfaceError {
     let one_way = |from: &[Corners], to: &[Corners]| -> Vec<f32> {
         let bvh = Bvh::new(to.iter().copied());
         let areas: Vec<f32> = from
@@ -114,16 +117,16 @@ pub fn error_of(subject: &Subject, posed: impl Fn(Moment) -> Vec<Corners> + Sync
             .collect();
         let distance = |(triangle, weights): (usize, _)| {
             let hit = bvh.nearest(mix(from[triangle], weights), f32::MAX, |_| true);
-            hit.map_or(100.0, |hit| hit.distance / subject.size * 100.0)
+            hit.map_or(100.0, |hit| hit.distance / prepared.size * 100.0)
         };
         sample_by_area(&areas, SAMPLES)
             .into_iter()
             .map(distance)
             .collect()
     };
-    let mut distances: Vec<f32> = (moments(subject).into_par_iter())
+    let mut distances: Vec<f32> = (moments(prepared).into_par_iter())
         .flat_map_iter(|moment| {
-            let source: Vec<_> = posed_source(subject, moment, 0)
+            let source: Vec<_> = posed_source(prepared, moment, 0)
                 .into_iter()
                 .map(|facet| facet.1)
                 .collect();
@@ -143,6 +146,6 @@ pub fn error_of(subject: &Subject, posed: impl Fn(Moment) -> Vec<Corners> + Sync
     }
 }
 
-pub fn surface_error(subject: &Subject, model: &Model) -> SurfaceError {
-    error_of(subject, |moment| posed_model(model, moment, 0))
+pub fn surface_error(prepared: &PreparedScene, model: &Model) -> SurfaceError {
+    error_of(prepared, |moment| posed_model(model, moment, 0))
 }

@@ -1,73 +1,53 @@
 //! Fits a scene to the console. Every lossy choice is made here.
 //!
 //! ```text
-//! Scene ─> Subject ─> Shape ─┬─ bind ────┬─> Body ─> clips ─> Cooked
-//!                            └─ texture ─┘
+//! Scene ─> PreparedScene ─> Shape ─┬─ bind ────┬─> FittedMesh ─> clips ─> Cooked
+//!                                  └─ texture ─┘
 //! ```
 //!
-//! A [`Subject`] depends on no budget. A [`Body`] is everything but the clips, and depends on the
-//! mesh's budgets. Any clip can then be fitted to a body at any error with [`anim::fit_clip`].
-//! [`budget::fit`] drives those three steps until a model meets its bytes.
+//! 1. A [`PreparedScene`] is the source, welded and in HMD8's axes. It depends on no budget.
+//! 2. A [`FittedMesh`] is that scene simplified, bound to bones and textured, within the vertex,
+//!    bone and VRAM budgets.
+//! 3. [`anim::fit_clip`] compresses any clip for that mesh, to any error.
+//!
+//! [`budget::fit`] repeats the last two steps until the model meets its byte budget.
 
 mod anim;
 mod bind;
-mod body;
 mod budget;
 mod bvh;
+mod error;
 mod fixed;
 mod hierarchy;
 mod measure;
+mod mesh;
 mod mesh_error;
 mod options;
+mod prepared;
+mod probes;
+mod shading;
 mod shape;
 mod skeleton;
-mod subject;
+mod split;
 #[cfg(test)]
 mod tests;
 mod texture;
 
 pub use anim::{ClipGoal, FittedClip, fit_clip};
-pub use body::Body;
 pub use budget::{FEWEST_VERTICES, Fit, WORST_ERROR, fit, trial_fit};
 pub use bvh::{Bvh, Corners, bounds, mix};
+pub use error::{FitError, Warnings};
 pub use hierarchy::Hierarchy;
 pub use measure::{Moment, SurfaceError, posed_model, posed_source, surface_error};
+pub use mesh::FittedMesh;
 pub use mesh_error::mesh_error;
 pub use options::{AnimKind, Axis, FitOptions, TextureBits};
+pub use prepared::{Facet, PreparedScene, chosen_bodies, select_alternatives};
+pub use shading::shading;
 pub use shape::source_counts;
-pub use subject::{Facet, Subject, chosen_bodies, select_alternatives};
-pub use texture::Paint;
+pub use texture::MaterialSampler;
 
-use crate::encode::EncodeError;
 use crate::message::{list, not_found};
-
-/// Why a model could not be fitted. Each message says what would work.
-#[derive(Debug, thiserror::Error)]
-pub enum FitError {
-    /// The options are wrong whatever the model.
-    #[error("{0}")]
-    Usage(String),
-    /// An option names something that the model does not have.
-    #[error("{0}")]
-    BadOption(String),
-    #[error("{0}")]
-    OverBudget(String),
-    /// The format cannot hold the model.
-    #[error("{0}")]
-    Unfit(String),
-    #[error(transparent)]
-    Encode(#[from] EncodeError),
-}
-
-/// What the user should know was lost or changed, one line each.
-#[derive(Clone, Debug, Default)]
-pub struct Warnings(pub Vec<String>);
-
-impl Warnings {
-    pub fn add(&mut self, line: impl Into<String>) {
-        self.0.push(line.into());
-    }
-}
 
 /// How far a long piece of work has come.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -1,4 +1,4 @@
-//! What the user can ask of the fitting.
+//! The options of fitting: budgets, animation storage, axes and texture depth.
 
 use std::num::NonZeroUsize;
 
@@ -18,19 +18,20 @@ pub(super) const DEFAULT_ANIM_ERROR: f32 = 1.0;
 const MOST_VERTICES: usize = 16_384;
 
 /// The budgets that a model must meet, and how it is to be stored.
+#[doc(alias("budgets", "simplify", "compression"))]
 ///
 /// The same names serve as command-line flags and as keys of a manifest.
 #[derive(Clone, Debug, PartialEq, clap::Args, Deserialize)]
 #[serde(default, rename_all = "kebab-case")]
 #[non_exhaustive]
 pub struct FitOptions {
-    /// The most vertices, over all bodies
+    /// The most vertices, counted over all body options
     #[arg(long, value_name = "N", help_heading = "Budgets")]
     #[arg(default_value_t = hmd8::DEFAULT_MAX_VERTICES)]
     #[serde(alias = "max_vertices")]
     pub max_vertices: usize,
 
-    /// The most triangles, over all bodies
+    /// The most triangles, counted over all body options
     #[arg(long, value_name = "N", help_heading = "Budgets")]
     #[serde(alias = "max_triangles")]
     pub max_triangles: Option<NonZeroUsize>,
@@ -45,8 +46,8 @@ pub struct FitOptions {
     #[serde(alias = "max_bytes")]
     pub max_bytes: usize,
 
-    /// The most bytes of VRAM: textures and palettes, over all skins [default: 65536, and half as
-    /// much again for each further skin up to five]
+    /// The most bytes of VRAM: textures and CLUTs, over all skins [default: 65536, plus 32768
+    /// for each further skin, up to five skins]
     #[arg(long, value_name = "N", help_heading = "Budgets")]
     #[serde(alias = "max_vram")]
     pub max_vram: Option<usize>,
@@ -72,7 +73,7 @@ pub struct FitOptions {
     )]
     pub keep_bones: Vec<String>,
 
-    /// Add no bones halfway across joints
+    /// Add no helper bones, which turn half as far as a joint so that it keeps its volume
     #[arg(long, help_heading = "Animation")]
     #[serde(alias = "no_helper_bones")]
     pub no_helper_bones: bool,
@@ -82,14 +83,15 @@ pub struct FitOptions {
     #[serde(alias = "no_hitboxes")]
     pub no_hitboxes: bool,
 
-    /// The alternatives to cook: `all`, `default`, or GROUP=OPTION by name or number, once for
-    /// each that is wanted [default: all]
+    /// The body options to cook: `all`, `default`, or a GROUP=OPTION for each that is wanted, by name
+    /// or number [default: all]
     #[arg(
         long,
         value_name = "A,B",
         value_delimiter = ',',
         help_heading = "Model"
     )]
+    #[doc(alias("body groups", "bodygroups"))]
     pub bodies: Vec<String>,
 
     /// The skins to cook, by number [default: all]
@@ -228,9 +230,11 @@ impl FitOptions {
 #[serde(rename_all = "lowercase")]
 #[non_exhaustive]
 pub enum AnimKind {
-    /// Whole matrices for the frames that matter: the faster to play, and bones can scale
+    /// A bone palette (every bone's matrix) for each key frame: faster to play, and bones can scale
+    #[doc(alias = "matrix palette")]
     Palette,
-    /// Keys for each bone at a rate of its own: several times smaller
+    /// Rotation and translation keys for each bone, at its own rate: several times smaller
+    #[doc(alias = "keyframes")]
     Tracks,
 }
 

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use glam::{Affine3A, Mat3A, Vec3A};
 
 use super::hierarchy::Hierarchy;
-use super::subject::{Node, Subject};
+use super::prepared::{Node, PreparedScene};
 use super::{AnimKind, FitError, FitOptions, Warnings, bind::BoneLimits, not_found};
 
 /// The format's limit on track bones.
@@ -43,11 +43,11 @@ fn most_joints(options: &FitOptions) -> usize {
 
 /// The bones that must be stored, and how many may be.
 pub fn limits(
-    subject: &Subject,
+    prepared: &PreparedScene,
     options: &FitOptions,
     warnings: &mut Warnings,
 ) -> Result<BoneLimits, FitError> {
-    let scene = &subject.scene;
+    let scene = &prepared.scene;
     let format = match options.anim {
         Some(AnimKind::Palette) => MOST_PALETTE_BONES,
         Some(AnimKind::Tracks) => most_joints(options) - usize::from(scene.jaw.is_some()),
@@ -98,12 +98,12 @@ pub fn limits(
 impl Skeleton {
     /// `used` are the nodes that have vertices.
     pub fn new(
-        subject: &Subject,
+        prepared: &PreparedScene,
         used: BTreeSet<Node>,
         pinned: &BTreeSet<usize>,
         (options, hierarchy): (&FitOptions, Hierarchy),
     ) -> Self {
-        let rig = &subject.rig;
+        let rig = &prepared.rig;
         let has_mouth = used.iter().any(|node| rig.moves_with_jaw(node.bone));
         let jaw = rig.jaw.filter(|_| has_mouth).map(|(jaw, _)| jaw);
         let mut stored = used;
@@ -112,11 +112,11 @@ impl Skeleton {
 
         let mut needed = stored;
         needed.extend(jaw.map(Node::bone));
-        let mut nodes = with_useful_ancestors(subject, &needed);
+        let mut nodes = with_useful_ancestors(prepared, &needed);
         if nodes.len() > most_joints(options) {
             nodes.clone_from(&needed);
         }
-        let parents = hierarchy.parents(subject, &nodes);
+        let parents = hierarchy.parents(prepared, &nodes);
         nodes.retain(|node| needed.contains(node) || parents.values().any(|parent| parent == node));
         let nodes: Vec<Node> = nodes.into_iter().collect();
 
@@ -137,33 +137,33 @@ impl Skeleton {
     }
 
     /// The nearest stored ancestor of a stored bone.
-    pub fn parent(&self, node: Node, subject: &Subject) -> Option<usize> {
-        subject
+    pub fn parent(&self, node: Node, prepared: &PreparedScene) -> Option<usize> {
+        prepared
             .rig
             .ancestors(node)
             .find_map(|above| self.bones.binary_search(&above).ok())
     }
 
     /// The stored bone that stands for a source bone, and the latter's frame within it.
-    pub fn seat(&self, bone: usize, subject: &Subject) -> (usize, Affine3A) {
+    pub fn carrier(&self, bone: usize, prepared: &PreparedScene) -> (usize, Affine3A) {
         if let Ok(own) = self.bones.binary_search(&Node::bone(bone)) {
             return (own, Affine3A::IDENTITY);
         }
-        let (rig, seat) = (
-            &subject.rig,
-            self.parent(Node::bone(bone), subject).unwrap_or(0),
+        let (rig, carrier) = (
+            &prepared.rig,
+            self.parent(Node::bone(bone), prepared).unwrap_or(0),
         );
         (
-            seat,
-            rig.place(self.bones[seat], &rig.bind).inverse() * rig.bind[bone],
+            carrier,
+            rig.place(self.bones[carrier], &rig.bind).inverse() * rig.bind[bone],
         )
     }
 }
 
 /// A bone with no vertices is worth a track if, without it, its children would need translation
 /// keys or would each repeat its turning.
-fn with_useful_ancestors(subject: &Subject, needed: &BTreeSet<Node>) -> BTreeSet<Node> {
-    let rig = &subject.rig;
+fn with_useful_ancestors(prepared: &PreparedScene, needed: &BTreeSet<Node>) -> BTreeSet<Node> {
+    let rig = &prepared.rig;
     let mut children: BTreeMap<usize, Vec<Node>> = BTreeMap::new();
     let mut nodes = needed.clone();
     let adopt =
@@ -183,14 +183,14 @@ fn with_useful_ancestors(subject: &Subject, needed: &BTreeSet<Node>) -> BTreeSet
                 * rig.place(node, pose)
         };
         let is_steady = |node: Node, same: &dyn Fn(Affine3A, Affine3A) -> bool| {
-            let first = in_parent(node, &subject.poses[0].bones);
-            subject
+            let first = in_parent(node, &prepared.poses[0].bones);
+            prepared
                 .poses
                 .iter()
                 .all(|pose| same(first, in_parent(node, &pose.bones)))
         };
         let same_place = |a: Affine3A, b: Affine3A| {
-            Vec3A::distance(a.translation, b.translation) < subject.size * 1e-3
+            Vec3A::distance(a.translation, b.translation) < prepared.size * 1e-3
         };
         let same_turn = |a: Affine3A, b: Affine3A| Mat3A::abs_diff_eq(&a.matrix3, b.matrix3, 2e-3);
         let is_useful = || match below[..] {

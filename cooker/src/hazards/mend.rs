@@ -17,20 +17,24 @@ const DETOUR_WORDS: usize = 6;
 /// Why [`mend`] changed nothing.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
+#[doc(alias = "PatchError")]
 pub enum MendError {
     /// The file is no executable.
     #[error(transparent)]
     NotAnExe(#[from] NotAnExe),
     /// The program must reserve this many bytes.
-    #[error("mending needs {0} bytes; reserve them in the program with hmd8::mend_space!({0})")]
+    #[error("patching needs {0} bytes; reserve them in the program with hmd8::mend_space!({0})")]
     NoSpace(usize),
 }
 
-/// Removes each [`HazardKind::MultiplyAfterRead`] that it can, and returns how many instructions
+/// Patches a PS-EXE in place so that no multiplication follows `mflo` or `mfhi` too closely.
+///
+/// It removes each [`HazardKind::MultiplyAfterRead`] that it can, and returns how many instructions
 /// that added. Scan again for what is left.
 ///
 /// # Errors
 /// If the program has not reserved enough space with `hmd8::mend_space!`.
+#[doc(alias = "patch")]
 pub fn mend(exe: &mut [u8]) -> Result<usize, MendError> {
     let program = trace(exe)?;
     let body = &mut exe[HEADER_LEN..][..4 * program.instructions.len()];

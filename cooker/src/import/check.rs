@@ -1,11 +1,11 @@
-//! The last gate: no number that would upset a later stage leaves the importers.
+//! Validates an imported scene, so that no infinite or huge number reaches the fitting.
 
 use std::path::Path;
 
 use glam::{Affine3A, Vec2, Vec3, Vec4};
 
+use super::context::Context;
 use super::error::{ImportError, ImportErrorKind, Result};
-use super::intake::Intake;
 use super::limits::{self, MAGNITUDE};
 use crate::scene::{Clip, Scene, Transform, model_space};
 
@@ -13,7 +13,7 @@ use crate::scene::{Clip, Scene, Transform, model_space};
 const UV_MAGNITUDE: f32 = 65_536.0;
 
 /// Mends what is harmless, and refuses a scene whose shape or motion is not made of numbers.
-pub fn scene(scene: &mut Scene, intake: &mut Intake, path: &Path) -> Result<()> {
+pub fn scene(scene: &mut Scene, context: &mut Context, path: &Path) -> Result<()> {
     if scene.meshes.iter().all(|mesh| mesh.lod > 0) {
         return Err(ImportError::new(
             ImportErrorKind::Empty,
@@ -41,7 +41,7 @@ pub fn scene(scene: &mut Scene, intake: &mut Intake, path: &Path) -> Result<()> 
         vertex.colour = sound_colour(vertex.colour);
     }
     if bad_uvs > 0 {
-        intake.warn(format!(
+        context.warn(format!(
             "{bad_uvs} vertices have unusable texture coordinates, which were set to 0"
         ));
     }

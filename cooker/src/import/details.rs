@@ -1,4 +1,4 @@
-//! What a file says about itself, beyond the scene.
+//! A source file's format, version and list of clips, for `hmd8 inspect` and for choosing clips.
 
 use std::fmt;
 

@@ -8,7 +8,8 @@ use std::path::PathBuf;
 use binrw::{BinRead, Endian};
 
 use super::error::{ImportError, ImportErrorKind, Result};
-use super::{limits, text};
+use super::limits;
+use crate::text;
 
 /// A little-endian structure of fixed size.
 pub trait Record: for<'a> BinRead<Args<'a> = ()> {
@@ -200,7 +201,7 @@ impl Input {
         if by == 0 {
             return Ok(String::new());
         }
-        self.raw_string(offset(base, by)).map(text::decode)
+        self.raw_string(offset(base, by)).map(text::stored_name)
     }
 
     /// Checks an index that the record at `at` holds into a list of `len` items.

@@ -1,4 +1,4 @@
-//! Turns animation that is keyed at any times into even frames.
+//! Resamples animation whose keys lie at any times into evenly spaced frames.
 
 use std::collections::BTreeSet;
 use std::path::Path;

@@ -1,6 +1,6 @@
 //! Bounds that keep a hostile file from taking all the time or memory there is.
 //!
-//! Each lies well above any real model. `docs/importers.md` lists them.
+//! Each lies well above any real model. `docs/bad-input.md` lists them.
 
 use std::path::Path;
 

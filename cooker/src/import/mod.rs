@@ -1,13 +1,13 @@
 //! Reads model files into a [`Scene`]. Nothing here knows of the PlayStation.
 
 mod check;
+mod context;
 mod details;
 mod error;
 mod files;
 mod gltf;
 mod goldsrc;
 mod input;
-mod intake;
 mod jaw;
 mod keyed;
 mod limits;
@@ -18,7 +18,7 @@ mod source;
 mod studio;
 #[cfg(test)]
 pub(crate) mod tests;
-mod text;
+
 mod texture;
 mod tidy;
 
@@ -31,9 +31,9 @@ pub use options::{BlendValue, ImportOptions, Part};
 pub use select::matching as matching_clips;
 
 use crate::scene::Scene;
+use context::Context;
 use error::Result;
 use input::Input;
-use intake::Intake;
 
 /// A model, and what was learnt in reading it.
 #[derive(Clone, Debug)]
@@ -50,10 +50,10 @@ pub struct Imported {
 ///
 /// The path may lead into a VPK archive, or be one that a game folder holds.
 pub fn import(path: &Path, options: &ImportOptions) -> Result<Imported> {
-    let mut intake = Intake::new(path, options);
+    let mut context = Context::new(path, options);
     let (scene, details) =
-        read(path, &mut intake).map_err(|error| error.noting(intake.files.complaint()))?;
-    let (warnings, files_read) = intake.finish();
+        read(path, &mut context).map_err(|error| error.noting(context.files.complaint()))?;
+    let (warnings, files_read) = context.finish();
     Ok(Imported {
         scene,
         warnings,
@@ -62,24 +62,24 @@ pub fn import(path: &Path, options: &ImportOptions) -> Result<Imported> {
     })
 }
 
-fn read(path: &Path, intake: &mut Intake) -> Result<(Scene, Details)> {
-    let options = intake.options;
-    let input = open(path, intake)?;
+fn read(path: &Path, context: &mut Context) -> Result<(Scene, Details)> {
+    let options = context.options;
+    let input = open(path, context)?;
     let format = Format::detect(&input.bytes).ok_or_else(|| unknown_format(&input))?;
     for option in options.unused_by(format) {
-        intake.warn(format!("{option} does nothing for a {format} file"));
+        context.warn(format!("{option} does nothing for a {format} file"));
     }
     let (mut scene, details) = match format {
-        Format::Source => source::import(input, intake)?,
-        Format::GoldSrc => goldsrc::import(&input, intake)?,
-        Format::Scn => scn::import(&input, intake)?,
-        Format::Gltf => gltf::import(input, intake)?,
+        Format::Source => source::import(input, context)?,
+        Format::GoldSrc => goldsrc::import(&input, context)?,
+        Format::Scn => scn::import(&input, context)?,
+        Format::Gltf => gltf::import(input, context)?,
     };
     for material in &mut scene.materials {
         material.two_sided &= !options.one_sided;
     }
     scene.jaw = jaw::choose(&scene, options, path)?;
-    check::scene(&mut scene, intake, path)?;
+    check::scene(&mut scene, context, path)?;
     for (patterns, looping) in [(&options.looping, true), (&options.once, false)] {
         for index in select::matching(&details.clips, patterns, path)? {
             let named = scene
@@ -92,14 +92,14 @@ fn read(path: &Path, intake: &mut Intake) -> Result<(Scene, Details)> {
     Ok((scene, details))
 }
 
-fn open(path: &Path, intake: &mut Intake) -> Result<Input> {
-    let games = &intake.options.game_dirs;
+fn open(path: &Path, context: &mut Context) -> Result<Input> {
+    let games = &context.options.game_dirs;
     for game in games {
-        intake.files.check_game(game)?;
+        context.files.check_game(game)?;
     }
     let in_game = (path.is_relative() && !path.exists())
-        .then(|| intake.files.find_in_games(games, &path.to_string_lossy()));
-    intake.load(in_game.flatten().as_deref().unwrap_or(path))
+        .then(|| context.files.find_in_games(games, &path.to_string_lossy()));
+    context.load(in_game.flatten().as_deref().unwrap_or(path))
 }
 
 fn unknown_format(input: &Input) -> ImportError {

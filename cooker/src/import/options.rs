@@ -1,4 +1,4 @@
-//! What the user can ask of an importer.
+//! The options of importing: which clips and meshes to take, and where to look for files.
 
 use std::path::{Path, PathBuf};
 use std::str::FromStr;
@@ -29,7 +29,7 @@ pub struct ImportOptions {
     #[arg(long, value_name = "A,B", value_delimiter = ',')]
     pub clips: Vec<String>,
 
-    /// Keep no clip: the model stands as its idle starts
+    /// Keep no clip: the model stands in the first frame of its idle
     #[arg(long, conflicts_with = "clips")]
     #[serde(alias = "no_clips")]
     pub no_clips: bool,

@@ -1,12 +1,12 @@
-//! What Source models kept from GoldSrc ones: their space, angles and run-length tracks.
+//! What GoldSrc and Source models have in common: axes, Euler angles and run-length tracks.
 
 use glam::{Quat, Vec3};
 
 use super::error::Result;
 use super::files::base_name;
 use super::input::Input;
-use super::text;
 use crate::scene::{Handedness, Space};
+use crate::text;
 
 /// A unit is an inch, which makes a person 72 units tall.
 pub const SPACE: Space = Space {
@@ -33,7 +33,7 @@ pub fn seconds(frames: usize, fps: f32) -> f32 {
 
 /// The name of a body group's option, from that of the file it was compiled from.
 pub fn option_name(stored: &[u8]) -> String {
-    let stored = text::decode(stored);
+    let stored = text::stored_name(stored);
     let file = base_name(&stored);
     let name = file.rsplit_once('.').map_or(file, |(stem, _)| stem);
     if name.is_empty() { "blank" } else { name }.to_owned()

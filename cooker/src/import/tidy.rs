@@ -1,4 +1,4 @@
-//! Brings a mesh as a file gives it up to the promises that [`Mesh`] makes.
+//! Cleans up imported meshes: normalises weights, drops what is unused and makes missing normals.
 
 use std::collections::HashMap;
 
@@ -86,7 +86,7 @@ pub fn mesh(mesh: &mut Mesh) -> bool {
         influence.joint = joints[usize::from(influence.joint)].unwrap_or_default() as u16;
     }
 
-    mend_normals(mesh);
+    repair_normals(mesh);
     !mesh.triangles.is_empty()
 }
 
@@ -112,7 +112,7 @@ fn unit_or_zero(vector: Vec3) -> Vec3 {
 }
 
 /// Gives each vertex that has no normal one that is smooth across all but sharp edges.
-fn mend_normals(mesh: &mut Mesh) {
+fn repair_normals(mesh: &mut Mesh) {
     const SHARP_COSINE: f32 = 0.4;
     /// No real point has more copies, and this bounds the work.
     const MOST_COPIES: usize = 32;

@@ -1,4 +1,4 @@
-//! Results kept between runs, under a hash of all that they depend on.
+//! Keeps fitted models on disk between runs, each under a hash of everything that it depends on.
 
 use std::fs;
 use std::io::{self, Write};
@@ -82,7 +82,7 @@ impl Cache {
         let path = self.path(key)?;
         let bytes = fs::read(&path).ok()?;
         let (payload, hash) = bytes.split_last_chunk()?;
-        if XxHash3_128::oneshot(payload) != u128::from_le_bytes(*hash) {
+        if checksum(key, payload) != *hash {
             return None;
         }
         // Marks it as used. A cache that is read-only still serves.
@@ -96,7 +96,7 @@ impl Cache {
             return;
         };
         let mut bytes = postcard::to_stdvec(value).expect("results are plain data");
-        bytes.extend(XxHash3_128::oneshot(&bytes).to_le_bytes());
+        bytes.extend(checksum(key, &bytes));
         // Written in place: the hash catches an entry that was cut short.
         if let Err(error) = make_folder(folder).and_then(|()| fs::write(path, bytes)) {
             let line = format!("{}: cannot keep a cache here: {error}", folder.display());
@@ -123,6 +123,11 @@ impl Cache {
         }
         self.failure.into_inner()
     }
+}
+
+/// Covers the key too, so that an entry which was copied or renamed to another key is refused.
+fn checksum(key: Fingerprint, payload: &[u8]) -> [u8; 16] {
+    key.with(&XxHash3_128::oneshot(payload)).0.to_le_bytes()
 }
 
 fn make_folder(folder: &Path) -> io::Result<()> {

@@ -1,49 +1,64 @@
-//! A campaign whose models are all cooked: its packs, and the audit of them.
+//! Encodes every model at its planned quality, writes each level's pack, and reports their sizes.
 
 use std::collections::HashSet;
 
 use image::RgbImage;
 
-use super::actor::Finished;
-use super::cast::{Cast, Role};
+use super::level_model::LevelModel;
 use super::manifest::Manifest;
-use super::plan::{CLIP_ERROR_FOR_ONE_PERCENT, Plan, each_actor};
+use super::model::EncodedModel;
+use super::model_set::ModelSet;
+use super::plan::{CLIP_ERROR_FOR_ONE_PERCENT, Plan, each_model};
 use super::report::{LevelReport, ModelReport, PoolReport, PooledClipReport, TransitionReport};
-use super::{Pack, vram};
+use super::vram;
 use crate::encode::pack::{self, PackedModel};
 use crate::fit::{FitError, Watcher};
 use crate::message::{list, printable};
 use crate::{CookError, SurfaceError};
 
 /// A model whose surface is more than this many percent out no longer looks like its source.
-const UGLY: f32 = 5.0;
+const VISIBLY_WRONG: f32 = 5.0;
 
+/// One level's models in a file that the runtime's `Pool` loads.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+#[doc(alias = "level archive")]
+pub struct Pack {
+    /// The level's name, which is safe to use as a file name.
+    pub level: String,
+    /// The contents of the `.pack` file.
+    pub bytes: Vec<u8>,
+    /// A PNG file of the level's VRAM, if that was asked for.
+    pub vram_picture: Option<Vec<u8>>,
+}
+
+/// A whole game's models, cooked.
 pub struct Campaign<'a> {
     manifest: &'a Manifest,
-    pub cast: Cast<'a>,
+    pub model_set: ModelSet<'a>,
     plan: Plan,
-    /// For each actor.
-    finished: Vec<Finished>,
+    /// For each model.
+    finished: Vec<EncodedModel>,
 }
 
 impl<'a> Campaign<'a> {
     pub fn finish(
         manifest: &'a Manifest,
-        mut cast: Cast<'a>,
+        mut model_set: ModelSet<'a>,
         plan: Plan,
         watch: Watcher,
     ) -> Result<Self, CookError> {
-        let jobs = cast
-            .actors
+        let jobs = model_set
+            .models
             .iter_mut()
-            .zip(plan.surveys.iter().zip(&plan.qualities));
-        let finished = each_actor(
+            .zip(plan.best_fits.iter().zip(&plan.qualities));
+        let finished = each_model(
             jobs.collect(),
             (watch, "finishing models"),
-            |actor, (survey, quality)| {
-                let finished = actor.finish(survey, quality.mesh, &quality.clips)?;
+            |model, (best_fit, quality)| {
+                let finished = model.finish(best_fit, quality.mesh, &quality.clips)?;
                 let worst = finished.clip_errors.iter().copied().fold(0.0, f32::max);
-                match actor
+                match model
                     .spec()
                     .options
                     .fit
@@ -59,22 +74,25 @@ impl<'a> Campaign<'a> {
         )?;
         Ok(Self {
             manifest,
-            cast,
+            model_set,
             plan,
             finished,
         })
     }
 
     fn contents(&self, level: usize) -> Vec<PackedModel<'_>> {
-        self.cast.roles[level]
+        self.model_set.level_models[level]
             .iter()
-            .map(|role| self.packed(level, role))
+            .map(|level_model| self.packed(level, level_model))
             .collect()
     }
 
-    fn packed<'s>(&'s self, level: usize, role: &'s Role) -> PackedModel<'s> {
-        let (actor, finished) = (&self.cast.actors[role.actor], &self.finished[role.actor]);
-        let parts = actor.parts(&self.plan.surveys[role.actor], role);
+    fn packed<'s>(&'s self, level: usize, level_model: &'s LevelModel) -> PackedModel<'s> {
+        let (model, finished) = (
+            &self.model_set.models[level_model.model],
+            &self.finished[level_model.model],
+        );
+        let parts = model.parts(&self.plan.best_fits[level_model.model], level_model);
         let sections = finished.pieces.sections.iter();
         let textures = finished
             .pieces
@@ -82,26 +100,26 @@ impl<'a> Campaign<'a> {
             .iter()
             .enumerate()
             .map(|(index, texture)| {
-                let places = self.plan.layout[level].get(&(role.actor, index))?;
+                let places = self.plan.layout[level].get(&(level_model.model, index))?;
                 Some((
-                    texture.shape.at(places.texels, places.palette),
+                    texture.shape.at(places.texels, places.clut),
                     &*texture.pixels,
                 ))
             });
         PackedModel {
-            id: actor.id,
-            name: &actor.spec().name,
+            id: model.id,
+            name: &model.spec().name,
             mesh: &finished.pieces.mesh,
             sections: (sections.filter(|section| parts >> section.part & 1 != 0))
                 .map(|section| &*section.bytes)
                 .collect(),
-            clips: role
+            clips: level_model
                 .clips
                 .iter()
                 .map(|&clip| (clip, &*finished.clips[clip]))
                 .collect(),
             textures: textures.collect(),
-            skins: &role.skins,
+            skins: &level_model.skins,
             absent_parts: !parts,
         }
     }
@@ -145,7 +163,7 @@ impl<'a> Campaign<'a> {
     fn vram_bytes(&self, level: usize) -> usize {
         let textures = self.plan.layout[level].keys();
         textures
-            .map(|&(actor, index)| self.finished[actor].pieces.textures[index].shape.bytes())
+            .map(|&(model, index)| self.finished[model].pieces.textures[index].shape.bytes())
             .sum()
     }
 
@@ -165,7 +183,7 @@ impl<'a> Campaign<'a> {
             bytes: self.resident_bytes(&[from, to]),
         });
         let models: Vec<_> = (0..self.finished.len())
-            .map(|actor| self.model_report(actor))
+            .map(|model| self.model_report(model))
             .collect();
 
         PoolReport {
@@ -178,7 +196,7 @@ impl<'a> Campaign<'a> {
     }
 
     fn warnings(&self, models: &[ModelReport]) -> Vec<String> {
-        let mut warnings = self.cast.warnings.clone();
+        let mut warnings = self.model_set.warnings.clone();
         for (model, finished) in models.iter().zip(&self.finished) {
             warnings.extend(
                 finished
@@ -193,17 +211,17 @@ impl<'a> Campaign<'a> {
             let over = list(over.map(|(clip, _)| format!("{} ({:.2}%)", clip.name, clip.error)));
             if !over.is_empty() {
                 warnings.push(format!(
-                    "{}: the format can store these clips no more truly: {over}",
+                    "{}: the format cannot store these clips any more accurately: {over}",
                     model.name
                 ));
             }
         }
-        let goals = self.plan.qualities.iter().zip(&self.plan.surveys);
+        let goals = self.plan.qualities.iter().zip(&self.plan.best_fits);
         let squeezed = models
             .iter()
             .zip(goals)
-            .filter(|(model, (quality, survey))| {
-                quality.mesh.vram < survey.best.vram && model.vram * 2 > quality.mesh.vram
+            .filter(|(model, (quality, best_fit))| {
+                quality.mesh.vram < best_fit.best.vram && model.vram * 2 > quality.mesh.vram
             });
         let squeezed = list(squeezed.map(|(model, _)| &model.name));
         if !squeezed.is_empty() {
@@ -211,26 +229,26 @@ impl<'a> Campaign<'a> {
                 "to fit the VRAM area, these have smaller textures than they might: {squeezed}"
             ));
         }
-        let ugly = models.iter().filter(|model| {
+        let wrong = models.iter().filter(|model| {
             model
                 .error
                 .p99
                 .max(model.anim_error / CLIP_ERROR_FOR_ONE_PERCENT)
-                > UGLY
+                > VISIBLY_WRONG
         });
-        let ugly = list(ugly.map(|model| &model.name));
-        if !ugly.is_empty() {
+        let wrong = list(wrong.map(|model| &model.name));
+        if !wrong.is_empty() {
             warnings.push(format!(
-                "these are over {UGLY}% out and will look it; min-vertices and anim-error set floors: {ugly}"
+                "these are over {VISIBLY_WRONG}% out, which will show; min-vertices and anim-error protect a model's quality: {wrong}"
             ));
         }
         warnings.iter().map(|line| printable(line)).collect()
     }
 
-    fn model_report(&self, actor: usize) -> ModelReport {
-        let (finished, survey) = (&self.finished[actor], &self.plan.surveys[actor]);
-        let (outline, [mean, p99, max]) = (&self.plan.outlines[actor], finished.surface_error);
-        let clips = survey
+    fn model_report(&self, model: usize) -> ModelReport {
+        let (finished, best_fit) = (&self.finished[model], &self.plan.best_fits[model]);
+        let (summary, [mean, p99, max]) = (&self.plan.summaries[model], finished.surface_error);
+        let clips = best_fit
             .clip_names
             .iter()
             .enumerate()
@@ -246,13 +264,13 @@ impl<'a> Campaign<'a> {
             .iter()
             .map(|section| section.bytes.len());
         ModelReport {
-            name: self.cast.actors[actor].spec().name.clone(),
-            id: self.cast.actors[actor].id,
-            vertices: outline.vertices,
+            name: self.model_set.models[model].spec().name.clone(),
+            id: self.model_set.models[model].id,
+            vertices: summary.vertices,
             triangles: finished.triangles,
             mesh_bytes: finished.pieces.mesh.len() + sections.sum::<usize>(),
-            vram: outline.vram_bytes(),
-            anim: survey.kind,
+            vram: summary.vram_bytes(),
+            anim: best_fit.kind,
             clips: clips.collect(),
             anim_error: finished.clip_errors.iter().copied().fold(0.0, f32::max),
             error: SurfaceError { mean, p99, max },

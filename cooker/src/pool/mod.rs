@@ -1,34 +1,37 @@
 //! Cooks a whole game's models into a pack for each level, so that all fit one pool.
 //!
-//! ```text
-//! manifest ─> cast ─> plan ─> campaign ─> packs, report
-//!               └─ actors, fitted many times over through the cache
-//! ```
+//! 1. [`manifest`] says which levels use which models.
+//! 2. [`model_set`] reads those models. Each is a [`model::PoolModel`], which can be fitted at any
+//!    quality and keeps its results in the [`cache`].
+//! 3. [`plan`] chooses each model's quality, and has [`vram`] place the textures.
+//! 4. [`campaign`] writes the packs and the report.
 
-mod actor;
 mod cache;
 mod campaign;
-mod cast;
+mod level_model;
 mod manifest;
-mod outline;
+mod mesh_summary;
+mod model;
+mod model_set;
 mod plan;
+mod progress;
 mod report;
 #[cfg(test)]
 mod tests;
 mod vram;
 
 use std::path::{Path, PathBuf};
-use std::sync::atomic::{AtomicUsize, Ordering};
 
 use rayon::prelude::*;
 
+pub use campaign::Pack;
 pub use report::{LevelReport, ModelReport, PoolReport, PooledClipReport, TransitionReport};
 
 use self::cache::Cache;
 use self::campaign::Campaign;
-use self::cast::Cast;
 use self::manifest::Manifest;
-use crate::fit::Watcher;
+use self::model_set::ModelSet;
+use self::progress::JobCounter;
 use crate::message::printable;
 use crate::{CookError, Progress};
 
@@ -42,7 +45,8 @@ pub struct PoolOptions {
     pub vram_pictures: bool,
 }
 
-/// A cooked campaign.
+/// The packs of all of a game's levels, and the report on them.
+#[doc(alias = "campaign")]
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct PoolOutput {
@@ -52,18 +56,6 @@ pub struct PoolOutput {
     pub report: PoolReport,
     /// Every file that they were made from, for a build script to watch.
     pub files_read: Vec<PathBuf>,
-}
-
-/// One level's models, for the runtime's `Pool`.
-#[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct Pack {
-    /// The level's name, which is safe as a file's.
-    pub level: String,
-    /// The pack.
-    pub bytes: Vec<u8>,
-    /// A PNG file of the level's VRAM, if that was asked for.
-    pub vram_picture: Option<Vec<u8>>,
 }
 
 /// Cooks the campaign that a manifest describes, calling `watch` as the work goes on, from any
@@ -86,14 +78,14 @@ pub fn cook_pool(
 ) -> Result<PoolOutput, CookError> {
     let manifest = Manifest::read(manifest.as_ref())?;
     let cache = Cache::new(options.cache.clone());
-    let mut cast = Cast::read(&manifest, &cache, &watch)?;
-    let plan = plan::plan(&manifest, &mut cast, &watch)?;
-    let campaign = Campaign::finish(&manifest, cast, plan, &watch)?;
+    let mut model_set = ModelSet::read(&manifest, &cache, &watch)?;
+    let plan = plan::plan(&manifest, &mut model_set, &watch)?;
+    let campaign = Campaign::finish(&manifest, model_set, plan, &watch)?;
 
     let levels = (0..manifest.levels.len()).into_par_iter();
-    let tally = Tally::new(&watch, "packing levels", manifest.levels.len());
+    let counter = JobCounter::new(&watch, "packing levels", manifest.levels.len());
     let packs: Vec<_> = levels
-        .map(|level| tally.count(campaign.pack(level, options.vram_pictures)))
+        .map(|level| counter.count(campaign.pack(level, options.vram_pictures)))
         .collect();
     let packs = packs.into_iter().collect::<Result<Vec<_>, _>>()?;
     let mut report = campaign.report(&packs);
@@ -102,7 +94,7 @@ pub fn cook_pool(
         report.peak() <= report.budget,
         "the packs are over the budget that they were planned for"
     );
-    let files_read = campaign.cast.files_read;
+    let files_read = campaign.model_set.files_read;
     report
         .warnings
         .extend(cache.close().as_deref().map(printable));
@@ -111,37 +103,4 @@ pub fn cook_pool(
         report,
         files_read,
     })
-}
-
-/// Counts the jobs of one step as they end, for the progress bar.
-struct Tally<'a> {
-    watch: Watcher<'a>,
-    step: &'static str,
-    done: AtomicUsize,
-    total: usize,
-}
-
-impl<'a> Tally<'a> {
-    fn new(watch: Watcher<'a>, step: &'static str, total: usize) -> Self {
-        watch(Progress {
-            step,
-            done: 0,
-            total,
-        });
-        Self {
-            watch,
-            step,
-            done: AtomicUsize::new(0),
-            total,
-        }
-    }
-
-    fn count<T>(&self, result: T) -> T {
-        (self.watch)(Progress {
-            step: self.step,
-            done: self.done.fetch_add(1, Ordering::Relaxed) + 1,
-            total: self.total,
-        });
-        result
-    }
 }

@@ -1,4 +1,4 @@
-//! What a campaign reached.
+//! The report of `hmd8 pool`: the bytes of each level and transition, and each model's error.
 
 use std::fmt;
 

@@ -1,12 +1,14 @@
-//! The source as a modern renderer would draw it, and a map of its distance from the result.
+//! Draws the source with a depth buffer, and a map of its distance from the cooked model.
 
 use glam::{UVec2, Vec2, Vec3, Vec3A};
 use hmd8::{ClipId, Model};
 use image::{Rgb, RgbImage};
 
-use super::stage::{Shot, Stage};
+use super::framing::{Framing, Shot};
 use super::{PreviewError, PreviewOptions, Shading, raster, text};
-use crate::fit::{Bvh, Corners, Facet, Moment, Paint, Subject, mix, posed_model, posed_source};
+use crate::fit::{
+    Bvh, Corners, Facet, MaterialSampler, Moment, PreparedScene, mix, posed_model, posed_source,
+};
 use crate::message::not_found;
 use crate::scene::Alpha;
 
@@ -32,24 +34,25 @@ struct Fragment {
 
 /// The source, and the error map.
 pub fn draw(
-    subject: &Subject,
+    prepared: &PreparedScene,
     model: &Model,
     shot: &Shot,
     options: &PreviewOptions,
 ) -> Result<[RgbImage; 2], PreviewError> {
-    let clip = source_clip(subject, model, shot.clip)?;
-    let (stage, body) = (shot.stage, usize::from(options.body));
-    let skin = &subject.scene.skins[usize::from(options.skin).min(subject.scene.skins.len() - 1)];
-    let material = |facet: &Facet| &subject.scene.materials[skin[facet.slot]];
+    let clip = source_clip(prepared, model, shot.clip)?;
+    let (framing, body) = (shot.framing, usize::from(options.body));
+    let skin = &prepared.scene.skins[usize::from(options.skin).min(prepared.scene.skins.len() - 1)];
+    let material = |facet: &Facet| &prepared.scene.materials[skin[facet.material_index]];
     let is_translucent =
         |facet: &Facet| matches!(material(facet).alpha, Alpha::Blend | Alpha::Additive);
     let to_world = shot.to_world();
-    let project =
-        |corners: &Corners| corners.map(|corner| stage.project(to_world.transform_point3a(corner)));
+    let project = |corners: &Corners| {
+        corners.map(|corner| framing.project(to_world.transform_point3a(corner)))
+    };
 
     // What blends is drawn after what does not, from the back.
     let mut facets = posed_source(
-        subject,
+        prepared,
         Moment {
             clip,
             phase: shot.phase,
@@ -65,13 +68,13 @@ pub fn draw(
     };
     facets.sort_by(|a, b| order(a).total_cmp(&order(b)));
 
-    let (mut source, mut map) = (stage.blank(), stage.blank());
+    let (mut source, mut map) = (framing.blank(), framing.blank());
     let size = UVec2::from(source.dimensions()) * SAMPLES;
     let mut colours =
         vec![Vec3::from(source[(0, 0)].0.map(f32::from)); size.element_product() as usize];
     let mut nearest: Vec<Option<Fragment>> = colours.iter().map(|_| None).collect();
-    let pose = subject.rig.pose(
-        &subject.scene.clips[clip],
+    let pose = prepared.rig.pose(
+        &prepared.scene.clips[clip],
         f32::from(shot.phase.0) / f32::from(u16::MAX),
     );
     for (facet, corners) in &facets {
@@ -80,14 +83,14 @@ pub fn draw(
         let facing = (places[1] - places[0])
             .perp_dot(places[2] - places[0])
             .signum();
-        if facing < 0.0 && !subject.layers[facet.layer].two_sided {
+        if facing < 0.0 && !prepared.layers[facet.layer].two_sided {
             continue;
         }
         let normals = [0, 1, 2].map(|corner| {
-            let posed = subject.surface.points[facet.points[corner]].turned(
+            let posed = prepared.surface.points[facet.points[corner]].turned(
                 facet.normals[corner],
                 &pose,
-                &subject.rig,
+                &prepared.rig,
             );
             to_world.transform_vector3a(posed).normalize_or_zero() * facing
         });
@@ -95,7 +98,7 @@ pub fn draw(
         raster::fill(places, size, |at, weights| {
             let index = (at.y * size.x + at.x) as usize;
             let depth = mix(projected.map(|(_, depth)| depth), weights);
-            let paint = Paint(material).around(
+            let paint = MaterialSampler(material).around(
                 mix(facet.uv, weights),
                 Vec2::ZERO,
                 mix(facet.colours, weights),
@@ -107,9 +110,9 @@ pub fn draw(
             {
                 return;
             }
-            let light = Stage::light(mix(normals, weights).normalize_or_zero());
+            let light = Framing::light(mix(normals, weights).normalize_or_zero());
             let is_lit = !material.unlit && options.shading != Shading::Unlit;
-            let colour = (paint.truncate() / paint.w).map(Paint::encode)
+            let colour = (paint.truncate() / paint.w).map(MaterialSampler::encode)
                 * 255.0
                 * if is_lit { light } else { 1.0 };
             let covered = if material.alpha == Alpha::Additive {
@@ -143,8 +146,9 @@ pub fn draw(
             let distance = result
                 .nearest(fragment.point, f32::MAX, |_| true)
                 .map_or(f32::MAX, |hit| hit.distance);
-            *mapped =
-                to_pixel(heat(distance / subject.size * 100.0 / HOTTEST) * fragment.light.min(1.0));
+            *mapped = to_pixel(
+                heat(distance / prepared.size * 100.0 / HOTTEST) * fragment.light.min(1.0),
+            );
         }
     }
     let (width, height) = map.dimensions();
@@ -162,8 +166,12 @@ fn heat(share: f32) -> Vec3 {
 }
 
 /// By name, or for a plain file, which has none, by number.
-fn source_clip(subject: &Subject, model: &Model, clip: usize) -> Result<usize, PreviewError> {
-    let names = subject.scene.clips.iter().map(|clip| clip.name.as_str());
+fn source_clip(
+    prepared: &PreparedScene,
+    model: &Model,
+    clip: usize,
+) -> Result<usize, PreviewError> {
+    let names = prepared.scene.clips.iter().map(|clip| clip.name.as_str());
     let name = model.clip_name(ClipId::from(clip));
     let at_same_place = names
         .clone()

@@ -1,11 +1,11 @@
-//! Draws a model as a game would, and hands its packets to the GPU's model.
+//! Draws a model through the runtime, and rasterises its packets with the software GPU.
 
 use hmd8::hma1::Affine;
 use hmd8::{Instance, Model, Target, VramPoint};
 use image::RgbImage;
 
+use super::framing::Shot;
 use super::gpu::Gpu;
-use super::stage::Shot;
 use super::{PreviewError, PreviewOptions, Shading};
 
 const SLOTS: usize = 4096;
@@ -42,7 +42,7 @@ impl<'a> Console<'a> {
     }
 
     pub fn draw(&self, shot: &Shot) -> Result<RgbImage, PreviewError> {
-        let mut picture = shot.stage.blank();
+        let mut picture = shot.framing.blank();
         let mut scratch = [Affine::IDENTITY; 256];
         let Some(posture) = self
             .model
@@ -54,7 +54,7 @@ impl<'a> Console<'a> {
         instance.placement = shot.placement();
         let (mut table, mut packets) = (vec![0; SLOTS], vec![0; PACKET_WORDS]);
         let mut target = Target::cleared(&mut table, &mut packets);
-        shot.stage
+        shot.framing
             .renderer()
             .draw(self.model, &posture, &instance, &mut target)?;
         target

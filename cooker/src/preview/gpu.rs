@@ -1,4 +1,4 @@
-//! As much of the PlayStation's GPU as a model's packets use: polygons, textures and blending.
+//! A software GPU, with as much as a model's packets use: polygons, textures and blending.
 //!
 //! The picture keeps eight bits a channel, where the console would dither to five.
 

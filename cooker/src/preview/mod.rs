@@ -2,9 +2,9 @@
 
 mod compare;
 mod console;
+mod framing;
 mod gpu;
 mod raster;
-mod stage;
 pub(crate) mod text;
 
 use hmd8::{ClipId, Model, Phase};
@@ -13,8 +13,8 @@ use image::{Delay, DynamicImage, Frame, ImageFormat, RgbImage, imageops};
 use rayon::prelude::*;
 
 use self::console::Console;
-use self::stage::{Shot, Stage};
-use crate::fit::Subject;
+use self::framing::{Framing, Shot};
+use crate::fit::PreparedScene;
 use crate::message::not_found;
 
 const COLUMNS: usize = 6;
@@ -92,7 +92,7 @@ pub struct Preview<'a> {
     options: &'a PreviewOptions,
     console: Console<'a>,
     /// Shown beside the model, with a map of the distance between them.
-    source: Option<&'a Subject>,
+    source: Option<&'a PreparedScene>,
     clip: usize,
 }
 
@@ -105,7 +105,7 @@ struct Cell {
 impl<'a> Preview<'a> {
     pub fn new(
         model: &'a Model<'a>,
-        source: Option<&'a Subject>,
+        source: Option<&'a PreparedScene>,
         options: &'a PreviewOptions,
     ) -> Result<Self, PreviewError> {
         let counts = [
@@ -133,8 +133,8 @@ impl<'a> Preview<'a> {
         })
     }
 
-    fn stage(&self, clip: usize) -> Stage {
-        Stage::around(self.model, clip, self.options)
+    fn framing(&self, clip: usize) -> Framing {
+        Framing::around(self.model, clip, self.options)
     }
 
     /// One row from all sides, and then the clips frame by frame. With a source there is room for
@@ -145,7 +145,7 @@ impl<'a> Preview<'a> {
         } else {
             COLUMNS
         };
-        let stage = self.stage(self.clip);
+        let framing = self.framing(self.clip);
         let sides: &[i16] = if self.source.is_some() {
             &[0, 180]
         } else {
@@ -153,7 +153,7 @@ impl<'a> Preview<'a> {
         };
         let side = |&angle: &i16| Cell {
             shot: Shot {
-                stage,
+                framing,
                 clip: self.clip,
                 phase: Phase::START,
                 angle: angle.into(),
@@ -171,7 +171,7 @@ impl<'a> Preview<'a> {
         let left_out = clips.split_off(clips.len().min(rows)).len();
         let count = columns * if is_chosen { 2 } else { 1 };
         for clip in clips {
-            let stage = self.stage(clip);
+            let framing = self.framing(clip);
             cells.extend((0..count).map(|step| {
                 let share = if self.source.is_some() {
                     (step as f32 + 0.5) / count as f32
@@ -184,7 +184,7 @@ impl<'a> Preview<'a> {
                     String::new()
                 };
                 let shot = Shot {
-                    stage,
+                    framing,
                     clip,
                     phase: phase(share),
                     angle: self.options.angle.into(),
@@ -210,7 +210,7 @@ impl<'a> Preview<'a> {
 
     /// The clip at its own speed, or a turn of a model that stands still.
     pub fn animation(&self) -> Result<Vec<u8>, PreviewError> {
-        let (clip, stage) = (self.clip, self.stage(self.clip));
+        let (clip, framing) = (self.clip, self.framing(self.clip));
         let millis = (self.seconds(clip) * 1000.0) as u32;
         let count = match millis {
             0 => TURNTABLE_FRAMES,
@@ -220,7 +220,7 @@ impl<'a> Preview<'a> {
             let turn = if millis == 0 { step * 360 / count } else { 0 };
             let angle = i32::from(self.options.angle) + turn as i32;
             let shot = Shot {
-                stage,
+                framing,
                 clip,
                 phase: phase(self.share(clip, step, count)),
                 angle,
@@ -261,10 +261,10 @@ impl<'a> Preview<'a> {
     fn picture(&self, Cell { shot, caption }: &Cell) -> Result<RgbImage, PreviewError> {
         let mut result = self.console.draw(shot)?;
         text::write(&mut result, caption);
-        let Some(subject) = self.source else {
+        let Some(prepared) = self.source else {
             return Ok(result);
         };
-        let [source, error] = compare::draw(subject, self.model, shot, self.options)?;
+        let [source, error] = compare::draw(prepared, self.model, shot, self.options)?;
         Ok(tile(&[source, result, error], 3))
     }
 }

@@ -1,4 +1,4 @@
-//! How surfaces look.
+//! Materials: a colour, an image, and how they blend.
 
 use std::sync::Arc;
 

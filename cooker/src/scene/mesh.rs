@@ -50,7 +50,7 @@ pub struct Triangle {
     /// Ordered so that, once posed, `(b - a) x (c - a)` points out of the surface.
     pub corners: [u32; 3],
     /// Indexes a row of the scene's skins.
-    pub slot: usize,
+    pub material_index: usize,
 }
 
 /// Vertex displacements that are added, times a weight, before skinning.

@@ -1,4 +1,4 @@
-//! The one form that every importer fills: a model in its source's own coordinates and units.
+//! The `Scene`, which every importer produces: a model in its source's own coordinates and units.
 
 mod clip;
 mod material;
@@ -19,7 +19,7 @@ pub struct Scene {
     pub bones: Vec<Bone>,
     pub meshes: Vec<Mesh>,
     pub materials: Vec<Material>,
-    /// `skins[skin][slot]` indexes `materials`. There is at least one, and skin 0 is the default.
+    /// `skins[skin][material_index]` indexes `materials`. There is at least one, and skin 0 is the default.
     pub skins: Vec<Vec<usize>>,
     pub body_groups: Vec<BodyGroup>,
     /// Whole poses only: delta clips are already baked onto their base. May be empty.

@@ -1,18 +1,17 @@
 //! Orders vertices and faces so that drawing works out of the 1 KiB scratchpad.
 //!
-//! The mesh is swept one range after another. A face is drawn once its last corner is projected,
-//! and a vertex gives up its slot after its last face, so only the sweep's front is ever held.
+//! Vertices are projected one bone range after another, each into one of the scratchpad's vertex
+//! slots. A face is drawn as soon as its last corner is projected, and a vertex frees its slot after
+//! its last face. This only changes the order of things, so nothing is lost.
 
-mod normals;
 mod order;
-mod quads;
 mod schedule;
 
 use std::collections::BTreeMap;
 
 use hmd8::format::stream::Record;
 
-use crate::cooked::Cooked;
+use crate::cooked::{Cooked, Polygon};
 
 /// Vertices that share a bone, a part and a mouth flag.
 #[derive(Clone, Debug)]
@@ -37,20 +36,6 @@ pub struct Section {
 pub struct Stream {
     pub ranges: Vec<Range>,
     pub sections: Vec<Section>,
-    /// For each cooked vertex, in its bone's frame.
-    pub vertex_normals: Vec<[i8; 3]>,
-}
-
-/// A triangle or a quad, with cooked vertices for corners.
-#[derive(Clone, Debug)]
-struct Polygon {
-    corners: Vec<u16>,
-    uv: [[u8; 2]; 4],
-    material: u16,
-    /// The range in whose bone's frame `normal` is.
-    light: u16,
-    normal: [i8; 3],
-    creases: u8,
 }
 
 /// The ranges, in order of bone, with their vertices in cooked order.
@@ -83,12 +68,10 @@ pub fn build(cooked: &Cooked) -> Stream {
         }
     }
 
-    let shading = normals::Shading::new(cooked);
     let mut parts = BTreeMap::<u8, Vec<Polygon>>::new();
-    for corners in quads::pair(cooked, &shading) {
-        let polygon = shading.polygon(&corners, &range_of);
+    for polygon in &cooked.shading.polygons {
         let part = cooked.vertices[polygon.corners[0] as usize].part;
-        parts.entry(part).or_default().push(polygon);
+        parts.entry(part).or_default().push(polygon.clone());
     }
     // A model without faces still gets a stream, which draws nothing.
     if parts.is_empty() {
@@ -102,6 +85,5 @@ pub fn build(cooked: &Cooked) -> Stream {
     Stream {
         sections: parts.into_iter().map(section).collect(),
         ranges,
-        vertex_normals: shading.vertex_normals(),
     }
 }

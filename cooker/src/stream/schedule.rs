@@ -34,7 +34,7 @@ pub fn schedule(polygons: &[Polygon], range_of: &[u16], ranges: &mut [Range]) ->
     // Drawing after every range keeps the free slots together; drawing only when they run out
     // makes longer runs of like faces. Which is cheaper depends on the mesh.
     let plans = [true, false].map(|eager| {
-        let mut plan = Plan::new(polygons, &last_needed);
+        let mut plan = Plan::new(polygons, range_of, &last_needed);
         for (range, vertices) in &sweep {
             plan.project_range(*range, ranges[*range as usize].first, vertices);
             if eager {
@@ -42,7 +42,7 @@ pub fn schedule(polygons: &[Polygon], range_of: &[u16], ranges: &mut [Range]) ->
             }
         }
         plan.draw_ready();
-        plan.draw_evicted(range_of);
+        plan.draw_evicted();
         plan
     });
     let plan = plans
@@ -71,6 +71,7 @@ fn cycles(record: &Record) -> usize {
 
 struct Plan<'a> {
     polygons: &'a [Polygon],
+    range_of: &'a [u16],
     last_needed: &'a [usize],
     /// For each vertex, its polygons that are not yet drawn.
     undrawn: Vec<BTreeSet<usize>>,
@@ -86,7 +87,7 @@ struct Plan<'a> {
 }
 
 impl<'a> Plan<'a> {
-    fn new(polygons: &'a [Polygon], last_needed: &'a [usize]) -> Self {
+    fn new(polygons: &'a [Polygon], range_of: &'a [u16], last_needed: &'a [usize]) -> Self {
         let mut undrawn = vec![BTreeSet::new(); last_needed.len()];
         for (index, polygon) in polygons.iter().enumerate() {
             for &corner in &polygon.corners {
@@ -95,6 +96,7 @@ impl<'a> Plan<'a> {
         }
         Self {
             polygons,
+            range_of,
             last_needed,
             undrawn,
             evicted: BTreeSet::new(),
@@ -172,11 +174,12 @@ impl<'a> Plan<'a> {
         let mut ready: Vec<usize> = touched.filter(is_ready).copied().collect();
         ready.sort_by_key(|&index| {
             let Polygon {
-                light,
+                light_vertex,
                 material,
                 corners,
                 ..
             } = &self.polygons[index];
+            let light = &self.range_of[*light_vertex as usize];
             let changes = (Some(*light) != self.light, Some(*material) != self.material);
             (
                 changes.0,
@@ -191,8 +194,9 @@ impl<'a> Plan<'a> {
 
         for index in ready {
             let polygon = &self.polygons[index];
-            if self.light.replace(polygon.light) != Some(polygon.light) {
-                self.records.push(Record::Light(polygon.light));
+            let light = self.range_of[polygon.light_vertex as usize];
+            if self.light.replace(light) != Some(light) {
+                self.records.push(Record::Light(light));
             }
             if self.material.replace(polygon.material) != Some(polygon.material) {
                 self.records.push(Record::Material(polygon.material));
@@ -243,7 +247,8 @@ impl<'a> Plan<'a> {
     }
 
     /// Projects the corners of evicted polygons again, a scratchpad at a time.
-    fn draw_evicted(&mut self, range_of: &[u16]) {
+    fn draw_evicted(&mut self) {
+        let range_of = self.range_of;
         let mut waiting: Vec<usize> = std::mem::take(&mut self.evicted).into_iter().collect();
         waiting.sort_by_key(|&index| {
             self.polygons[index]

@@ -154,7 +154,7 @@ mod linux {
                 .mode()
         };
         fs::set_permissions(folder.path("old.exe"), PermissionsExt::from_mode(0o750)).unwrap();
-        folder.run("check-exe old.exe --mend", 0);
+        folder.run("check-exe old.exe --patch", 0);
         folder.run(&format!("cook {MDL}"), 0);
         assert!(folder.read("old.exe") != exe::mendable());
         assert_eq!(

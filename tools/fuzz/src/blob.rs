@@ -1,4 +1,4 @@
-//! HMD8 files, as a scratched disc might return them.
+//! Fuzzes the runtime's loading and drawing of HMD8 files.
 
 use std::path::Path;
 use std::{fs, iter};

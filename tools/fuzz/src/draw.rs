@@ -1,4 +1,4 @@
-//! Calls all of the runtime on a model, with arguments of any size.
+//! Calls every function of the runtime on a model, with extreme arguments among others.
 
 use hmd8::hma1::Affine;
 use hmd8::math::{Angle, Fixed, Rotation, Unit, Vec3};

@@ -1,4 +1,4 @@
-//! Programs, through `hmd8 check-exe --mend`.
+//! Fuzzes `hmd8 check-exe --patch`.
 
 use hmd8_cooker::hazards;
 use hmd8_samples::exe::{self, BASE, HEADER_LEN};

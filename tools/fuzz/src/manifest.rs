@@ -1,4 +1,4 @@
-//! Manifests, through `hmd8 pool` to the runtime's pool.
+//! Fuzzes `hmd8 pool` with manifests, and loads the packs that result.
 
 use hmd8_cooker::{CookError, PoolOptions, PoolOutput};
 use hmd8_samples::damage::Random;

@@ -1,4 +1,4 @@
-//! Packs, fed in pieces to a pool that may hold another level.
+//! Fuzzes the pool with packs that arrive in pieces, while it may hold another level.
 
 use std::sync::LazyLock;
 

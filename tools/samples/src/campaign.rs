@@ -1,4 +1,4 @@
-//! A game of three levels for `hmd8 pool`, played by the fox and the plant.
+//! A manifest of three levels for `hmd8 pool`, with the fox and the plant as its models.
 
 use std::path::{Path, PathBuf};
 use std::{fs, io};

@@ -33,7 +33,7 @@ pub struct Shape {
     /// A bone, a position in that bone's space, and a texel.
     pub vertices: Vec<(u8, Vec3, [i16; 2])>,
     pub is_fan: bool,
-    pub slot: usize,
+    pub material_index: usize,
 }
 
 #[derive(Clone, Debug)]
@@ -136,7 +136,7 @@ impl Model {
                     .push(Vec3::X.to_array())
                     .int(at + 92, 1);
                 for (mesh, ()) in file.table(0, at + 72, &vec![(); count.min(1)], 20) {
-                    file.int(mesh + 8, shape.slot);
+                    file.int(mesh + 8, shape.material_index);
                     file.point(0, mesh + 4).push(if shape.is_fan {
                         -(count as i16)
                     } else {

@@ -90,7 +90,7 @@ pub struct Mesh {
     /// Counter-clockwise.
     pub triangles: Vec<[u16; 3]>,
     /// Its material's place in a skin.
-    pub slot: usize,
+    pub material_index: usize,
 }
 
 #[derive(Clone, Debug)]
@@ -115,7 +115,7 @@ impl Mesh {
         Self {
             vertices: vertices.into(),
             triangles: vec![[0, 1, 2]],
-            slot: 0,
+            material_index: 0,
         }
     }
 

@@ -9,7 +9,7 @@ use super::Random;
 use crate::cooked::{
     BoneTracks, PaletteFrame, RotationTrack, Skeleton, TrackBone, TrackClip, TranslationTrack,
 };
-use crate::encode::body::Body;
+use crate::encode::base::BaseSections;
 use crate::encode::tracks::segments;
 
 /// One that a palette record holds exactly.
@@ -51,9 +51,9 @@ fn body<'a>(
     flags: u16,
     bones: usize,
     clips: &[(usize, usize, u16)],
-) -> Body<'a> {
+) -> BaseSections<'a> {
     let vertices = random.some(40, |random| random.within(i16::MAX));
-    Body {
+    BaseSections {
         flags,
         local_to_world_q12: 256 << random.below(5),
         texture_count: 0,
@@ -222,7 +222,7 @@ fn assert_tracks(model: &Model, skeleton: &Skeleton, clips: &[TrackClip]) {
     }
 }
 
-fn assert_body(model: &Model, body: &Body) {
+fn assert_body(model: &Model, body: &BaseSections) {
     fn all<T>(count: usize, item: impl Fn(usize) -> T) -> Vec<T> {
         (0..count).map(item).collect()
     }

@@ -19,12 +19,13 @@ fn model(bone_of: &[u16], corners: Vec<[u16; 3]>) -> Cooked {
     };
     let face = |corners: [u16; 3]| Face {
         corners,
-        slot: corners[0].min(corners[1]) / 512,
+        material_index: corners[0].min(corners[1]) / 512,
         uv: corners.map(u16::to_le_bytes),
         normals: [Vec3::Z; 3],
     };
-    Cooked {
+    let mut cooked = Cooked {
         unit_shift: 4,
+        shading: Default::default(),
         bones: vec![
             Bone {
                 name: "bone".into(),
@@ -61,7 +62,9 @@ fn model(bone_of: &[u16], corners: Vec<[u16; 3]>) -> Cooked {
         attachments: vec![],
         morphs: vec![],
         sample_poses: vec![vec![Affine3A::IDENTITY; bones]],
-    }
+    };
+    cooked.shading = crate::fit::shading(&cooked);
+    cooked
 }
 
 /// 32 by 32 vertices.
@@ -116,7 +119,7 @@ fn assert_draws_every_face(cooked: &Cooked) -> usize {
     }
     let face = |face: &Face| {
         from_least(
-            face.slot,
+            face.material_index,
             [0, 1, 2].map(|i| (face.corners[i], u16::from_le_bytes(face.uv[i]))),
         )
     };

@@ -1,4 +1,4 @@
-//! The search for the smallest way to store one track.
+//! Searches the key rates and bit widths for the smallest track that keeps its error.
 
 use std::cell::OnceCell;
 
@@ -40,7 +40,7 @@ pub enum Shortfall {
 }
 
 /// The candidates for a curve. Each list runs from the smallest.
-pub struct Offers<'g> {
+pub struct CandidateSet<'g> {
     pub constants: Vec<Candidate<'g>>,
     pub grids: &'g [Grid],
     pub widths: &'static [Width],
@@ -68,41 +68,46 @@ impl<M: Fn(Vec4, usize) -> f32> Curve<'_, M> {
     /// nearly as good as any, and false.
     pub fn cheapest<'g>(
         &self,
-        offers: &Offers<'g>,
+        candidate_set: &CandidateSet<'g>,
         shortfall: Shortfall,
     ) -> Option<(Candidate<'g>, bool)> {
-        if let Some(found) = self.cheapest_within(offers, 1.0) {
+        if let Some(found) = self.cheapest_within(candidate_set, 1.0) {
             return Some((found, true));
         } else if shortfall == Shortfall::GiveUp {
             return None;
         }
-        let finest = match offers.grids.last() {
+        let finest = match candidate_set.grids.last() {
             Some(grid) => self.rounded(
                 &self.least_squares(grid),
-                *offers.widths.last()?,
+                *candidate_set.widths.last()?,
                 Some(grid),
             ),
-            None => offers.constants.last()?.clone(),
+            None => candidate_set.constants.last()?.clone(),
         };
         let misses = (0..self.values.len()).map(|check| (self.miss)(finest.at(check), check));
         let floor = misses.fold(0.0, f32::max);
         Some((
-            self.cheapest_within(offers, floor * 1.05).unwrap_or(finest),
+            self.cheapest_within(candidate_set, floor * 1.05)
+                .unwrap_or(finest),
             false,
         ))
     }
 
-    fn cheapest_within<'g>(&self, offers: &Offers<'g>, limit: f32) -> Option<Candidate<'g>> {
+    fn cheapest_within<'g>(
+        &self,
+        candidate_set: &CandidateSet<'g>,
+        limit: f32,
+    ) -> Option<Candidate<'g>> {
         let checks = 0..self.values.len();
         let holds = |constant: &&Candidate| {
             let mut order = checks.clone().step_by(8).chain(checks.clone());
             order.all(|check| (self.miss)(constant.keys[0], check) <= limit)
         };
-        if let Some(constant) = offers.constants.iter().find(holds) {
+        if let Some(constant) = candidate_set.constants.iter().find(holds) {
             return Some(constant.clone());
         }
 
-        let Offers { grids, widths, .. } = *offers;
+        let CandidateSet { grids, widths, .. } = *candidate_set;
         let mut keyed: Vec<(usize, Width)> = (0..grids.len())
             .flat_map(|grid| widths.iter().map(move |&width| (grid, width)))
             .collect();
@@ -189,7 +194,7 @@ impl<M: Fn(Vec4, usize) -> f32> Curve<'_, M> {
         let mut exact = fit.to_vec();
         // Most candidates fail early, so keys are rounded as they are reached.
         let mut keys = Vec::with_capacity(fit.len());
-        let mut pulls = vec![0; last];
+        let mut skin = vec![0; last];
         let mut check = 0;
         while let Some(&(key, t)) = grid.places.get(check) {
             while keys.len() < key + 2 {
@@ -201,8 +206,8 @@ impl<M: Fn(Vec4, usize) -> f32> Curve<'_, M> {
                 check += 1;
                 continue;
             }
-            pulls[key] += 1;
-            if miss > HOPELESS || miss.is_nan() || pulls[key] > MOST_PULLS {
+            skin[key] += 1;
+            if miss > HOPELESS || miss.is_nan() || skin[key] > MOST_PULLS {
                 return Err(check);
             }
             let share = (1.0 - PULL_TO / miss.sqrt()) / (t * t + (1.0 - t) * (1.0 - t));

@@ -1,4 +1,4 @@
-//! Evenly spaced keys for a sampled curve, and their value as HMA1's decoder finds it.
+//! Fits evenly spaced keys to a sampled curve, and interpolates them as the runtime does.
 
 use glam::{Mat3A, Quat, Vec4};
 

@@ -1,4 +1,4 @@
-//! What a clip has besides its bones' keys: events, root motion, visibility and morphs.
+//! Converts a clip's events, root motion, visibility keys and morph weights.
 
 use glam::Vec4;
 
@@ -51,7 +51,7 @@ fn phase_of(frame: usize, clip: &scene::Clip) -> u16 {
 fn hidden(source: Source) -> Vec<(u16, u32)> {
     let mut now = 0;
     let change = |frame: usize| {
-        let parts = source.subject.parts.hidden(source.index, frame);
+        let parts = source.prepared.parts.hidden(source.index, frame);
         (std::mem::replace(&mut now, parts) != parts).then(|| (phase_of(frame, source.clip), parts))
     };
     (0..source.clip.frame_count).filter_map(change).collect()
@@ -59,8 +59,8 @@ fn hidden(source: Source) -> Vec<(u16, u32)> {
 
 fn root_motion(source: Source, allowed: f32) -> Vec<RootKey> {
     let Source {
-        subject,
-        body,
+        prepared,
+        mesh,
         clip,
         ..
     } = source;
@@ -72,10 +72,10 @@ fn root_motion(source: Source, allowed: f32) -> Vec<RootKey> {
         return Vec::new();
     };
     // A turn is measured by how far it takes a point half the model's size from its axis.
-    let radius = subject.size * body.units_per_inch / 2.0;
+    let radius = prepared.size * mesh.units_per_inch / 2.0;
     let frames: Vec<Vec4> = (channel.0.iter())
         .map(|frame| {
-            (subject.rig.to_model * frame.offset * body.units_per_inch).extend(frame.yaw * radius)
+            (prepared.rig.to_model * frame.offset * mesh.units_per_inch).extend(frame.yaw * radius)
         })
         .collect();
     let sample = |values: &[Vec4], share: f32| {
@@ -112,24 +112,24 @@ fn root_motion(source: Source, allowed: f32) -> Vec<RootKey> {
 /// The tracks, and a bound on how far they misplace a vertex. Both errors are in stored units.
 pub(super) fn morph_tracks(source: Source, allowed: f32) -> (Vec<MorphTrack>, f32) {
     let Source {
-        subject,
-        body,
+        prepared,
+        mesh,
         clip,
         ..
     } = source;
-    let curve = |(morph, &(mesh, index)): (usize, &(usize, usize))| {
+    let curve = |(morph, &(source_mesh, index)): (usize, &(usize, usize))| {
         let weights = &clip
             .meshes
             .iter()
-            .find(|track| track.mesh == mesh)?
+            .find(|track| track.mesh == source_mesh)?
             .morph_weights
             .get(index)?
             .0;
-        let reach = body.morph_reach(morph);
+        let reach = mesh.morph_reach(morph);
         (reach > 0.0 && weights.iter().any(|&weight| weight != 0.0))
             .then_some((morph, weights, reach))
     };
-    let curves: Vec<_> = subject
+    let curves: Vec<_> = prepared
         .morphs
         .iter()
         .enumerate()

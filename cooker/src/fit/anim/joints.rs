@@ -1,16 +1,17 @@
-//! Fits one joint's tracks, against its parent as the decoder will have it.
+//! Fits one joint's tracks, relative to its parent as the runtime will decode it.
 //!
-//! A joint's keys undo its parent's errors of rotation, and lean so as to undo some of those of
-//! position. The rest cannot be undone, and so each joint may spend only its share of the whole.
+//! The joint's keys can then cancel its parent's rotation error, and some of its position error.
+//! What they cannot cancel adds up along a limb, so each joint may use only a share of the clip's error.
 
 use glam::{Affine3A, Mat3A, Quat, Vec3A, Vec4};
 use rayon::prelude::*;
 
-use super::candidate::{Candidate, Curve, Offers, Shortfall};
+use super::candidate::{Candidate, CandidateSet, Curve, Shortfall};
 use super::curves::{Grid, decoded_rotation, exactly_decoded_rotation};
-use super::{Probes, Source, widths};
+use super::{Source, stored, widths};
 use crate::cooked::BoneTracks;
 use crate::fit::fixed;
+use crate::fit::probes::Probes;
 
 /// Translations have one rate fewer than rotations.
 pub const COARSEST_TRANSLATION: u8 = 5;
@@ -45,7 +46,7 @@ struct Target<'a> {
 }
 
 /// What all the joints of a clip are fitted to.
-pub struct Terms {
+pub struct FitSettings {
     /// From the coarsest.
     pub grids: Vec<Grid>,
     /// In stored units.
@@ -67,7 +68,7 @@ pub struct FittedJoint {
 
 impl<'a> Targets<'a> {
     pub fn new(source: Source<'a>, phases: Vec<u16>) -> Self {
-        let (joints, probes) = (&source.body.skeleton.joints, &source.body.probes);
+        let (joints, probes) = (&source.mesh.skeleton.joints, &source.mesh.probes);
         let mut targets: Vec<Target> = (joints.iter())
             .map(|joint| Target {
                 wanted: Vec::with_capacity(phases.len()),
@@ -118,24 +119,25 @@ impl<'a> Targets<'a> {
         !self.joints[joint].children.is_empty()
     }
 
-    /// `None` if it falls short and the terms are to give up.
+    /// `None` if it falls short and the settings are to give up.
     pub fn fit(
         &self,
         joint: usize,
         parent: Option<&FittedJoint>,
         slack: f32,
-        terms: &Terms,
+        settings: &FitSettings,
     ) -> Option<FittedJoint> {
         let (above, inherited) =
             parent.map_or((&self.still, 0.0), |parent| (&parent.places, parent.share));
         let share = (self.joints[joint].share * slack).min(MOST_SHARE);
         let astray = (share * TRANSLATION_SHARE).max(inherited * 1.02);
-        let (translation, is_near) = self.translation(joint, above, astray, terms)?;
+        let (translation, is_near) = self.translation(joint, above, astray, settings)?;
         let origin = |(check, above): (usize, &Affine3A)| {
             above.transform_point3a(Vec3A::from_vec4(translation.at(check)))
         };
         let origins: Vec<Vec3A> = above.iter().enumerate().map(origin).collect();
-        let (rotation, is_true) = self.rotation(joint, (above, &origins), (share, slack), terms)?;
+        let (rotation, is_true) =
+            self.rotation(joint, (above, &origins), (share, slack), settings)?;
         let place = |check: usize| Affine3A {
             matrix3: above[check].matrix3 * exactly_decoded_rotation(rotation.at(check)),
             translation: origins[check],
@@ -147,8 +149,8 @@ impl<'a> Targets<'a> {
         };
         Some(FittedJoint {
             tracks: BoneTracks {
-                rotation: widths::rotation_track(&rotation),
-                translation: widths::translation_track(&translation),
+                rotation: stored::rotation_track(&rotation),
+                translation: stored::translation_track(&translation),
             },
             bytes: rotation.bytes() + translation.bytes(),
             slack,
@@ -163,7 +165,7 @@ impl<'a> Targets<'a> {
         joint: usize,
         parent: &[Affine3A],
         share: f32,
-        terms: &'g Terms,
+        settings: &'g FitSettings,
     ) -> Option<(Candidate<'g>, bool)> {
         let local = |(parent, wanted): (&Affine3A, &Affine3A)| {
             (parent.matrix3.inverse() * (wanted.translation - parent.translation)).extend(0.0)
@@ -173,23 +175,23 @@ impl<'a> Targets<'a> {
             .zip(&self.joints[joint].wanted)
             .map(local)
             .collect();
-        let weight = (terms.allowed * share).powi(-2);
+        let weight = (settings.allowed * share).powi(-2);
         let curve = Curve {
             values: &values,
             is_rotation: false,
             loops: self.source.clip.looping,
             miss: |key: Vec4, check: usize| key.distance_squared(values[check]) * weight,
         };
-        let bind = widths::bind(self.source.body.binds[joint]);
-        let too_coarse = terms
+        let bind = stored::bind(self.source.mesh.binds[joint]);
+        let too_coarse = settings
             .grids
             .partition_point(|grid| grid.rate > COARSEST_TRANSLATION);
-        let offers = Offers {
+        let candidate_set = CandidateSet {
             constants: vec![bind, curve.constant(widths::CONSTANT_TRANSLATION)],
-            grids: &terms.grids[too_coarse..],
+            grids: &settings.grids[too_coarse..],
             widths: &widths::TRANSLATIONS,
         };
-        curve.cheapest(&offers, terms.shortfall)
+        curve.cheapest(&candidate_set, settings.shortfall)
     }
 
     fn rotation<'g>(
@@ -197,7 +199,7 @@ impl<'a> Targets<'a> {
         joint: usize,
         (parent, origins): (&[Affine3A], &[Vec3A]),
         (share, slack): (f32, f32),
-        terms: &'g Terms,
+        settings: &'g FitSettings,
     ) -> Option<(Candidate<'g>, bool)> {
         let Target {
             wanted,
@@ -222,7 +224,7 @@ impl<'a> Targets<'a> {
             .chain(tips.iter().map(|&tip| (tip, TIP_SWING * slack)))
             .map(|(other, share)| (&self.joints[other].wanted, share.powi(-2)))
             .collect();
-        let weight = terms.allowed.powi(-2);
+        let weight = settings.allowed.powi(-2);
         let miss = |key: Vec4, check: usize| {
             let wanted = &wanted[check];
             let place = Affine3A {
@@ -244,14 +246,14 @@ impl<'a> Targets<'a> {
             loops: self.source.clip.looping,
             miss,
         };
-        let offers = Offers {
+        let candidate_set = CandidateSet {
             constants: widths::CONSTANT_ROTATIONS
                 .map(|width| curve.constant(width))
                 .into(),
-            grids: &terms.grids,
+            grids: &settings.grids,
             widths: &widths::ROTATIONS,
         };
-        curve.cheapest(&offers, terms.shortfall)
+        curve.cheapest(&candidate_set, settings.shortfall)
     }
 
     /// From how far a joint is astray to the turn that best brings back what it carries, both in

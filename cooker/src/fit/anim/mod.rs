@@ -1,33 +1,33 @@
-//! Compresses one clip until some vertex is about to move further than it may.
+//! Compresses one clip as far as its error allows, as bone palettes or as tracks.
 
 mod candidate;
 mod curves;
 mod extras;
 mod joints;
 mod palette;
-mod probes;
+
 mod replay;
+mod stored;
 mod tracks;
 mod widths;
 
 use glam::Affine3A;
 use hmd8::format::tracks::MAX_INTERVALS;
 
-pub use probes::Probes;
-
-use super::subject::{Node, Subject};
-use super::{AnimKind, Body, FitError, fixed};
+use super::prepared::{Node, PreparedScene};
+use super::{AnimKind, FitError, FittedMesh, fixed};
 use crate::cooked::{self, Keys};
 use crate::encode::clip_bytes;
 use crate::scene::Clip;
 
-/// The share of the error that the result may have, less this percentage of the model's size for
-/// the decoder's rounding. The rest is for the moments between those that are looked at.
+/// A result is accepted if it is within this share of the allowed error, less [`NOISE`]. The margin
+/// covers the moments between those that are checked.
 const ACCEPT: f32 = 0.985;
+/// The decoder's own rounding, in percent of the model's size.
 const NOISE: f32 = 0.012;
-/// The share of that which fitting aims at.
+/// Fitting aims at this share of the accepted error.
 const AIM: f32 = 0.95;
-/// Nor does it aim above this share of how far the clip moves anything.
+/// The aim is also at most this share of the clip's largest motion, so that a subtle clip still moves.
 const SHARE_OF_MOTION: f32 = 0.15;
 /// Below this percentage, what tracks miss by is mostly the decoder's rounding.
 const LUCK: f32 = 0.4;
@@ -54,21 +54,21 @@ pub struct FittedClip {
     pub bytes: usize,
 }
 
-/// A source clip as a body sees it.
+/// A source clip as a mesh sees it.
 #[derive(Clone, Copy)]
 struct Source<'a> {
-    subject: &'a Subject,
-    body: &'a Body,
+    prepared: &'a PreparedScene,
+    mesh: &'a FittedMesh,
     index: usize,
     clip: &'a Clip,
 }
 
 impl<'a> Source<'a> {
-    fn new(subject: &'a Subject, body: &'a Body, index: usize) -> Self {
-        let clip = &subject.scene.clips[index];
+    fn new(prepared: &'a PreparedScene, mesh: &'a FittedMesh, index: usize) -> Self {
+        let clip = &prepared.scene.clips[index];
         Self {
-            subject,
-            body,
+            prepared,
+            mesh,
             index,
             clip,
         }
@@ -109,12 +109,12 @@ impl<'a> Source<'a> {
 
     /// A hundredth of the model's size, in stored units.
     fn percent(&self) -> f32 {
-        self.subject.size * self.body.units_per_inch / 100.0
+        self.prepared.size * self.mesh.units_per_inch / 100.0
     }
 
     /// Where nodes are at a phase from 0 to 1, in stored units.
     fn places(&self, nodes: impl Iterator<Item = Node>, phase: f32) -> Vec<Affine3A> {
-        let rig = &self.subject.rig;
+        let rig = &self.prepared.rig;
         let pose = rig.pose(self.clip, phase);
         nodes
             .map(|node| self.in_units(rig.place(node, &pose)))
@@ -122,12 +122,12 @@ impl<'a> Source<'a> {
     }
 
     fn bones(&self, phase: f32) -> Vec<Affine3A> {
-        self.places(self.body.skeleton.bones.iter().copied(), phase)
+        self.places(self.mesh.skeleton.bones.iter().copied(), phase)
     }
 
     fn in_units(&self, place: Affine3A) -> Affine3A {
         Affine3A {
-            translation: place.translation * self.body.units_per_inch,
+            translation: place.translation * self.mesh.units_per_inch,
             ..place
         }
     }
@@ -137,7 +137,7 @@ impl<'a> Source<'a> {
         let first = self.bones(0.0);
         let moved = |step: u8| {
             let pose = self.bones(f32::from(step) / 13.0);
-            let bones = self.body.probes.iter().zip(first.iter().zip(&pose));
+            let bones = self.mesh.probes.iter().zip(first.iter().zip(&pose));
             bones
                 .map(|(probes, (a, b))| probes.miss(a, b))
                 .fold(0.0, f32::max)
@@ -193,7 +193,7 @@ impl<'a> Source<'a> {
             }
         }
         // Near the decoder's rounding each try is luck. The finest tracks do not depend on the
-        // goal, so an error that a refusal offers because of them is sure to be kept.
+        // goal, so an error that a refusal candidate set because of them is sure to be kept.
         if goal.kind == AnimKind::Tracks && allowed < best.1 && best.1 < LUCK * self.percent() {
             while has_room(per_frame) {
                 per_frame *= 2;
@@ -205,12 +205,12 @@ impl<'a> Source<'a> {
 }
 
 pub fn fit_clip(
-    subject: &Subject,
-    body: &Body,
+    prepared: &PreparedScene,
+    mesh: &FittedMesh,
     index: usize,
     goal: ClipGoal,
 ) -> Result<FittedClip, FitError> {
-    let source = Source::new(subject, body, index);
+    let source = Source::new(prepared, mesh, index);
     let percent = source.percent();
     let (morph_tracks, morph_error, for_bones) = source.morphs(goal);
     let (keys, error) = source.compress(goal, for_bones)?;
@@ -228,13 +228,13 @@ pub fn fit_clip(
 /// What [`fit_clip`] gave for this goal, or tracks that keep it in fewer bytes. They are about a
 /// twentieth smaller and take several times as long to find, so this is for a final fit.
 pub fn polish_clip(
-    subject: &Subject,
-    body: &Body,
+    prepared: &PreparedScene,
+    mesh: &FittedMesh,
     index: usize,
     goal: ClipGoal,
     fitted: FittedClip,
 ) -> Result<FittedClip, FitError> {
-    let source = Source::new(subject, body, index);
+    let source = Source::new(prepared, mesh, index);
     let Keys::Tracks(cooked::TrackClip { intervals, .. }) = fitted.clip.keys else {
         return Ok(fitted);
     };
@@ -265,13 +265,13 @@ pub fn polish_clip(
 /// A fitted clip's error, without its morphs', at many more moments than fitting looked at.
 #[cfg(test)]
 pub fn closely_measured(
-    subject: &Subject,
-    body: &Body,
+    prepared: &PreparedScene,
+    mesh: &FittedMesh,
     index: usize,
     goal: ClipGoal,
     keys: &Keys,
 ) -> f32 {
-    let source = Source::new(subject, body, index);
+    let source = Source::new(prepared, mesh, index);
     source.measure(keys, goal, 37).unwrap() / source.percent()
 }
 

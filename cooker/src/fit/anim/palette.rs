@@ -1,4 +1,4 @@
-//! Keeps the fewest whole frames that blend into the source.
+//! Stores a clip as bone palettes, keeping the fewest frames whose blends stay within the error.
 
 use glam::Affine3A;
 use hmd8::format::PaletteRecord;
@@ -14,12 +14,12 @@ const STRADDLE_ROUNDS: usize = 8;
 pub struct Fitter<'a> {
     source: Source<'a>,
     /// The frames to choose from, as they would be stored. The last is the clip's end.
-    slots: Vec<Slot>,
+    candidates: Vec<CandidateFrame>,
     /// The moments that are looked at, from 0 to 1, each with the source's pose.
     checks: Vec<(f32, Vec<Affine3A>)>,
 }
 
-struct Slot {
+struct CandidateFrame {
     time: usize,
     phase: f32,
     bones: Vec<Affine3A>,
@@ -54,9 +54,9 @@ impl<'a> Fitter<'a> {
         times.dedup();
         // A plain file tells a clip that plays once by its frame at 255.
         times.retain(|&time| !(plain && looping && time == 255));
-        let slot = |time: usize| {
+        let candidate = |time: usize| {
             let phase = time as f32 / end as f32;
-            Slot {
+            CandidateFrame {
                 time,
                 phase,
                 bones: source.bones(phase).iter().map(stored).collect(),
@@ -68,7 +68,7 @@ impl<'a> Fitter<'a> {
             .map(fixed::share);
         Self {
             source,
-            slots: times.into_par_iter().map(slot).collect(),
+            candidates: times.into_par_iter().map(candidate).collect(),
             checks: checks.map(|phase| (phase, source.bones(phase))).collect(),
         }
     }
@@ -76,9 +76,9 @@ impl<'a> Fitter<'a> {
     /// `allowed` is in stored units.
     pub fn fit(mut self, allowed: f32) -> Vec<PaletteFrame> {
         self.straddle_corners(allowed);
-        let last = self.slots.len() - 1;
+        let last = self.candidates.len() - 1;
         let mut kept = vec![0];
-        let first = &self.slots[0].bones;
+        let first = &self.candidates[0].bones;
         if !self
             .checks
             .iter()
@@ -96,39 +96,42 @@ impl<'a> Fitter<'a> {
         if kept.len() > MOST_FRAMES {
             // Every time is taken. The frame that is most like its neighbour is missed least.
             let step = |at: &usize| {
-                let pairs = self.slots[*at].bones.iter().zip(&self.slots[at - 1].bones);
+                let pairs = self.candidates[*at]
+                    .bones
+                    .iter()
+                    .zip(&self.candidates[at - 1].bones);
                 let misses = pairs
-                    .zip(&self.source.body.probes)
+                    .zip(&self.source.mesh.probes)
                     .map(|((a, b), probes)| probes.miss(a, b));
                 misses.fold(0.0, f32::max).to_bits()
             };
             kept.remove((1..MOST_FRAMES).min_by_key(step).unwrap_or(1));
         }
         kept.into_iter()
-            .map(|slot| self.frame(&self.slots[slot]))
+            .map(|candidate| self.frame(&self.candidates[candidate]))
             .collect()
     }
 
     /// Where the source turns a corner between two of the format's times, moves both towards it, so that
     /// they share the miss.
     fn straddle_corners(&mut self, allowed: f32) {
-        let last = self.slots.len() - 1;
+        let last = self.candidates.len() - 1;
         for round in 0..STRADDLE_ROUNDS {
             let mut has_moved = false;
             let mut from = 0;
             for (phase, wanted) in self.checks.iter().filter(|_| last > 0) {
-                while from + 1 < last && self.slots[from + 1].phase < *phase {
+                while from + 1 < last && self.candidates[from + 1].phase < *phase {
                     from += 1;
                 }
-                if self.slots[from + 1].time - self.slots[from].time > 1 {
+                if self.candidates[from + 1].time - self.candidates[from].time > 1 {
                     continue;
                 }
-                let (start, end) = (self.slots[from].phase, self.slots[from + 1].phase);
+                let (start, end) = (self.candidates[from].phase, self.candidates[from + 1].phase);
                 let t = (phase - start) / (end - start);
-                for (bone, probes) in self.source.body.probes.iter().enumerate() {
+                for (bone, probes) in self.source.mesh.probes.iter().enumerate() {
                     let played = blend(
-                        &self.slots[from].bones[bone],
-                        &self.slots[from + 1].bones[bone],
+                        &self.candidates[from].bones[bone],
+                        &self.candidates[from + 1].bones[bone],
                         t,
                     );
                     let miss = probes.miss(&played, &wanted[bone]).sqrt();
@@ -137,10 +140,10 @@ impl<'a> Fitter<'a> {
                     }
                     // Smaller steps settle where the error cannot be kept.
                     let share = (1.0 - 0.9 * allowed / miss) / (1 + round) as f32;
-                    for (slot, weight) in [(from, 1.0 - t), (from + 1, t)] {
+                    for (candidate, weight) in [(from, 1.0 - t), (from + 1, t)] {
                         // A clip's ends stay, so that a loop closes and clips join.
-                        if slot != 0 && slot != last {
-                            let place = &mut self.slots[slot].bones[bone];
+                        if candidate != 0 && candidate != last {
+                            let place = &mut self.candidates[candidate].bones[bone];
                             *place =
                                 stored(&shifted(place, &played, &wanted[bone], share * weight));
                             has_moved = true;
@@ -154,13 +157,13 @@ impl<'a> Fitter<'a> {
         }
     }
 
-    /// The last slot that a blend from `from` can reach. The next one always counts as reached.
+    /// The last candidate that a blend from `from` can reach. The next one always counts as reached.
     fn furthest(&self, from: usize, allowed: f32) -> usize {
-        let (mut good, mut bad) = (from + 1, self.slots.len());
+        let (mut good, mut bad) = (from + 1, self.candidates.len());
         let mut stride = 1;
         while bad - good > 1 {
             let to = (good + stride).min(good.midpoint(bad + 1));
-            if self.blends_well(&self.slots[from], &self.slots[to], allowed) {
+            if self.blends_well(&self.candidates[from], &self.candidates[to], allowed) {
                 (good, stride) = (to, stride * 2);
             } else {
                 (bad, stride) = (to, 1);
@@ -169,7 +172,7 @@ impl<'a> Fitter<'a> {
         good
     }
 
-    fn blends_well(&self, from: &Slot, to: &Slot, allowed: f32) -> bool {
+    fn blends_well(&self, from: &CandidateFrame, to: &CandidateFrame, allowed: f32) -> bool {
         let start = self
             .checks
             .partition_point(|(phase, _)| *phase <= from.phase);
@@ -184,25 +187,25 @@ impl<'a> Fitter<'a> {
     }
 
     fn is_near(&self, pose: impl Fn(usize) -> Affine3A, wanted: &[Affine3A], allowed: f32) -> bool {
-        let mut bones = self.source.body.probes.iter().zip(wanted).enumerate();
+        let mut bones = self.source.mesh.probes.iter().zip(wanted).enumerate();
         bones.all(|(bone, (probes, wanted))| probes.miss(&pose(bone), wanted) <= allowed * allowed)
     }
 
-    fn frame(&self, slot: &Slot) -> PaletteFrame {
+    fn frame(&self, candidate: &CandidateFrame) -> PaletteFrame {
         let Source {
-            subject,
-            body,
+            prepared,
+            mesh,
             clip,
             ..
         } = self.source;
-        let mouth = body.skeleton.jaw.and_then(|_| {
-            subject
+        let mouth = mesh.skeleton.jaw.and_then(|_| {
+            prepared
                 .rig
-                .mouth_motion(&subject.rig.pose(clip, slot.phase))
+                .mouth_motion(&prepared.rig.pose(clip, candidate.phase))
         });
         PaletteFrame {
-            time: slot.time as u8,
-            bones: slot.bones.iter().map(fixed::transform).collect(),
+            time: candidate.time as u8,
+            bones: candidate.bones.iter().map(fixed::transform).collect(),
             mouth: mouth.map(|motion| fixed::transform(&self.source.in_units(motion))),
         }
     }

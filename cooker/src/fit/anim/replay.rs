@@ -46,7 +46,7 @@ impl Source<'_> {
         per_frame: usize,
     ) -> Result<f32, FitError> {
         let clip = extras::bare(self.clip, keys.clone(), goal.plain);
-        let cooked = self.body.bones_with_clip(self.subject, goal.kind, clip);
+        let cooked = self.mesh.bones_with_clip(self.prepared, goal.kind, clip);
         let options = EncodeOptions {
             plain: goal.plain,
             ..Default::default()
@@ -63,7 +63,7 @@ impl Source<'_> {
             let mut replay = Replay {
                 source: *self,
                 model: &model,
-                scratch: vec![Affine::IDENTITY; self.body.skeleton.joints.len()],
+                scratch: vec![Affine::IDENTITY; self.mesh.skeleton.joints.len()],
                 worst: 0.0,
                 harmless: self.accepted(goal.error * self.percent()),
             };
@@ -87,7 +87,7 @@ impl Replay<'_> {
             .model
             .pose_at(0_usize, Phase(phase), 0, &mut self.scratch);
         let error = pose.map_or(f32::INFINITY, |pose| {
-            let bones = self.source.body.probes.iter().zip(&wanted).enumerate();
+            let bones = self.source.mesh.probes.iter().zip(&wanted).enumerate();
             let misses = bones.map(|(bone, (probes, wanted))| {
                 probes.exact_miss(&fixed::affine(&pose.bone(bone, false, 0)), wanted)
             });
@@ -107,7 +107,7 @@ impl Replay<'_> {
         }
         let bones = self
             .source
-            .body
+            .mesh
             .probes
             .iter()
             .zip(before.wanted.iter().zip(&after.wanted));

@@ -7,7 +7,7 @@ use hmd8::format::tracks::{MAX_INTERVALS, RATE_STEPS};
 use super::Source;
 use super::candidate::Shortfall;
 use super::curves::Grid;
-use super::joints::{COARSEST_TRANSLATION, FittedJoint, Targets, Terms};
+use super::joints::{COARSEST_TRANSLATION, FitSettings, FittedJoint, Targets};
 use crate::cooked::{BoneTracks, RotationTrack, TrackClip, TranslationTrack};
 use crate::fit::fixed;
 
@@ -24,7 +24,7 @@ const PROMISING: f32 = 1.08;
 /// A whole clip's tracks at one number of intervals.
 struct Attempt {
     intervals: u16,
-    terms: Terms,
+    settings: FitSettings,
     joints: Vec<FittedJoint>,
 }
 
@@ -110,7 +110,7 @@ impl<'a> Fitter<'a> {
         let rates = (0..RATE_STEPS.len() as u8)
             .rev()
             .filter(|_| phases.len() > 1);
-        let terms = Terms {
+        let settings = FitSettings {
             grids: rates
                 .map(|rate| Grid::new(intervals, rate, phases))
                 .collect(),
@@ -118,13 +118,13 @@ impl<'a> Fitter<'a> {
             shortfall,
         };
         let mut joints = Vec::new();
-        for (index, joint) in self.source.body.skeleton.joints.iter().enumerate() {
+        for (index, joint) in self.source.mesh.skeleton.joints.iter().enumerate() {
             let parent = joint.parent.map(|parent| &joints[parent]);
-            joints.push(self.targets.fit(index, parent, 1.0, &terms)?);
+            joints.push(self.targets.fit(index, parent, 1.0, &settings)?);
         }
         Some(Attempt {
             intervals,
-            terms,
+            settings,
             joints,
         })
     }
@@ -148,9 +148,9 @@ impl<'a> Fitter<'a> {
         top: usize,
         slack: f32,
     ) -> Option<BTreeMap<usize, FittedJoint>> {
-        let (joints, old) = (&self.source.body.skeleton.joints, &attempt.joints);
+        let (joints, old) = (&self.source.mesh.skeleton.joints, &attempt.joints);
         let parent = joints[top].parent.map(|parent| &old[parent]);
-        let first = self.targets.fit(top, parent, slack, &attempt.terms)?;
+        let first = self.targets.fit(top, parent, slack, &attempt.settings)?;
         if first.bytes == old[top].bytes {
             return None;
         }
@@ -159,7 +159,7 @@ impl<'a> Fitter<'a> {
             if let Some(parent) = joint.parent.and_then(|parent| new.get(&parent)) {
                 let fitted =
                     self.targets
-                        .fit(index, Some(parent), old[index].slack, &attempt.terms)?;
+                        .fit(index, Some(parent), old[index].slack, &attempt.settings)?;
                 new.insert(index, fitted);
             }
         }

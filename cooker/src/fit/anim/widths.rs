@@ -1,15 +1,11 @@
-//! The widths in which HMA1 stores keys, and the tracks that candidates become.
+//! The bit widths in which HMA1 can store keys, and the values that each can hold.
 
-use glam::{Vec3A, Vec4};
+use glam::Vec4;
 use hmd8::format::tracks::{RotationHead, TranslationHead};
 
-use super::candidate::Candidate;
-use crate::cooked::{RotationTrack, TranslationTrack};
-use crate::fit::fixed;
-
-const NARROW_STEP: f32 = 1.0 / 128.0;
-const WIDE_STEP: f32 = 1.0 / 2048.0;
-const QUARTER: f32 = 0.25;
+pub const NARROW_STEP: f32 = 1.0 / 128.0;
+pub const WIDE_STEP: f32 = 1.0 / 2048.0;
+pub const QUARTER: f32 = 0.25;
 const ROTATION_HEAD: usize = size_of::<RotationHead>();
 const TRANSLATION_HEAD: usize = size_of::<TranslationHead>();
 
@@ -46,7 +42,7 @@ pub const ROTATIONS: [Width; 4] = [
     width(ROTATION_HEAD, 4, NARROW_STEP, 8),
     width(0, 6, WIDE_STEP, 12),
 ];
-const BIND: Width = width(0, 0, QUARTER, 0);
+pub const BIND: Width = width(0, 0, QUARTER, 0);
 pub const CONSTANT_TRANSLATION: Width = width(0, 6, QUARTER, 16);
 pub const TRANSLATIONS: [Width; 4] = [
     width(TRANSLATION_HEAD, 2, QUARTER, 5),
@@ -63,7 +59,7 @@ impl Width {
 
 /// The values that the keys of one track can take.
 pub struct Lattice {
-    step: f32,
+    pub step: f32,
     min: Vec4,
     max: Vec4,
     /// How widely the keys are spread, over how widely they may be.
@@ -120,42 +116,4 @@ impl Lattice {
 pub fn range(values: &[Vec4]) -> (Vec4, Vec4) {
     let widen = |(min, max): (Vec4, Vec4), &value| (min.min(value), max.max(value));
     values.iter().fold((Vec4::MAX, Vec4::MIN), widen)
-}
-
-/// The translation that a joint has when its clip stores none.
-pub fn bind(quarters: [i16; 3]) -> Candidate<'static> {
-    Candidate {
-        width: BIND,
-        keys: vec![(fixed::vector(quarters) * QUARTER).extend(0.0)],
-        grid: None,
-    }
-}
-
-pub fn rotation_track(Candidate { width, keys, grid }: &Candidate) -> RotationTrack {
-    let narrow = |key: &Vec4| -> [i8; 4] { (key / NARROW_STEP).as_i8vec4().into() };
-    let wide = |key: &Vec4| -> [i16; 4] { (key / WIDE_STEP).as_i16vec4().into() };
-    match (grid, width.step == WIDE_STEP) {
-        (None, false) => RotationTrack::Constant(narrow(&keys[0])),
-        (None, true) => RotationTrack::WideConstant(wide(&keys[0])),
-        (Some(grid), false) => RotationTrack::Keyed {
-            rate: grid.rate,
-            keys: keys.iter().map(narrow).collect(),
-        },
-        (Some(grid), true) => RotationTrack::WideKeyed {
-            rate: grid.rate,
-            keys: keys.iter().map(wide).collect(),
-        },
-    }
-}
-
-pub fn translation_track(Candidate { width, keys, grid }: &Candidate) -> TranslationTrack {
-    let quarters = |key: &Vec4| fixed::units(Vec3A::from_vec4(key / QUARTER));
-    match grid {
-        None if *width == BIND => TranslationTrack::Bind,
-        None => TranslationTrack::Constant(quarters(&keys[0])),
-        Some(grid) => TranslationTrack::Keyed {
-            rate: grid.rate,
-            keys: keys.iter().map(quarters).collect(),
-        },
-    }
 }

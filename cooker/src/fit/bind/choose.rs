@@ -1,6 +1,6 @@
-//! Decides which bones earn their place: helpers are added, and bones dropped, one at a time.
+//! Chooses which bones to store, by adding helper bones and dropping others one at a time.
 //!
-//! A bone costs the console as much as a dozen triangles, and a share of every frame's bytes.
+//! A bone costs the console as many cycles as a dozen triangles, and adds bytes to every frame.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -8,8 +8,8 @@ use glam::Vec3A;
 use rayon::prelude::*;
 
 use super::Motion;
+use crate::fit::prepared::{Node, Point, PreparedScene};
 use crate::fit::shape::{Quadric, Shape};
-use crate::fit::subject::{Node, Point, Subject};
 
 /// The share of the squared error that a helper must remove.
 const HELPER_GAIN: f32 = 0.02;
@@ -41,7 +41,7 @@ pub(super) struct Binding {
 }
 
 struct Chooser<'a> {
-    subject: &'a Subject,
+    prepared: &'a PreparedScene,
     smooth: &'a [Vec<Vec3A>],
     motions: Vec<Motion>,
     is_kept: Vec<bool>,
@@ -52,12 +52,12 @@ struct Chooser<'a> {
 
 /// The nodes, and for each vertex its best few bindings to them, the best first.
 pub(super) fn choose(
-    subject: &Subject,
+    prepared: &PreparedScene,
     shape: &Shape,
     smooth: &[Vec<Vec3A>],
     limits: &BoneLimits,
 ) -> (Vec<Motion>, Vec<Vec<Binding>>) {
-    let mut chooser = Chooser::new(subject, shape, smooth, limits);
+    let mut chooser = Chooser::new(prepared, shape, smooth, limits);
     let area: f32 = chooser.areas.iter().sum();
     let simplified: f32 = shape
         .matches
@@ -65,7 +65,7 @@ pub(super) fn choose(
         .map(|at| at.weight * at.distance.powi(2))
         .sum();
     // Only about a third of a vertex's error is across the surface, where simplification's lies.
-    let floor = 3.0 * simplified + area * (subject.size * 5e-4).powi(2);
+    let floor = 3.0 * simplified + area * (prepared.size * 5e-4).powi(2);
     let error = floor
         + (0..shape.anchors.len())
             .map(|at| chooser.area_cost(at))
@@ -81,11 +81,11 @@ pub(super) fn choose(
 }
 
 /// The two bones that share a point, as the helper that would sit between them.
-fn helper_for(point: &Point, subject: &Subject) -> Option<Node> {
-    let [a, b, ..] = point.pulls[..] else {
+fn helper_for(point: &Point, prepared: &PreparedScene) -> Option<Node> {
+    let [a, b, ..] = point.skin[..] else {
         return None;
     };
-    let rig = &subject.rig;
+    let rig = &prepared.rig;
     let can_blend = a.bone != b.bone
         && rig.rigid[a.bone]
         && rig.rigid[b.bone]
@@ -97,15 +97,15 @@ fn helper_for(point: &Point, subject: &Subject) -> Option<Node> {
 }
 
 /// The helpers whose joints never come near half a turn, where halfway jumps to the other side.
-fn steady_helpers(subject: &Subject, shape: &Shape) -> BTreeSet<Node> {
+fn steady_helpers(prepared: &PreparedScene, shape: &Shape) -> BTreeSet<Node> {
     let all: BTreeSet<Node> = shape
         .anchors
         .iter()
-        .filter_map(|point| helper_for(point, subject))
+        .filter_map(|point| helper_for(point, prepared))
         .collect();
-    let folded = subject.every_frame().flat_map_iter(|pose| {
+    let folded = prepared.every_frame().flat_map_iter(|pose| {
         let is_folded = move |&helper: &Node| {
-            subject
+            prepared
                 .rig
                 .bend(helper, &pose)
                 .is_some_and(|bend| bend.w < 0.15)
@@ -117,23 +117,23 @@ fn steady_helpers(subject: &Subject, shape: &Shape) -> BTreeSet<Node> {
 
 impl<'a> Chooser<'a> {
     fn new(
-        subject: &'a Subject,
+        prepared: &'a PreparedScene,
         shape: &Shape,
         smooth: &'a [Vec<Vec3A>],
         limits: &BoneLimits,
     ) -> Self {
-        let rig = &subject.rig;
+        let rig = &prepared.rig;
         let helpers = if limits.helpers {
-            steady_helpers(subject, shape)
+            steady_helpers(prepared, shape)
         } else {
             BTreeSet::new()
         };
         let nodes_of = |point: &Point| -> Vec<Node> {
-            let own = point.pulls.iter().map(|pull| pull.bone);
+            let own = point.skin.iter().map(|pull| pull.bone);
             let above = own
                 .clone()
                 .flat_map(|bone| rig.lineage(bone).skip(1).take(ANCESTORS));
-            let helper = helper_for(point, subject).filter(|helper| helpers.contains(helper));
+            let helper = helper_for(point, prepared).filter(|helper| helpers.contains(helper));
             let mut seen = BTreeSet::new();
             own.chain(above)
                 .map(Node::bone)
@@ -146,11 +146,11 @@ impl<'a> Chooser<'a> {
         let nodes: BTreeSet<Node> = candidates.iter().flatten().copied().chain(pinned).collect();
         let index: BTreeMap<Node, usize> = nodes.iter().copied().zip(0..).collect();
         let mut chooser = Self {
-            subject,
+            prepared,
             smooth,
             motions: nodes
                 .iter()
-                .map(|&node| Motion::new(node, subject))
+                .map(|&node| Motion::new(node, prepared))
                 .collect(),
             is_kept: nodes.iter().map(|node| node.halfway_to.is_none()).collect(),
             bindings: Vec::new(),
@@ -164,18 +164,19 @@ impl<'a> Chooser<'a> {
 
     /// Bindings that are as good as each other keep their order.
     fn ranked(&self, vertex: usize, motions: impl Iterator<Item = usize>) -> Vec<Binding> {
-        let subject = self.subject;
+        let prepared = self.prepared;
         let targets = || self.smooth.iter().map(|pose| pose[vertex]);
         let bind = |index: usize| {
             let motion = &self.motions[index];
-            let local = motion.best_place(subject, targets().map(Quadric::point));
+            let local = motion.best_place(prepared, targets().map(Quadric::point));
             let local = if local.is_finite() {
                 local
             } else {
                 Vec3A::ZERO
             };
             let (mut cost, mut worst) = (0.0, 0.0_f32);
-            for ((place, target), pose) in motion.places.iter().zip(targets()).zip(&subject.poses) {
+            for ((place, target), pose) in motion.places.iter().zip(targets()).zip(&prepared.poses)
+            {
                 let miss = place.transform_point3a(local).distance_squared(target);
                 (cost, worst) = (cost + miss * pose.weight, worst.max(miss));
             }
@@ -187,7 +188,7 @@ impl<'a> Chooser<'a> {
             }
         };
         let mut bindings: Vec<_> = motions.map(bind).collect();
-        let noise = (subject.size * 1e-5).powi(2);
+        let noise = (prepared.size * 1e-5).powi(2);
         bindings.sort_by(|a, b| a.cost.max(noise).total_cmp(&b.cost.max(noise)));
         bindings
     }
@@ -219,8 +220,8 @@ impl<'a> Chooser<'a> {
     }
 
     fn drop_bones(&mut self, free_loss: f32, limits: &BoneLimits) {
-        let rig = &self.subject.rig;
-        let far = (DROP_DISTANCE * self.subject.size).powi(2);
+        let rig = &self.prepared.rig;
+        let far = (DROP_DISTANCE * self.prepared.size).powi(2);
         let is_pinned =
             |node: Node| node.halfway_to.is_none() && limits.pinned.contains(&node.bone);
         let is_jaw = |node: Node| rig.jaw.is_some_and(|(jaw, _)| Node::bone(jaw) == node);
@@ -233,7 +234,7 @@ impl<'a> Chooser<'a> {
                     continue;
                 };
                 let (loss, shows) = losses.entry(best.motion).or_default();
-                let cost = next.map_or(self.subject.size.powi(2), |next| next.cost);
+                let cost = next.map_or(self.prepared.size.powi(2), |next| next.cost);
                 *loss += (cost - best.cost) * self.areas[vertex];
                 *shows |= next.is_none_or(|next| next.worst > best.worst + far);
             }

@@ -1,4 +1,6 @@
-//! Gives each vertex the one bone, and the place on it, that follow the source best.
+//! Converts smooth skinning to rigid skinning, which is all that HMD8 has.
+//!
+//! Each vertex gets the one bone, and the position in that bone's frame, that best follow the source.
 
 mod choose;
 
@@ -7,8 +9,8 @@ use rayon::prelude::*;
 
 pub use choose::BoneLimits;
 
+use super::prepared::{Node, PreparedScene};
 use super::shape::{Quadric, Shape, Solver};
-use super::subject::{Node, Subject};
 
 /// Passes over the vertices, each fitting them to the posed surface.
 const SWEEPS: usize = 3;
@@ -27,11 +29,11 @@ struct Motion {
 }
 
 impl Motion {
-    fn new(node: Node, subject: &Subject) -> Self {
-        let places = subject
+    fn new(node: Node, prepared: &PreparedScene) -> Self {
+        let places = prepared
             .poses
             .iter()
-            .map(|pose| subject.rig.place(node, &pose.bones));
+            .map(|pose| prepared.rig.place(node, &pose.bones));
         Self {
             node,
             places: places.collect(),
@@ -39,9 +41,9 @@ impl Motion {
     }
 
     /// The place on this node that costs least over the poses, given the cost in each.
-    fn best_place(&self, subject: &Subject, costs: impl Iterator<Item = Quadric>) -> Vec3A {
+    fn best_place(&self, prepared: &PreparedScene, costs: impl Iterator<Item = Quadric>) -> Vec3A {
         let mut sum = Quadric::ZERO;
-        for ((cost, place), pose) in costs.zip(&self.places).zip(&subject.poses) {
+        for ((cost, place), pose) in costs.zip(&self.places).zip(&prepared.poses) {
             sum.add(cost.in_frame(place), pose.weight);
         }
         sum.minimum()
@@ -49,14 +51,14 @@ impl Motion {
 }
 
 /// The binding of each of the shape's vertices.
-pub fn bind(subject: &Subject, shape: &Shape, limits: &BoneLimits) -> Vec<Bound> {
-    let smooth: Vec<Vec<Vec3A>> = (subject.poses.par_iter())
-        .map(|pose| shape.smoothly_posed(subject, &pose.bones))
+pub fn bind(prepared: &PreparedScene, shape: &Shape, limits: &BoneLimits) -> Vec<Bound> {
+    let smooth: Vec<Vec<Vec3A>> = (prepared.poses.par_iter())
+        .map(|pose| shape.smoothly_posed(prepared, &pose.bones))
         .collect();
-    let (motions, options) = choose::choose(subject, shape, &smooth, limits);
+    let (motions, options) = choose::choose(prepared, shape, &smooth, limits);
 
-    let poses = subject.poses.iter().map(|pose| &pose.bones[..]);
-    let mut solver = Solver::new(subject, shape, poses.zip(smooth));
+    let poses = prepared.poses.iter().map(|pose| &pose.bones[..]);
+    let mut solver = Solver::new(prepared, shape, poses.zip(smooth));
     let mut bound: Vec<(usize, Vec3A)> = options
         .iter()
         .map(|of| (of[0].motion, of[0].local))
@@ -72,20 +74,20 @@ pub fn bind(subject: &Subject, shape: &Shape, limits: &BoneLimits) -> Vec<Bound>
         .for_each(|(vertex, &at)| settle(&mut solver, vertex, at));
 
     // A vertex that one bone carries exactly stays where its author put it.
-    let noise = (subject.size * 1e-5).powi(2);
+    let noise = (prepared.size * 1e-5).powi(2);
     let is_free = |&vertex: &usize| shape.pieces.is_none() || options[vertex][0].cost > noise;
     for vertex in (0..SWEEPS).flat_map(|_| 0..options.len()).filter(is_free) {
-        let poses = 0..subject.poses.len();
+        let poses = 0..prepared.poses.len();
         let costs: Vec<Quadric> = poses
             .clone()
             .map(|pose| solver.quadric(vertex, pose))
             .collect();
         let tries = options[vertex].iter().filter_map(|option| {
             let motion = &motions[option.motion];
-            let local = motion.best_place(subject, costs.iter().copied());
+            let local = motion.best_place(prepared, costs.iter().copied());
             let to = |pose: usize| motion.places[pose].transform_point3a(local);
             let rises = poses.clone().map(|pose| {
-                costs[pose].rise(solver.posed[pose][vertex], to(pose)) * subject.poses[pose].weight
+                costs[pose].rise(solver.posed[pose][vertex], to(pose)) * prepared.poses[pose].weight
             });
             let rise: f32 = rises.sum();
             (rise < 0.0 && solver.keeps_facing(vertex, 0, to(0))).then_some((

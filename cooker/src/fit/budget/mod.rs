@@ -1,6 +1,7 @@
 //! Meets the byte budget, giving up quality where it shows least.
 
 mod shrink;
+mod storage;
 
 use std::sync::atomic::{AtomicUsize, Ordering};
 
@@ -8,40 +9,41 @@ use rayon::prelude::*;
 
 pub use shrink::{FEWEST_VERTICES, WORST_ERROR};
 
+use self::storage::Preference;
 use super::anim::{ClipGoal, FittedClip, LONGEST_PLAIN_CLIP, fit_clip, polish_clip};
 use super::hierarchy::Hierarchy;
-use super::options::DEFAULT_ANIM_ERROR;
-use super::{AnimKind, Body, FitError, FitOptions, Progress, Subject, Warnings, Watcher, list};
+use super::{
+    AnimKind, FitError, FitOptions, FittedMesh, PreparedScene, Progress, Warnings, Watcher, list,
+};
 use crate::encode::{EncodeError, Encoded, encode};
 
-/// Palettes are chosen unasked while they take no more than this share of the budget.
-const PALETTE_SHARE: usize = 4;
 /// Tracks are polished if that takes a second or so at worst: up to this many bones times frames.
 const MOST_POLISHED: usize = 15_000;
 
 /// A model that meets its budgets.
 pub struct Fit {
     pub encoded: Encoded,
-    pub body: Body,
+    pub mesh: FittedMesh,
     pub goal: ClipGoal,
     pub clips: Vec<FittedClip>,
 }
 
 impl Fit {
-    /// What [`Body::fit`] needs to keep the same error at other budgets.
+    /// What [`FittedMesh::fit`] needs to keep the same error at other budgets.
     pub fn hierarchy(&self) -> Hierarchy {
-        self.body.skeleton.hierarchy
+        self.mesh.skeleton.hierarchy
     }
 }
 
 #[derive(Clone, Copy)]
 struct Job<'a> {
-    subject: &'a Subject,
+    prepared: &'a PreparedScene,
     options: &'a FitOptions,
     watch: Watcher<'a>,
+    preference: Preference,
 }
 
-/// Every clip, fitted to one body.
+/// Every clip, fitted to one mesh.
 struct Animation {
     goal: ClipGoal,
     clips: Vec<FittedClip>,
@@ -50,11 +52,11 @@ struct Animation {
 }
 
 impl Animation {
-    fn with_body(self, body: Body) -> Result<Fit, FitError> {
+    fn with_mesh(self, mesh: FittedMesh) -> Result<Fit, FitError> {
         let too_many = || FitError::Unfit("there are too many frames; use --anim tracks".into());
         Ok(Fit {
             encoded: self.encoded.ok_or_else(too_many)?,
-            body,
+            mesh,
             goal: self.goal,
             clips: self.clips,
         })
@@ -108,29 +110,30 @@ impl Animation {
 }
 
 pub fn fit(
-    subject: &Subject,
+    prepared: &PreparedScene,
     options: &FitOptions,
     watch: Watcher,
     warnings: &mut Warnings,
 ) -> Result<Fit, FitError> {
     let job = Job {
-        subject,
+        prepared,
         options,
         watch,
+        preference: Preference::Speed,
     };
-    let (mut body, mut animation) = job.unbudgeted()?;
+    let (mut mesh, mut animation) = job.unbudgeted()?;
     warnings
         .0
-        .extend(body.skeleton.hierarchy.warning().map(str::to_owned));
-    animation = job.polish(&body, animation)?;
+        .extend(mesh.skeleton.hierarchy.warning().map(str::to_owned));
+    animation = job.polish(&mesh, animation)?;
     if !job.fits(&animation) {
         let needed = animation.resident();
-        (body, animation) = job.shrink(body, animation)?;
-        job.insist_on_error(&body, &animation)?;
+        (mesh, animation) = job.shrink(mesh, animation)?;
+        job.insist_on_error(&mesh, &animation)?;
         let mut line = format!(
             "to fit {} bytes, not {needed}, the model has {} vertices and {:.2}% of animation error",
             options.max_bytes,
-            body.vertex_count(),
+            mesh.vertex_count(),
             animation.worst_error(),
         );
         if animation.clips.len() > 1 {
@@ -141,17 +144,17 @@ pub fn fit(
         }
         warnings.add(line);
     }
-    warnings.0.extend_from_slice(&body.warnings.0);
+    warnings.0.extend_from_slice(&mesh.warnings.0);
     if !animation.meets_goal() {
         warnings.add(format!(
             "these clips are over {:.2}% of error, since {}: {}",
             animation.goal.error,
-            job.why_short(&body, &animation),
+            job.why_short(&mesh, &animation),
             animation.clips_over_goal()
         ));
     }
     let long = list(
-        subject
+        prepared
             .scene
             .clips
             .iter()
@@ -168,19 +171,19 @@ pub fn fit(
             "{player} plays these in {LONGEST_PLAIN_CLIP} s, which is its longest: {long}"
         ));
     }
-    animation.with_body(body)
+    animation.with_mesh(mesh)
 }
 
-/// Fits a model whatever bytes that takes, and without the last polish: enough to choose how to
-/// store it.
-pub fn trial_fit(subject: &Subject, options: &FitOptions) -> Result<Fit, FitError> {
+/// Fits a model for a pool: with no byte budget or polishing, and in the smaller kind of storage.
+pub fn trial_fit(prepared: &PreparedScene, options: &FitOptions) -> Result<Fit, FitError> {
     let job = Job {
-        subject,
+        prepared,
         options,
         watch: &|_| {},
+        preference: Preference::Size,
     };
-    let (body, animation) = job.unbudgeted()?;
-    animation.with_body(body)
+    let (mesh, animation) = job.unbudgeted()?;
+    animation.with_mesh(mesh)
 }
 
 /// Three significant figures, rounded up, so that it can be given back as an option.
@@ -191,46 +194,52 @@ fn rounded_up(value: f32) -> f32 {
 
 impl Job<'_> {
     /// The model at the error that was asked for, whatever bytes that takes.
-    fn unbudgeted(&self) -> Result<(Body, Animation), FitError> {
+    fn unbudgeted(&self) -> Result<(FittedMesh, Animation), FitError> {
         let Self {
-            subject,
+            prepared,
             options,
             watch,
+            ..
         } = *self;
-        let mut body = Body::fit(subject, options, Hierarchy::Source, watch)?;
-        let mut animation = self.first_choice(&body)?;
+        let mut mesh = FittedMesh::fit(prepared, options, Hierarchy::Source, watch)?;
+        let mut animation = self.choose_storage(&mesh)?;
         let may_shorten = options.anim_error.is_some() && options.anim != Some(AnimKind::Palette);
         for hierarchy in Hierarchy::CUTS {
-            if !may_shorten || animation.meets_goal() || body.skeleton.joints.is_empty() {
+            if !may_shorten || animation.meets_goal() || mesh.skeleton.joints.is_empty() {
                 break;
             }
-            let shorter = Body::fit(subject, options, hierarchy, watch)?;
+            let shorter = FittedMesh::fit(prepared, options, hierarchy, watch)?;
             let tracks = self.animate(&shorter, AnimKind::Tracks, animation.goal.error)?;
             if tracks.worst_error() < animation.worst_error() {
-                (body, animation) = (shorter, tracks);
+                (mesh, animation) = (shorter, tracks);
             }
         }
-        self.insist_on_error(&body, &animation)?;
-        Ok((body, animation))
+        self.insist_on_error(&mesh, &animation)?;
+        Ok((mesh, animation))
     }
 
     fn fits(&self, animation: &Animation) -> bool {
         animation.encoded.is_some() && animation.resident() <= self.options.max_bytes
     }
 
-    fn animate(&self, body: &Body, kind: AnimKind, error: f32) -> Result<Animation, FitError> {
+    fn animate(
+        &self,
+        mesh: &FittedMesh,
+        kind: AnimKind,
+        error: f32,
+    ) -> Result<Animation, FitError> {
         let goal = ClipGoal {
             kind,
             error,
             plain: self.options.plain,
         };
-        let sources = &self.subject.scene.clips;
+        let sources = &self.prepared.scene.clips;
         let (done, total) = (
             AtomicUsize::new(0),
             sources.iter().map(|clip| clip.frame_count).sum(),
         );
         let fit_one = |index: usize| {
-            let fitted = fit_clip(self.subject, body, index, goal);
+            let fitted = fit_clip(self.prepared, mesh, index, goal);
             let frames = sources[index].frame_count;
             (self.watch)(Progress {
                 step: "fitting clips",
@@ -244,21 +253,21 @@ impl Job<'_> {
             .with_max_len(1)
             .map(fit_one)
             .collect::<Result<_, _>>()?;
-        self.encode(body, goal, clips)
+        self.encode(mesh, goal, clips)
     }
 
     /// Makes tracks a little smaller, unless there are very many or they are far over the budget.
-    fn polish(&self, body: &Body, animation: Animation) -> Result<Animation, FitError> {
+    fn polish(&self, mesh: &FittedMesh, animation: Animation) -> Result<Animation, FitError> {
         let frames: usize = self
-            .subject
+            .prepared
             .scene
             .clips
             .iter()
             .map(|clip| clip.frame_count)
             .sum();
         if animation.goal.kind != AnimKind::Tracks
-            || body.skeleton.hierarchy != Hierarchy::Source
-            || frames * body.skeleton.joints.len() > MOST_POLISHED
+            || mesh.skeleton.hierarchy != Hierarchy::Source
+            || frames * mesh.skeleton.joints.len() > MOST_POLISHED
             || animation.resident() - animation.bytes() / 8 > self.options.max_bytes
         {
             return Ok(animation);
@@ -266,24 +275,24 @@ impl Job<'_> {
         (self.watch)(Progress::begin("polishing clips"));
         let Animation { goal, clips, .. } = animation;
         let clips = (clips.into_par_iter().with_max_len(1).enumerate())
-            .map(|(index, fitted)| polish_clip(self.subject, body, index, goal, fitted))
+            .map(|(index, fitted)| polish_clip(self.prepared, mesh, index, goal, fitted))
             .collect::<Result<_, _>>()?;
-        self.encode(body, goal, clips)
+        self.encode(mesh, goal, clips)
     }
 
     fn encode(
         &self,
-        body: &Body,
+        mesh: &FittedMesh,
         goal: ClipGoal,
         clips: Vec<FittedClip>,
     ) -> Result<Animation, FitError> {
-        let cooked = body.with_clips(
-            self.subject,
+        let cooked = mesh.with_clips(
+            self.prepared,
             goal.kind,
             clips.iter().map(|fitted| fitted.clip.clone()).collect(),
         );
         let encoded = match encode(&cooked, &self.options.encoding()) {
-            Err(EncodeError::TooMany { what, .. }) if what.contains("frames") => None,
+            Err(EncodeError::TooManyFrames { .. }) => None,
             other => Some(other?),
         };
         Ok(Animation {
@@ -293,66 +302,20 @@ impl Job<'_> {
         })
     }
 
-    fn scaling_bones(&self, body: &Body) -> Vec<&String> {
-        let bones = body
+    fn scaling_bones(&self, mesh: &FittedMesh) -> Vec<&String> {
+        let bones = mesh
             .skeleton
             .bones
             .iter()
-            .filter(|node| !self.subject.rig.rigid[node.bone]);
+            .filter(|node| !self.prepared.rig.rigid[node.bone]);
         bones
-            .map(|node| &self.subject.scene.bones[node.bone].name)
+            .map(|node| &self.prepared.scene.bones[node.bone].name)
             .collect()
     }
 
-    /// The animation at the error that was asked for, in the kind that suits it.
-    fn first_choice(&self, body: &Body) -> Result<Animation, FitError> {
-        let error = self.options.anim_error.unwrap_or(DEFAULT_ANIM_ERROR);
-        let animate = |kind| self.animate(body, kind, error);
-        if let Some(kind) = self.options.anim {
-            return animate(kind);
-        }
-        let bones = body.skeleton.bones.len();
-        if body.skeleton.joints.is_empty() {
-            return animate(AnimKind::Palette);
-        }
-        // Palettes seldom keep under a sixteenth of the frames, so a long list need not be tried.
-        let room = self.options.max_bytes / PALETTE_SHARE;
-        let frames: usize = self
-            .subject
-            .scene
-            .clips
-            .iter()
-            .map(|clip| clip.frame_count.div_ceil(16))
-            .sum();
-        let palettes = (frames * bones * hmd8::HMD8_AFFINE_BYTES <= room)
-            .then(|| animate(AnimKind::Palette))
-            .transpose()?;
-        let palettes = match palettes {
-            Some(small) if small.meets_goal() && small.bytes() <= room && self.fits(&small) => {
-                return Ok(small);
-            }
-            other => other,
-        };
-        let tracks = animate(AnimKind::Tracks)?;
-        if tracks.meets_goal() {
-            return Ok(tracks);
-        }
-        // Palettes can scale, and can put a frame where a clip needs it.
-        let palettes = palettes.map_or_else(|| animate(AnimKind::Palette), Ok)?;
-        let is_needed = self.options.anim_error.is_some() && palettes.meets_goal();
-        let scales = !self.scaling_bones(body).is_empty();
-        let is_better =
-            palettes.worst_error() < tracks.worst_error() * 0.7 && (scales || self.fits(&palettes));
-        Ok(if is_needed || is_better {
-            palettes
-        } else {
-            tracks
-        })
-    }
-
-    fn why_short(&self, body: &Body, animation: &Animation) -> String {
-        let scaling = self.scaling_bones(body);
-        let unit = 100.0 / (self.subject.size * body.units_per_inch);
+    fn why_short(&self, mesh: &FittedMesh, animation: &Animation) -> String {
+        let scaling = self.scaling_bones(mesh);
+        let unit = 100.0 / (self.prepared.size * mesh.units_per_inch);
         if animation.goal.kind == AnimKind::Tracks && !scaling.is_empty() {
             format!(
                 "tracks cannot scale {} and --anim palette can",
@@ -368,11 +331,11 @@ impl Job<'_> {
     }
 
     /// Refuses animation that is over an error which the user gave.
-    fn insist_on_error(&self, body: &Body, animation: &Animation) -> Result<(), FitError> {
+    fn insist_on_error(&self, mesh: &FittedMesh, animation: &Animation) -> Result<(), FitError> {
         match self.options.anim_error {
             Some(error) if !animation.meets_goal() => Err(FitError::OverBudget(format!(
                 "--anim-error {error} cannot be kept, since {}; it is exceeded by {}; --anim-error {} would fit",
-                self.why_short(body, animation),
+                self.why_short(mesh, animation),
                 animation.clips_over_goal(),
                 rounded_up(animation.worst_error() * 1.1),
             ))),

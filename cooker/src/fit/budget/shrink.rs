@@ -1,7 +1,7 @@
-//! Shares too few bytes between the mesh and the clips.
+//! Brings a model within its byte budget, by trading the mesh's vertices against the clips' error.
 
 use super::{Animation, Job};
-use crate::fit::{Body, FitError, FitOptions};
+use crate::fit::{FitError, FitOptions, FittedMesh};
 
 /// Fewer vertices than this are not a model, and more error than this is not its animation.
 pub const FEWEST_VERTICES: usize = 24;
@@ -15,43 +15,43 @@ impl Job<'_> {
     /// Takes vertices away, and adds error unless the user fixed it, until the model fits.
     pub fn shrink(
         &self,
-        mut body: Body,
+        mut mesh: FittedMesh,
         animation: Animation,
-    ) -> Result<(Body, Animation), FitError> {
+    ) -> Result<(FittedMesh, Animation), FitError> {
         let (kind, wanted) = (animation.goal.kind, animation.goal.error);
         let (budget, needed) = (self.options.max_bytes, animation.resident());
         let most_error = self.options.anim_error.unwrap_or(WORST_ERROR);
         let largest = animation.largest_clips();
-        let mut least = self.animate(&body, kind, most_error)?;
-        let mut vertices = balance(body.vertex_count(), &animation, &least, budget);
+        let mut least = self.animate(&mesh, kind, most_error)?;
+        let mut vertices = balance(mesh.vertex_count(), &animation, &least, budget);
         let mut over = Trial::of(&animation);
         loop {
-            if vertices < body.vertex_count() {
-                body = Body::fit(
-                    self.subject,
+            if vertices < mesh.vertex_count() {
+                mesh = FittedMesh::fit(
+                    self.prepared,
                     &FitOptions {
                         max_vertices: vertices,
                         ..self.options.clone()
                     },
-                    body.skeleton.hierarchy,
+                    mesh.skeleton.hierarchy,
                     self.watch,
                 )?;
-                least = self.animate(&body, kind, most_error)?;
+                least = self.animate(&mesh, kind, most_error)?;
                 over.bytes = least.resident().saturating_sub(least.bytes()) + animation.bytes();
-                // Fitting is slow, so not what the last body shows to be far too large.
+                // Fitting is slow, so skip an error that the last mesh showed to need far too many bytes.
                 if wanted < most_error && over.bytes / 3 * 2 < budget {
-                    let tried = self.animate(&body, kind, wanted)?;
+                    let tried = self.animate(&mesh, kind, wanted)?;
                     if self.fits(&tried) {
-                        return Ok((body, tried));
+                        return Ok((mesh, tried));
                     }
                     over = Trial::of(&tried);
                 }
             }
             if self.fits(&least) {
-                let filled = self.fill(&body, over, least)?;
-                return Ok((body, filled));
+                let filled = self.fill(&mesh, over, least)?;
+                return Ok((mesh, filled));
             }
-            if body.vertex_count() <= FEWEST_VERTICES {
+            if mesh.vertex_count() <= FEWEST_VERTICES {
                 let hint = match self.options.anim_error {
                     Some(_) => "a larger --anim-error or fewer --clips would need less",
                     None => "fewer --clips would need less",
@@ -62,9 +62,9 @@ impl Job<'_> {
                     least.resident(),
                 )));
             }
-            let mesh = least.resident().saturating_sub(least.bytes()).max(1);
-            let share = budget.saturating_sub(least.bytes()) as f32 / mesh as f32;
-            vertices = ((body.vertex_count() as f32 * share.min(1.0) * 0.97) as usize)
+            let mesh_bytes = least.resident().saturating_sub(least.bytes()).max(1);
+            let share = budget.saturating_sub(least.bytes()) as f32 / mesh_bytes as f32;
+            vertices = ((mesh.vertex_count() as f32 * share.min(1.0) * 0.97) as usize)
                 .max(FEWEST_VERTICES);
         }
     }
@@ -72,7 +72,7 @@ impl Job<'_> {
     /// The least error that fits, between one that does not and one that does.
     fn fill(
         &self,
-        body: &Body,
+        mesh: &FittedMesh,
         mut over: Trial,
         mut under: Animation,
     ) -> Result<Animation, FitError> {
@@ -93,7 +93,7 @@ impl Job<'_> {
                 _ => under.goal.error / 1.01,
             };
             let tried = self.animate(
-                body,
+                mesh,
                 under.goal.kind,
                 error.clamp(over.error * 1.01, coarsest),
             )?;

@@ -7,7 +7,7 @@ use glam::{Affine3A, Vec3A};
 use rayon::prelude::*;
 
 use crate::fit::bvh::{Bvh, Corners, area_vector, mix, sample_by_area};
-use crate::fit::subject::{Subject, Surface};
+use crate::fit::prepared::{PreparedScene, Surface};
 
 const POSES: usize = 12;
 const MOST_OBJECTS: usize = 512;
@@ -16,22 +16,22 @@ const RAYS: usize = 400;
 const STRAY_RAYS: usize = 1;
 
 /// Whether each facet is part of such an object.
-pub fn buried(subject: &Subject, surface: &Surface) -> Vec<bool> {
+pub fn buried(prepared: &PreparedScene, surface: &Surface) -> Vec<bool> {
     let mut is_buried = vec![false; surface.facets.len()];
     let mut objects = surface.objects();
     // A morph might open anything.
-    if objects.len() < 2 || !subject.morphs.is_empty() {
+    if objects.len() < 2 || !prepared.morphs.is_empty() {
         return is_buried;
     }
     // Each costs hundreds of rays, and the rest are too small to take many vertices.
     objects.sort_by_key(|facets| std::cmp::Reverse(facets.len()));
     objects.truncate(MOST_OBJECTS);
     // The last poses are the extreme ones, and those with the mouth open.
-    let count = subject.poses.len();
+    let count = prepared.poses.len();
     let poses = (0..count).rev().take(POSES).chain([0]);
-    for pose in poses.map(|pose| &subject.poses[pose].bones) {
+    for pose in poses.map(|pose| &prepared.poses[pose].bones) {
         if !objects.is_empty() {
-            objects = still_unseen(subject, surface, pose, objects);
+            objects = still_unseen(prepared, surface, pose, objects);
         }
     }
     objects
@@ -42,7 +42,7 @@ pub fn buried(subject: &Subject, surface: &Surface) -> Vec<bool> {
 }
 
 fn still_unseen(
-    subject: &Subject,
+    prepared: &PreparedScene,
     surface: &Surface,
     pose: &[Affine3A],
     objects: Vec<Vec<usize>>,
@@ -54,9 +54,9 @@ fn still_unseen(
         .collect();
     let corners =
         |facet: usize| -> Corners { surface.facets[facet].points.map(|point| points[point]) };
-    let layer = |facet: usize| &subject.layers[surface.facets[facet].layer];
+    let layer = |facet: usize| &prepared.layers[surface.facets[facet].layer];
     let bvh = Bvh::new((0..surface.facets.len()).map(corners));
-    let half = subject.size;
+    let half = prepared.size;
     let is_unseen = |object: &Vec<usize>| {
         let areas: Vec<f32> = object
             .iter()

@@ -1,4 +1,4 @@
-//! Cuts the source's facets along lines of their UVs, leaving no corner in the middle of an edge.
+//! Splits the source's triangles along lines of constant U or V, without leaving T-junctions.
 
 use std::collections::HashMap;
 
@@ -6,7 +6,7 @@ use glam::{Mat3, Vec2, Vec3, Vec3A};
 
 use super::{Face, MeshLimits, Piece, Shape, matches};
 use crate::fit::bvh::mix;
-use crate::fit::subject::{Facet, Point, Subject};
+use crate::fit::prepared::{Facet, Point, PreparedScene};
 
 /// A corner this near a line, in repeats of the image, is on it.
 pub const ON_LINE: f32 = 2e-3;
@@ -37,11 +37,11 @@ struct Cutter {
 impl Shape {
     /// The source, with each facet cut along its lines, unless that is over the limits.
     pub fn cut(
-        subject: &Subject,
+        prepared: &PreparedScene,
         limits: MeshLimits,
         lines: impl Fn(&Facet) -> Option<Lines>,
     ) -> Option<Self> {
-        let surface = &subject.surface;
+        let surface = &prepared.surface;
         let mut cutter = Cutter {
             points: surface.points.clone(),
             most_points: limits.vertices,
@@ -74,7 +74,7 @@ impl Shape {
             }
         }
         limits
-            .holds(MeshLimits::used_by(&faces, subject))
+            .holds(MeshLimits::used_by(&faces, prepared))
             .then(|| Self::new(&cutter.points, faces).of_pieces(pieces))
     }
 

@@ -1,9 +1,9 @@
-//! Tells the simplifier what matters by showing it those things larger.
+//! Scales up the parts that matter most, such as a head, so that the simplifier keeps more of them.
 
 use glam::{Affine3A, Vec3A};
 
 use crate::fit::bvh::area_vector;
-use crate::fit::subject::{Subject, Surface};
+use crate::fit::prepared::{PreparedScene, Surface};
 
 /// People look at faces, so heads are enlarged towards this share of the area, within these scales.
 const HEAD_AREA: f32 = 0.3;
@@ -21,20 +21,20 @@ pub struct Emphasis<'a> {
 }
 
 impl<'a> Emphasis<'a> {
-    pub fn new(subject: &Subject, surface: &'a Surface) -> Self {
+    pub fn new(prepared: &PreparedScene, surface: &'a Surface) -> Self {
         let is_head = |&bone: &usize| {
-            let name = subject.scene.bones[bone].name.to_lowercase();
+            let name = prepared.scene.bones[bone].name.to_lowercase();
             name.split(|letter: char| !letter.is_alphabetic())
                 .any(|word| word.ends_with("head"))
         };
-        let heads: Vec<_> = (0..subject.scene.bones.len())
-            .map(|bone| subject.rig.lineage(bone).filter(is_head).last())
+        let heads: Vec<_> = (0..prepared.scene.bones.len())
+            .map(|bone| prepared.rig.lineage(bone).filter(is_head).last())
             .collect();
         let (mut area, mut head_area) = (0.0, f32::MIN_POSITIVE);
         for facet in &surface.facets {
-            if subject.layers[facet.layer].is_in(subject.parts.bodies.variants[0]) {
+            if prepared.layers[facet.layer].is_in(prepared.parts.bodies.variants[0]) {
                 let own = area_vector(surface.corners(facet)).length();
-                let bone = surface.points[facet.points[0]].pulls[0].bone;
+                let bone = surface.points[facet.points[0]].skin[0].bone;
                 area += own;
                 head_area += heads[bone].map_or(0.0, |_| own);
             }
@@ -46,14 +46,14 @@ impl<'a> Emphasis<'a> {
             facet
                 .points
                 .iter()
-                .for_each(|&point| parts[point] |= 1 << subject.layers[facet.layer].part);
+                .for_each(|&point| parts[point] |= 1 << prepared.layers[facet.layer].part);
         }
         // A part that is joined to another must stay its size.
         let joined = parts
             .iter()
             .filter(|parts| parts.count_ones() > 1)
             .fold(0, |all, parts| all | parts);
-        let whole = joined | subject.parts.bodies.variants[0];
+        let whole = joined | prepared.parts.bodies.variants[0];
         let scales = parts
             .iter()
             .map(|parts| if parts & whole == 0 { OTHER_BODY } else { 1.0 });
@@ -67,8 +67,8 @@ impl<'a> Emphasis<'a> {
 
     /// Where the simplifier is to see a point that is at `place` in a pose.
     pub fn apply(&self, point: usize, place: Vec3A, pose: &[Affine3A]) -> Vec3A {
-        let pulls = self.surface.points[point].pulls.iter();
-        let outward = pulls.filter_map(|pull| {
+        let skin = self.surface.points[point].skin.iter();
+        let outward = skin.filter_map(|pull| {
             Some((place - pose[self.heads[pull.bone]?].translation) * pull.weight)
         });
         (place + outward.sum::<Vec3A>() * (self.head_scale - 1.0)) * self.scales[point]

@@ -1,11 +1,11 @@
-//! Pairs points of the shape with the points of the source that they stand for.
+//! Finds, for points of the simplified mesh, the corresponding points of the source.
 
 use glam::{Vec3, Vec3A};
 use rayon::prelude::*;
 
 use super::{Piece, Shape};
 use crate::fit::bvh::{Bvh, Hit, area_vector, mix, sample_by_area};
-use crate::fit::subject::{Point, Subject};
+use crate::fit::prepared::{Point, PreparedScene};
 
 /// On each of the two surfaces.
 const SAMPLES_PER_FACE: usize = 4;
@@ -37,8 +37,8 @@ pub struct Identity {
 
 impl Identity {
     fn new(points: [&Point; 3], area: Vec3A, layer: usize) -> Self {
-        let pulls = points.into_iter().flat_map(|point| &point.pulls);
-        let bones = pulls.fold(0, |bones, pull| bones | 1 << (pull.bone % 128));
+        let skin = points.into_iter().flat_map(|point| &point.skin);
+        let bones = skin.fold(0, |bones, pull| bones | 1 << (pull.bone % 128));
         Self {
             normal: area.normalize_or_zero(),
             layer,
@@ -63,15 +63,15 @@ impl Identity {
 
 /// The source's surface in the bind pose, ready for queries.
 pub struct SourceIndex<'a> {
-    pub subject: &'a Subject,
+    pub prepared: &'a PreparedScene,
     bvh: Bvh,
     identities: Vec<Identity>,
     areas: Vec<f32>,
 }
 
 impl<'a> SourceIndex<'a> {
-    pub fn new(subject: &'a Subject) -> Self {
-        let surface = &subject.surface;
+    pub fn new(prepared: &'a PreparedScene) -> Self {
+        let surface = &prepared.surface;
         let corners = || surface.facets.iter().map(|facet| surface.corners(facet));
         let identities = surface
             .facets
@@ -81,12 +81,12 @@ impl<'a> SourceIndex<'a> {
                 let points = facet.points.map(|point| &surface.points[point]);
                 let mut identity = Identity::new(points, area_vector(corners), facet.layer);
                 // An eye or a finger has a bone of its own, and may end up as paint on its parent.
-                let bone = points[0].pulls[0].bone;
-                identity.bones |= 1 << (subject.rig.parents[bone].unwrap_or(bone) % 128);
+                let bone = points[0].skin[0].bone;
+                identity.bones |= 1 << (prepared.rig.parents[bone].unwrap_or(bone) % 128);
                 identity
             });
         Self {
-            subject,
+            prepared,
             bvh: Bvh::new(corners()),
             identities: identities.collect(),
             areas: corners()
@@ -103,8 +103,8 @@ impl<'a> SourceIndex<'a> {
     /// Whether solid surface that always shows with the face lies in a direction from it, further
     /// off than `clearance`.
     pub fn is_blocked(&self, face: &Identity, at: Vec3A, direction: Vec3A, clearance: f32) -> bool {
-        let layers = &self.subject.layers;
-        let half = self.subject.size * 0.1;
+        let layers = &self.prepared.layers;
+        let half = self.prepared.size * 0.1;
         let mut is_blocked = false;
         self.bvh.cross(
             at + direction * (clearance + half),
@@ -168,7 +168,7 @@ pub fn one_for_one(shape: &Shape, pieces: &[Piece]) -> Vec<Match> {
 pub fn nearest(shape: &Shape, source: &SourceIndex) -> Vec<Match> {
     let mut matches: Vec<Match> = both_ways(shape, source).into_iter().flatten().collect();
     let mean = matches.iter().map(|found| found.distance).sum::<f32>() / matches.len() as f32;
-    let knee = (2.0 * mean).max(source.subject.size * 1e-5);
+    let knee = (2.0 * mean).max(source.prepared.size * 1e-5);
     for found in &mut matches {
         found.weight *= knee / found.distance.max(knee);
     }
@@ -177,11 +177,11 @@ pub fn nearest(shape: &Shape, source: &SourceIndex) -> Vec<Match> {
 
 /// Over several poses, since a level of detail is often skinned more crudely than it is shaped.
 pub fn mean_distance(shape: &Shape, source: &SourceIndex) -> f32 {
-    let (subject, matches) = (source.subject, both_ways(shape, source));
-    let (surface, lost) = (&subject.surface, REACH * subject.size * 0.1);
+    let (prepared, matches) = (source.prepared, both_ways(shape, source));
+    let (surface, lost) = (&prepared.surface, REACH * prepared.size * 0.1);
     let in_pose = |step: usize| {
-        let pose = &subject.poses[step * subject.poses.len() / JUDGED_POSES].bones;
-        let posed = shape.smoothly_posed(subject, pose);
+        let pose = &prepared.poses[step * prepared.poses.len() / JUDGED_POSES].bones;
+        let posed = shape.smoothly_posed(prepared, pose);
         let distance = |found: Match| {
             let facet = surface.facets[found.facet]
                 .points
@@ -203,7 +203,7 @@ pub fn mean_distance(shape: &Shape, source: &SourceIndex) -> f32 {
 }
 
 fn both_ways(shape: &Shape, source: &SourceIndex) -> Vec<Option<Match>> {
-    let surface = &source.subject.surface;
+    let surface = &source.prepared.surface;
     let faces = 0..shape.faces.len();
     let bvh = Bvh::new(faces.clone().map(|face| shape.corners(face)));
     let identities: Vec<_> = faces
@@ -215,7 +215,7 @@ fn both_ways(shape: &Shape, source: &SourceIndex) -> Vec<Option<Match>> {
         .collect();
     let count = (shape.faces.len() * SAMPLES_PER_FACE).max(MIN_SAMPLES);
     let weight = source.areas.iter().sum::<f32>() / (2 * count) as f32;
-    let reach = REACH * source.subject.size;
+    let reach = REACH * source.prepared.size;
 
     let outward = sample_by_area(&areas, count)
         .into_par_iter()

@@ -1,4 +1,4 @@
-//! The mesh that will be stored, in the bind pose and not yet bound to bones.
+//! Builds the `Shape`: the mesh that will be stored, in the bind pose and not yet bound to bones.
 
 mod buried;
 mod cut;
@@ -6,7 +6,7 @@ mod emphasis;
 mod matches;
 mod simplify;
 mod solve;
-mod stand_ins;
+mod thin_objects;
 mod tips;
 
 use std::collections::HashSet;
@@ -19,7 +19,7 @@ pub use matches::{Identity, Match, SourceIndex};
 pub use solve::{Quadric, Solver};
 
 use super::bvh::{Corners, area_vector, mix};
-use super::subject::{Point, Subject, Surface};
+use super::prepared::{Point, PreparedScene, Surface};
 use super::{FitError, FitOptions, Warnings};
 
 /// Rounds of matching the two surfaces and moving the vertices.
@@ -78,8 +78,8 @@ impl MeshLimits {
 
     /// What faces would count as: a vertex is stored once for each part that uses it, and a
     /// two-sided face twice.
-    pub fn used_by(faces: &[Face], subject: &Subject) -> Self {
-        let layer = |face: &Face| &subject.layers[face.layer];
+    pub fn used_by(faces: &[Face], prepared: &PreparedScene) -> Self {
+        let layer = |face: &Face| &prepared.layers[face.layer];
         let vertices = faces
             .iter()
             .flat_map(|face| face.corners.map(|at| (at, layer(face).part)));
@@ -99,31 +99,31 @@ impl MeshLimits {
 
 impl Shape {
     pub fn fit(
-        subject: &Subject,
+        prepared: &PreparedScene,
         limits: MeshLimits,
         warnings: &mut Warnings,
     ) -> Result<Self, FitError> {
-        let faces = faces_of(&subject.surface);
-        if limits.holds(MeshLimits::used_by(&faces, subject)) {
+        let faces = faces_of(&prepared.surface);
+        if limits.holds(MeshLimits::used_by(&faces, prepared)) {
             let whole = |facet| Piece {
                 facet,
                 to_facet: Mat3::IDENTITY,
             };
             let pieces = (0..faces.len()).map(whole).collect();
-            return Ok(Self::new(&subject.surface.points, faces).of_pieces(pieces));
+            return Ok(Self::new(&prepared.surface.points, faces).of_pieces(pieces));
         }
 
         // A level of detail far under the budget cannot win.
         let is_fine = |lod: &&Surface| {
             lod.points.len() * 5 >= limits.vertices * 4 || lod.facets.len() >= limits.triangles
         };
-        let starts: Vec<_> = std::iter::once(&subject.surface)
-            .chain(subject.lods.iter().filter(is_fine))
+        let starts: Vec<_> = std::iter::once(&prepared.surface)
+            .chain(prepared.lods.iter().filter(is_fine))
             .collect();
-        let source = SourceIndex::new(subject);
+        let source = SourceIndex::new(prepared);
         let tries: Vec<Self> = (starts.into_par_iter())
             .flat_map(|start| {
-                let faces = simplify::simplify(subject, start, limits);
+                let faces = simplify::simplify(prepared, start, limits);
                 let faces = tips::restore_tips(&source, start, faces);
                 (!faces.is_empty()).then(|| Self::new(&start.points, faces).refined(&source, 1))
             })
@@ -139,8 +139,8 @@ impl Shape {
                 limits.triangles.min(limits.vertices * 2)
             ))
         })?;
-        best.warn_of_lost_parts(subject, warnings);
-        best.warn_of_other_bodies(subject, warnings);
+        best.warn_of_lost_parts(prepared, warnings);
+        best.warn_of_other_bodies(prepared, warnings);
         Ok(best.refined(&source, REFINE_ROUNDS - 1))
     }
 
@@ -168,9 +168,9 @@ impl Shape {
     fn refined(mut self, source: &SourceIndex, rounds: usize) -> Self {
         for _ in 0..rounds {
             self.matches = matches::nearest(&self, source);
-            let subject = source.subject;
+            let prepared = source.prepared;
             let anchors = self.anchors.iter().map(|point| point.position).collect();
-            let mut solver = Solver::new(subject, &self, [(&subject.rig.bind[..], anchors)]);
+            let mut solver = Solver::new(prepared, &self, [(&prepared.rig.bind[..], anchors)]);
             solver.posed[0].clone_from(&self.positions);
             for vertex in (0..2).flat_map(|_| 0..self.positions.len()) {
                 let moved = solver.quadric(vertex, 0).minimum();
@@ -183,16 +183,16 @@ impl Shape {
         self
     }
 
-    fn warn_of_lost_parts(&self, subject: &Subject, warnings: &mut Warnings) {
-        let with = |parts: u32, layer: usize| parts | 1 << subject.layers[layer].part;
-        let before = subject
+    fn warn_of_lost_parts(&self, prepared: &PreparedScene, warnings: &mut Warnings) {
+        let with = |parts: u32, layer: usize| parts | 1 << prepared.layers[layer].part;
+        let before = prepared
             .surface
             .facets
             .iter()
             .map(|facet| facet.layer)
             .fold(0, with);
         let lost = before & !self.faces.iter().map(|face| face.layer).fold(0, with);
-        let meshes = subject.scene.meshes.iter().zip(&subject.parts.of_mesh);
+        let meshes = prepared.scene.meshes.iter().zip(&prepared.parts.of_mesh);
         let names: Vec<_> = meshes
             .filter(|(mesh, part)| mesh.lod == 0 && part.is_some_and(|part| lost >> part & 1 != 0))
             .map(|(mesh, _)| &mesh.name)
@@ -205,12 +205,12 @@ impl Shape {
         }
     }
 
-    fn warn_of_other_bodies(&self, subject: &Subject, warnings: &mut Warnings) {
+    fn warn_of_other_bodies(&self, prepared: &PreparedScene, warnings: &mut Warnings) {
         let is_default =
-            |face: &Face| subject.layers[face.layer].is_in(subject.parts.bodies.variants[0]);
+            |face: &Face| prepared.layers[face.layer].is_in(prepared.parts.bodies.variants[0]);
         let default: Vec<Face> = self.faces.iter().copied().filter(is_default).collect();
         let [own, all] =
-            [&default, &self.faces].map(|faces| MeshLimits::used_by(faces, subject).vertices);
+            [&default, &self.faces].map(|faces| MeshLimits::used_by(faces, prepared).vertices);
         if own * 4 < all * 3 {
             warnings.add(format!(
                 "all bodies share the budget, and the default one has {own} of the {all} vertices (--bodies chooses which are cooked)"
@@ -225,9 +225,9 @@ impl Shape {
     }
 
     /// Where each vertex would be in a pose if it could be smoothly skinned.
-    pub fn smoothly_posed(&self, subject: &Subject, pose: &[Affine3A]) -> Vec<Vec3A> {
+    pub fn smoothly_posed(&self, prepared: &PreparedScene, pose: &[Affine3A]) -> Vec<Vec3A> {
         let place = |(anchor, &position): (&Point, &Vec3A)| {
-            anchor.posed(pose) + anchor.turned(position - anchor.position, pose, &subject.rig)
+            anchor.posed(pose) + anchor.turned(position - anchor.position, pose, &prepared.rig)
         };
         self.anchors
             .iter()
@@ -257,10 +257,10 @@ impl Shape {
     }
 
     /// The shading normal at each corner of each face.
-    pub fn normals(&self, subject: &Subject) -> Vec<[Vec3A; 3]> {
+    pub fn normals(&self, prepared: &PreparedScene) -> Vec<[Vec3A; 3]> {
         if let Some(pieces) = &self.pieces {
             let normals =
-                |piece: &Piece| piece.corners(subject.surface.facets[piece.facet].normals);
+                |piece: &Piece| piece.corners(prepared.surface.facets[piece.facet].normals);
             return pieces.iter().map(normals).collect();
         }
         let areas: Vec<_> = (0..self.faces.len())
@@ -291,6 +291,6 @@ fn faces_of(surface: &Surface) -> Vec<Face> {
 }
 
 /// The vertices and triangles that the source would need unsimplified.
-pub fn source_counts(subject: &Subject) -> MeshLimits {
-    MeshLimits::used_by(&faces_of(&subject.surface), subject)
+pub fn source_counts(prepared: &PreparedScene) -> MeshLimits {
+    MeshLimits::used_by(&faces_of(&prepared.surface), prepared)
 }

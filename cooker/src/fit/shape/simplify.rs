@@ -11,9 +11,9 @@ use meshopt::{SimplifyOptions, VertexDataAdapter};
 
 use super::buried::buried;
 use super::emphasis::Emphasis;
-use super::stand_ins::stand_ins;
+use super::thin_objects::thin_objects;
 use super::{Face, MeshLimits};
-use crate::fit::subject::{Point, Subject, Surface};
+use crate::fit::prepared::{Point, PreparedScene, Surface};
 
 /// `meshopt` takes 32 attributes.
 const POSES: usize = 10;
@@ -40,9 +40,9 @@ struct Input {
 }
 
 /// Faces over the surface's points that stay within the limits. There may be none.
-pub fn simplify(subject: &Subject, surface: &Surface, limits: MeshLimits) -> Vec<Face> {
-    let is_buried = buried(subject, surface);
-    let mut input = Input::new(subject, surface, &is_buried);
+pub fn simplify(prepared: &PreparedScene, surface: &Surface, limits: MeshLimits) -> Vec<Face> {
+    let is_buried = buried(prepared, surface);
+    let mut input = Input::new(prepared, surface, &is_buried);
     if input.indices.is_empty() {
         return Vec::new();
     }
@@ -51,14 +51,14 @@ pub fn simplify(subject: &Subject, surface: &Surface, limits: MeshLimits) -> Vec
     if surface.facets.len() > wanted * 16 {
         input.indices = input.collapse(wanted * 8, CAREFUL, CAREFUL_ERROR / 10.0);
     }
-    let faces = reduce(subject, &input, limits);
+    let faces = reduce(prepared, &input, limits);
 
     let missed = |faces: &[Face]| -> Vec<Face> {
         let most = limits.vertices.min(limits.triangles / 2) / VERTICES_PER_STAND_IN;
-        let stand_ins = stand_ins(subject, surface, &is_buried, faces);
-        stand_ins.into_iter().take(most).flatten().collect()
+        let thin_objects = thin_objects(prepared, surface, &is_buried, faces);
+        thin_objects.into_iter().take(most).flatten().collect()
     };
-    let needed = MeshLimits::used_by(&missed(&faces), subject);
+    let needed = MeshLimits::used_by(&missed(&faces), prepared);
     if needed.triangles == 0 {
         return faces;
     }
@@ -66,23 +66,23 @@ pub fn simplify(subject: &Subject, surface: &Surface, limits: MeshLimits) -> Vec
         vertices: limits.vertices - needed.vertices,
         triangles: limits.triangles - needed.triangles,
     };
-    let mut fewer = reduce(subject, &input, rest);
+    let mut fewer = reduce(prepared, &input, rest);
     if fewer.is_empty() {
         return faces;
     }
     for stand_in in missed(&fewer).chunks(4) {
         let more = [&fewer, stand_in].concat();
-        if limits.holds(MeshLimits::used_by(&more, subject)) {
+        if limits.holds(MeshLimits::used_by(&more, prepared)) {
             fewer = more;
         }
     }
     fewer
 }
 
-fn reduce(subject: &Subject, input: &Input, limits: MeshLimits) -> Vec<Face> {
+fn reduce(prepared: &PreparedScene, input: &Input, limits: MeshLimits) -> Vec<Face> {
     let loose = SimplifyOptions::Prune | SimplifyOptions::Permissive;
     let search = |reduce: &dyn Fn(usize) -> Vec<u32>| {
-        largest_within(limits, subject, input.indices.len() / 3, |target| {
+        largest_within(limits, prepared, input.indices.len() / 3, |target| {
             input.faces(&reduce(target))
         })
     };
@@ -98,7 +98,7 @@ fn reduce(subject: &Subject, input: &Input, limits: MeshLimits) -> Vec<Face> {
 /// Searches for the triangle target that gives the most faces within the limits.
 fn largest_within(
     limits: MeshLimits,
-    subject: &Subject,
+    prepared: &PreparedScene,
     most: usize,
     reduce: impl Fn(usize) -> Vec<Face>,
 ) -> Option<Vec<Face>> {
@@ -107,7 +107,7 @@ fn largest_within(
     let mut best: Option<Vec<Face>> = None;
     for _ in 0..10 {
         let faces = reduce(target);
-        let used = MeshLimits::used_by(&faces, subject);
+        let used = MeshLimits::used_by(&faces, prepared);
         let room = f64::min(
             limits.vertices as f64 / used.vertices.max(1) as f64,
             limits.triangles as f64 / used.triangles.max(1) as f64,
@@ -134,7 +134,7 @@ fn largest_within(
 }
 
 impl Input {
-    fn new(subject: &Subject, surface: &Surface, is_buried: &[bool]) -> Self {
+    fn new(prepared: &PreparedScene, surface: &Surface, is_buried: &[bool]) -> Self {
         let mut known = HashMap::new();
         let (mut points, mut layers, mut indices) = (Vec::new(), Vec::new(), Vec::new());
         let seen = surface
@@ -151,23 +151,23 @@ impl Input {
                 })
             }));
         }
-        let emphasis = Emphasis::new(subject, surface);
-        let places = distinct_positions(surface, subject, &emphasis);
+        let emphasis = Emphasis::new(prepared, surface);
+        let places = distinct_positions(surface, prepared, &emphasis);
         let positions: Vec<_> = points.iter().map(|&point| places[point]).collect();
 
         // `meshopt` scales positions into a unit cube, and attributes must match.
         let scale = meshopt::simplify_scale_decoder(&positions).recip();
         let mut attributes = vec![0.0; points.len() * ATTRIBUTES];
         for slot in 0..POSES {
-            let pose = &subject.poses[slot * subject.poses.len() / POSES].bones;
-            let morphs = 0..subject.morphs.len();
+            let pose = &prepared.poses[slot * prepared.poses.len() / POSES].bones;
+            let morphs = 0..prepared.morphs.len();
             let weights: Vec<f32> = morphs
                 .map(|morph| f32::from(morph % POSES == slot))
                 .collect();
             let posed = |point: usize| {
                 emphasis.apply(
                     point,
-                    surface.points[point].morphed(&weights, pose, &subject.rig),
+                    surface.points[point].morphed(&weights, pose, &prepared.rig),
                     pose,
                 )
             };
@@ -233,18 +233,22 @@ impl Input {
 
 /// `meshopt` joins vertices whose positions are equal, but points that only touch, such as two
 /// lips, must stay apart. Each is nudged until it is alone.
-fn distinct_positions(surface: &Surface, subject: &Subject, emphasis: &Emphasis) -> Vec<[f32; 3]> {
+fn distinct_positions(
+    surface: &Surface,
+    prepared: &PreparedScene,
+    emphasis: &Emphasis,
+) -> Vec<[f32; 3]> {
     let mut repeats: HashMap<[u32; 3], f32> = HashMap::new();
     let origin = surface.points[0].position;
     let place = |(index, point): (usize, &Point)| {
         // Adding zero makes a negative zero positive.
         let position =
-            emphasis.apply(index, point.position, &subject.rig.bind) - origin + Vec3A::ZERO;
+            emphasis.apply(index, point.position, &prepared.rig.bind) - origin + Vec3A::ZERO;
         let count = repeats
             .entry(position.to_array().map(f32::to_bits))
             .or_insert(-1.0);
         *count += 1.0;
-        (position + Vec3A::splat(*count * subject.size * 1e-6)).to_array()
+        (position + Vec3A::splat(*count * prepared.size * 1e-6)).to_array()
     };
     surface.points.iter().enumerate().map(place).collect()
 }

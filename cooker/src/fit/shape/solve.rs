@@ -1,11 +1,11 @@
-//! Least squares for the place of one vertex at a time, with its neighbours held still.
+//! Moves one vertex at a time to its least-squares best position, with its neighbours held still.
 
 use glam::{Affine3A, Mat3A, Vec3A};
 use rayon::prelude::*;
 
 use super::Shape;
 use crate::fit::bvh::{area_vector, mix};
-use crate::fit::subject::Subject;
+use crate::fit::prepared::PreparedScene;
 
 /// What sliding along the surface costs against leaving it. Sliding shows only in the texture.
 const SLIDE: f32 = 0.08;
@@ -79,12 +79,12 @@ pub struct Solver<'a> {
 impl<'a> Solver<'a> {
     /// Takes each pose with the places where the vertices would best be in it.
     pub fn new<'p>(
-        subject: &Subject,
+        prepared: &PreparedScene,
         shape: &'a Shape,
         poses: impl IntoIterator<Item = (&'p [Affine3A], Vec<Vec3A>)>,
     ) -> Self {
         let (poses, anchors): (Vec<_>, Vec<_>) = poses.into_iter().unzip();
-        let surface = &subject.surface;
+        let surface = &prepared.surface;
         let targets = poses.par_iter().map(|pose| {
             let target = |found: &super::Match| {
                 let corners = surface.facets[found.facet]
@@ -103,7 +103,7 @@ impl<'a> Solver<'a> {
                 matches_of[vertex].push((index, corner));
             }
         }
-        let least = subject.size * subject.size * 1e-8;
+        let least = prepared.size * prepared.size * 1e-8;
         Self {
             shape,
             posed: anchors.clone(),

@@ -1,7 +1,7 @@
-//! Gives back the ends of tails, horns and claws.
+//! Restores the tips of tails, horns and claws after simplification.
 //!
-//! Collapsing across something thin costs only its thickness, however long it is, so the simplifier
-//! leaves a stump. One of the stump's vertices is then moved out to where the tip was.
+//! The simplifier's error for collapsing something thin is only its thickness, however long it is,
+//! so it leaves a stump. One of the stump's vertices is moved out to where the tip was.
 
 use std::cmp::Reverse;
 use std::collections::{BTreeSet, BinaryHeap};
@@ -11,7 +11,7 @@ use rayon::prelude::*;
 
 use super::{Face, SourceIndex};
 use crate::fit::bvh::{Bvh, Corners, area_vector, mix, nearest_weights};
-use crate::fit::subject::Surface;
+use crate::fit::prepared::Surface;
 
 /// A point is lost if it is this share of the model's size from the simplified mesh.
 const LOST: f32 = 0.015;
@@ -36,7 +36,7 @@ struct Surroundings {
     layer: usize,
 }
 
-struct Mender<'a> {
+struct TipRestorer<'a> {
     source: &'a SourceIndex<'a>,
     surface: &'a Surface,
     around: Vec<Surroundings>,
@@ -57,38 +57,38 @@ pub fn restore_tips(source: &SourceIndex, surface: &Surface, faces: Vec<Face>) -
             (point.area, point.layer) = (point.area + third, facet.layer);
         }
     }
-    let mut mender = Mender {
+    let mut restorer = TipRestorer {
         source,
         surface,
         around,
         bvh: Bvh::new(faces.iter().map(|face| corners(surface, face))),
         faces,
     };
-    let least = LOST * source.subject.size;
+    let least = LOST * source.prepared.size;
     let mut lost: Vec<(f32, usize)> = (0..surface.points.len())
         .into_par_iter()
-        .map(|point| (mender.gap(point), point))
+        .map(|point| (restorer.gap(point), point))
         .filter(|&(gap, _)| gap > least && gap.is_finite())
         .collect();
     lost.sort_by(|a, b| b.0.total_cmp(&a.0));
 
     let (mut tried, mut tips) = (BTreeSet::new(), 0);
     for (_, tip) in lost {
-        if tips < MOST_TIPS && !tried.contains(&tip) && mender.gap(tip) > least {
-            let (region, stump) = mender.walk_from(tip);
+        if tips < MOST_TIPS && !tried.contains(&tip) && restorer.gap(tip) > least {
+            let (region, stump) = restorer.walk_from(tip);
             tips += usize::from(!stump.is_empty());
-            mender.reach_for(tip, &region, &stump);
+            restorer.reach_for(tip, &region, &stump);
             tried.extend(region);
         }
     }
-    mender.faces
+    restorer.faces
 }
 
 fn corners(surface: &Surface, face: &Face) -> Corners {
     face.corners.map(|point| surface.points[point].position)
 }
 
-impl Mender<'_> {
+impl TipRestorer<'_> {
     fn place(&self, point: usize) -> Vec3A {
         self.surface.points[point].position
     }

@@ -12,22 +12,22 @@ use super::*;
 use crate::fit::AnimKind;
 use crate::fit::anim::closely_measured;
 use crate::fit::measure::error_of;
-use crate::fit::subject::Pull;
+use crate::fit::prepared::SkinWeight;
 
 const NO_LIMIT: usize = 1 << 28;
 
 /// A mesh with one bone a vertex, whose animation is exact.
 struct Rigid {
-    vertices: Vec<Pull>,
+    vertices: Vec<SkinWeight>,
     triangles: Vec<[usize; 3]>,
 }
 
 impl Rigid {
     /// Each point on its heaviest bone.
-    fn heaviest(subject: &Subject) -> Self {
-        let surface = &subject.surface;
+    fn heaviest(prepared: &PreparedScene) -> Self {
+        let surface = &prepared.surface;
         Self {
-            vertices: surface.points.iter().map(|point| point.pulls[0]).collect(),
+            vertices: surface.points.iter().map(|point| point.skin[0]).collect(),
             triangles: surface.facets.iter().map(|facet| facet.points).collect(),
         }
     }
@@ -54,13 +54,13 @@ impl Rigid {
 
     /// The vertices of one bone in one cell become their mean. The grid starts at their box's corner.
     fn clustered(&self, cell: f32) -> Self {
-        let (mut cells, mut sums) = (HashMap::new(), Vec::<(Pull, f32)>::new());
+        let (mut cells, mut sums) = (HashMap::new(), Vec::<(SkinWeight, f32)>::new());
         let mut corners = HashMap::new();
         for pull in &self.vertices {
             let corner = corners.entry(pull.bone).or_insert(pull.local);
             *corner = corner.min(pull.local);
         }
-        let cluster = |pull: &Pull| {
+        let cluster = |pull: &SkinWeight| {
             let index = *cells
                 .entry((
                     pull.bone,
@@ -72,7 +72,7 @@ impl Rigid {
             sums.resize(
                 sums.len().max(index + 1),
                 (
-                    Pull {
+                    SkinWeight {
                         local: Vec3A::ZERO,
                         ..*pull
                     },
@@ -91,7 +91,7 @@ impl Rigid {
         Self {
             vertices: sums
                 .iter()
-                .map(|&(sum, count)| Pull {
+                .map(|&(sum, count)| SkinWeight {
                     local: sum.local / count,
                     ..sum
                 })
@@ -103,8 +103,8 @@ impl Rigid {
     }
 
     /// `meshopt` on the bind pose's positions alone.
-    fn collapsed(&self, subject: &Subject, share: f32) -> Self {
-        let positions: Vec<[f32; 3]> = subject
+    fn collapsed(&self, prepared: &PreparedScene, share: f32) -> Self {
+        let positions: Vec<[f32; 3]> = prepared
             .surface
             .points
             .iter()
@@ -134,10 +134,10 @@ impl Rigid {
         }
     }
 
-    fn mean_error(&self, subject: &Subject) -> f32 {
+    fn mean_error(&self, prepared: &PreparedScene) -> f32 {
         let posed = |moment: crate::fit::Moment| {
-            let pose = subject.rig.pose(
-                &subject.scene.clips[moment.clip],
+            let pose = prepared.rig.pose(
+                &prepared.scene.clips[moment.clip],
                 f32::from(moment.phase.0) / 65535.0,
             );
             let place = |vertex: usize| {
@@ -148,20 +148,20 @@ impl Rigid {
                 .map(|corners| corners.map(place))
                 .collect()
         };
-        error_of(subject, posed).mean
+        error_of(prepared, posed).mean
     }
 }
 
 /// The default body of each animated model with ten bones, and a twentieth of its points blended.
-fn characters() -> impl Iterator<Item = (String, Prepared)> {
+fn characters() -> impl Iterator<Item = (String, LoadedModel)> {
     corpus::models().filter_map(|(path, scene)| {
-        let prepared = prepare(&scene, &options(|o| o.bodies = vec!["default".into()])).unwrap();
-        let points = &prepared.subject.surface.points;
-        let blended = points.iter().filter(|point| point.pulls.len() > 1).count();
+        let loaded = prepare(&scene, &options(|o| o.bodies = vec!["default".into()])).unwrap();
+        let points = &loaded.prepared.surface.points;
+        let blended = points.iter().filter(|point| point.skin.len() > 1).count();
         let is_animated = scene.clips.iter().any(|clip| clip.frame_count > 1);
         let name = path.file_name()?.to_string_lossy().into_owned();
         (scene.bones.len() >= 10 && blended * 20 >= points.len() && is_animated)
-            .then_some((name, prepared))
+            .then_some((name, loaded))
     })
 }
 
@@ -179,19 +179,19 @@ fn surface_error() {
         );
         println!("|---|--:|--:|--:|--:|--:|--:|--:|");
         let (mut ratios, mut plain_ratios) = (Vec::new(), Vec::new());
-        for (name, prepared) in &characters {
-            let subject = &prepared.subject;
-            let grid = Rigid::heaviest(subject).first_within(most, |mesh, share| {
-                mesh.clustered(subject.size * 0.002 / share)
+        for (name, loaded) in &characters {
+            let prepared = &loaded.prepared;
+            let grid = Rigid::heaviest(prepared).first_within(most, |mesh, share| {
+                mesh.clustered(prepared.size * 0.002 / share)
             });
-            let plain = Rigid::heaviest(subject)
-                .first_within(most, |mesh, share| mesh.collapsed(subject, share));
-            let (baseline, plain) = (grid.mean_error(subject), plain.mean_error(subject));
+            let plain = Rigid::heaviest(prepared)
+                .first_within(most, |mesh, share| mesh.collapsed(prepared, share));
+            let (baseline, plain) = (grid.mean_error(prepared), plain.mean_error(prepared));
             let cook = |error: f32| {
                 let options = options(|o| {
                     (o.max_vertices, o.max_bytes, o.anim_error) = (most, NO_LIMIT, Some(error))
                 });
-                prepared
+                loaded
                     .cook(&options, &|_| {})
                     .map(|cooked| (cooked.report, error))
             };
@@ -221,15 +221,15 @@ fn animation_bytes() {
     );
     println!("|---|--:|--:|--:|--:|--:|--:|");
     let mut each = Vec::new();
-    for (name, Prepared { subject, .. }) in characters() {
-        let subject = &subject;
+    for (name, LoadedModel { prepared, .. }) in characters() {
+        let prepared = &prepared;
         let [palettes, tracks] = [AnimKind::Palette, AnimKind::Tracks].map(|kind| {
             let options = options(|o| (o.max_bytes, o.anim) = (NO_LIMIT, Some(kind)));
-            crate::fit::fit(subject, &options, &|_| {}, &mut Warnings::default()).unwrap()
+            crate::fit::fit(prepared, &options, &|_| {}, &mut Warnings::default()).unwrap()
         });
-        let clips = &subject.scene.clips;
+        let clips = &prepared.scene.clips;
         let frames: usize = clips.iter().map(|clip| clip.frame_count).sum();
-        let bones = subject.scene.bones.len();
+        let bones = prepared.scene.bones.len();
         let errors = [&palettes, &tracks].into_iter().flat_map(|fit| {
             let kept = fit
                 .clips
@@ -237,7 +237,7 @@ fn animation_bytes() {
                 .enumerate()
                 .filter(|(_, fitted)| fitted.error <= 1.0);
             kept.map(|(index, fitted)| {
-                closely_measured(subject, &fit.body, index, fit.goal, &fitted.clip.keys)
+                closely_measured(prepared, &fit.mesh, index, fit.goal, &fitted.clip.keys)
             })
         });
         let worst = errors.fold(0.0, f32::max);

@@ -93,7 +93,10 @@ fn grid(
         name: "mesh".into(),
         vertices: vertices.collect(),
         triangles: halves
-            .map(|corners| Triangle { corners, slot: 0 })
+            .map(|corners| Triangle {
+                corners,
+                material_index: 0,
+            })
             .collect(),
         joints: (rest.iter().map(Affine3A::inverse).enumerate())
             .map(|(bone, inverse_bind)| Joint { bone, inverse_bind })
@@ -105,9 +108,9 @@ fn grid(
 }
 
 fn between(bone: usize, next: usize, share: f32) -> [Influence; 4] {
-    let mut pulls = [(bone, 1.0 - share), (next, share), (0, 0.0), (0, 0.0)];
-    pulls.sort_by(|a, b| b.1.total_cmp(&a.1));
-    pulls.map(|(joint, weight)| Influence {
+    let mut skin = [(bone, 1.0 - share), (next, share), (0, 0.0), (0, 0.0)];
+    skin.sort_by(|a, b| b.1.total_cmp(&a.1));
+    skin.map(|(joint, weight)| Influence {
         joint: joint as u16,
         weight,
     })

@@ -84,7 +84,7 @@ fn simplifying_opens_no_cracks_and_stays_near() {
         .triangles
         .iter_mut()
         .skip(24 * 60)
-        .for_each(|triangle| triangle.slot = 1);
+        .for_each(|triangle| triangle.material_index = 1);
     sway(&mut scene, 31);
     let cooked = cook(&scene, |o| {
         (o.max_vertices, o.anim_error) = (250, Some(0.2))
@@ -356,5 +356,23 @@ fn degenerate_meshes_are_cooked_or_refused() {
                 "{error}"
             ),
         }
+    }
+}
+
+#[test]
+fn the_header_states_the_true_unit_or_the_report_gives_the_factor() {
+    // The panel is 40 inches tall.
+    for (scale, is_true) in [(2.0, true), (0.25, false)] {
+        let cooked = cook(&figures::panel(1, figures::material(None)), |o| {
+            o.scale = scale
+        });
+        let model = cooked.model();
+        let top = (0..model.vertex_count())
+            .map(|index| model.vertex(index)[1])
+            .max()
+            .unwrap();
+        let by_header = f32::from(top) * f32::from(model.local_to_world_q12()) / 4096.0;
+        assert_eq!(by_header, 40.0 * scale * cooked.report.header_scale);
+        assert_eq!(cooked.report.header_scale == 1.0, is_true);
     }
 }

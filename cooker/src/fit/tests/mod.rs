@@ -13,9 +13,9 @@ use glam::{Affine3A, IVec3, Mat3, Vec2, Vec3, Vec3Swizzles};
 use hmd8::hma1::Affine;
 use hmd8::{Model, Phase};
 
-use super::{FitError, FitOptions, Subject, Warnings};
+use super::{FitError, FitOptions, PreparedScene, Warnings};
 use crate::CookOutput;
-use crate::cook::Prepared;
+use crate::cook::LoadedModel;
 use crate::scene::{Scene, model_space};
 
 fn options(change: impl FnOnce(&mut FitOptions)) -> FitOptions {
@@ -28,11 +28,11 @@ fn try_cook(scene: &Scene, options: &FitOptions) -> Result<CookOutput, FitError>
     prepare(scene, options)?.cook(options, &|_| {})
 }
 
-fn prepare(scene: &Scene, options: &FitOptions) -> Result<Prepared, FitError> {
+fn prepare(scene: &Scene, options: &FitOptions) -> Result<LoadedModel, FitError> {
     let mut warnings = Warnings::default();
-    let subject = Subject::new(scene.clone(), options, &mut warnings)?;
-    Ok(Prepared {
-        subject,
+    let prepared = PreparedScene::new(scene.clone(), options, &mut warnings)?;
+    Ok(LoadedModel {
+        prepared,
         warnings,
         files_read: Vec::new(),
     })
@@ -180,12 +180,12 @@ fn source_triangles(scene: &Scene, clip: usize, phase: f32) -> Vec<[Vec3; 3]> {
     let mut triangles = Vec::new();
     for mesh in meshes {
         let skinned = |vertex: &crate::scene::Vertex| -> Vec3 {
-            let pulls = vertex.influences.map(|influence| {
+            let skin = vertex.influences.map(|influence| {
                 let joint = mesh.joints[usize::from(influence.joint)];
                 (pose[joint.bone] * joint.inverse_bind).transform_point3(vertex.position)
                     * influence.weight
             });
-            pulls.iter().sum()
+            skin.iter().sum()
         };
         let posed: Vec<Vec3> = mesh.vertices.iter().map(skinned).collect();
         triangles.extend(

@@ -1,4 +1,4 @@
-//! Valid scenes that no artist would make, with any options.
+//! Cooks random valid scenes with random options.
 
 use std::num::NonZeroUsize;
 
@@ -30,7 +30,7 @@ fn apply(scene: &mut Scene, (kind, at, amount): Change) {
         3 => mesh.vertices[vertex].colour = amount.extend(amount.x),
         4 => mesh.triangles.extend((0..30).map(|step| scene::Triangle {
             corners: [1, 2, 5].map(|stride| ((at + step * stride) % mesh.vertices.len()) as u32),
-            slot: 1,
+            material_index: 1,
         })),
         5 => scene.bones[bone].rest.scale = amount,
         6 => frames.iter_mut().for_each(|frame| frame.scale = amount),

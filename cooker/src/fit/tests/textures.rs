@@ -284,3 +284,28 @@ fn dithering_keeps_a_colour_that_lies_between_two_steps() {
         miss(false)
     );
 }
+
+#[test]
+fn a_plain_file_has_no_more_textures_than_the_original_engine_takes() {
+    let flat = |index: usize| {
+        let texel =
+            |x: u32, y: u32| image::Rgba([index as u8 * 5, (x * 4) as u8, (y * 4) as u8, 255]);
+        figures::material(Some(image::RgbaImage::from_fn(64, 64, texel)))
+    };
+    // More materials than that, and one image that would fill more textures than that.
+    let mut many = figures::panel(5, flat(0));
+    many.materials = (0..50).map(flat).collect();
+    many.skins = vec![(0..50).collect()];
+    for (index, triangle) in many.meshes[0].triangles.iter_mut().enumerate() {
+        triangle.material_index = index;
+    }
+    let noise = |x: u32, y: u32| image::Rgba([(x * y) as u8, (x ^ y) as u8, 0, 255]);
+    let large = figures::panel(
+        8,
+        figures::material(Some(image::RgbaImage::from_fn(512, 512, noise))),
+    );
+    for scene in [many, large] {
+        let cooked = cook(&scene, |o| (o.plain, o.max_vram) = (true, Some(300_000)));
+        assert!(cooked.report.textures <= 32, "{}", cooked.report);
+    }
+}

@@ -7,7 +7,7 @@ use glam::{IVec2, Vec2, Vec4};
 use super::bake::Baker;
 use super::chart::{Chart, charts};
 use super::quantise::{bits_for, colour_groups};
-use super::{Canvas, Layout, Page, Rules, raster};
+use super::{Layout, Page, TextureGroup, TextureLimits, raster};
 use crate::fit::TextureBits;
 
 /// Sixteen colours go further if a model's charts are sorted by colour into a few textures.
@@ -26,43 +26,49 @@ struct Piece {
 }
 
 /// A chart at one density and turn, with its corner at the origin.
-struct Stamp {
+struct RasterChart {
     faces: Vec<(usize, [IVec2; 3])>,
     /// The first touched column of each row, and how many there are from it to the last.
     rows: Vec<(usize, usize)>,
     width: usize,
 }
 
-/// An atlas for each finish among the faces.
-pub(super) fn canvases(baker: &Baker, faces: &[usize], rules: Rules) -> Vec<Canvas> {
-    let (subject, shape) = (baker.subject(), baker.shape);
+/// An atlas for each render state among the faces.
+pub(super) fn texture_groups(
+    baker: &Baker,
+    faces: &[usize],
+    limits: TextureLimits,
+) -> Vec<TextureGroup> {
+    let (prepared, shape) = (baker.prepared(), baker.shape);
     let mut groups: BTreeMap<usize, Vec<usize>> = BTreeMap::new();
     for &face in faces {
-        let finish = &subject.layers[shape.faces[face].layer].finish;
-        let first = subject
+        let render_state = &prepared.layers[shape.faces[face].layer].render_state;
+        let first = prepared
             .layers
             .iter()
-            .position(|layer| layer.finish == *finish);
+            .position(|layer| layer.render_state == *render_state);
         groups
             .entry(first.unwrap_or_default())
             .or_default()
             .push(face);
     }
 
-    let mut canvases = Vec::new();
+    let mut texture_groups = Vec::new();
+    let most_colour_groups = MOST_COLOUR_GROUPS.min(limits.most_textures() / groups.len().max(1));
     for (layer, faces) in groups {
-        let skins = baker.distinct_skins(&baker.slots_with(&subject.layers[layer].finish));
-        let pieces = pieces(baker, &faces, rules);
+        let skins =
+            baker.distinct_skins(&baker.materials_with(&prepared.layers[layer].render_state));
+        let pieces = pieces(baker, &faces, limits);
         let previews = (0..skins.len()).map(|skin| baker.preview(&faces, skin));
         let needed = bits_for(previews);
-        let bits = rules.bits.unwrap_or(needed);
+        let bits = limits.bits.unwrap_or(needed);
         let colours: Vec<(Vec4, f32)> = pieces
             .iter()
             .map(|piece| baker.mean_colour(&piece.chart))
             .collect();
         let is_short = bits == TextureBits::Four && needed == TextureBits::Eight;
         let count = if is_short {
-            (rules.max_bytes / 2048).clamp(1, MOST_COLOUR_GROUPS)
+            (limits.max_bytes / 2048).clamp(1, most_colour_groups)
         } else {
             1
         };
@@ -71,9 +77,9 @@ pub(super) fn canvases(baker: &Baker, faces: &[usize], rules: Rules) -> Vec<Canv
             atlases.entry(group).or_default().push(piece);
         }
         for pieces in atlases.into_values() {
-            let name = format!("atlas{}", canvases.len());
+            let name = format!("atlas{}", texture_groups.len());
             let layout = Layout::Atlas(Atlas { pieces });
-            canvases.push(Canvas {
+            texture_groups.push(TextureGroup {
                 name,
                 layout,
                 bits,
@@ -82,10 +88,10 @@ pub(super) fn canvases(baker: &Baker, faces: &[usize], rules: Rules) -> Vec<Canv
             });
         }
     }
-    canvases
+    texture_groups
 }
 
-fn pieces(baker: &Baker, faces: &[usize], rules: Rules) -> Vec<Piece> {
+fn pieces(baker: &Baker, faces: &[usize], limits: TextureLimits) -> Vec<Piece> {
     // All the faces of one flat colour share a single texel.
     let mut swatches: BTreeMap<_, Vec<_>> = BTreeMap::new();
     let mut patterned = Vec::new();
@@ -103,7 +109,7 @@ fn pieces(baker: &Baker, faces: &[usize], rules: Rules) -> Vec<Piece> {
         importance: 0.0,
         finest: 0.0,
     };
-    let longest = 0.8 * rules.largest()[0] as f32 / baker.even_density(rules);
+    let longest = 0.8 * limits.largest()[0] as f32 / baker.even_density(limits);
     let piece = |chart: Chart| {
         let faces: Vec<usize> = chart.faces.iter().map(|&(face, _)| face).collect();
         let density = baker.source_density(&faces);
@@ -123,24 +129,25 @@ fn pieces(baker: &Baker, faces: &[usize], rules: Rules) -> Vec<Piece> {
 
 impl Atlas {
     /// `None` if it is plainly over the budget.
-    pub(super) fn pages(&self, density: f32, rules: Rules) -> Option<Vec<Page>> {
-        let [widest, tallest] = rules.largest();
-        let stamp = |piece: &Piece| Stamp::new(piece, density, tallest);
-        let mut stamps = Vec::with_capacity(self.pieces.len());
+    pub(super) fn pages(&self, density: f32, limits: TextureLimits) -> Option<Vec<Page>> {
+        let [widest, tallest] = limits.largest();
+        let raster_chart = |piece: &Piece| RasterChart::new(piece, density, tallest);
+        let mut rasters = Vec::with_capacity(self.pieces.len());
         let mut area = 0;
         for piece in &self.pieces {
-            let stamp = stamp(piece);
-            area += stamp.area();
-            if area / 2 > rules.max_bytes {
+            let raster_chart = raster_chart(piece);
+            area += raster_chart.area();
+            if area / 2 > limits.max_bytes {
                 return None;
             }
-            stamps.push(stamp);
+            rasters.push(raster_chart);
         }
-        stamps
-            .sort_by_key(|stamp| std::cmp::Reverse(stamp.area() + stamp.rows.len() * stamp.width));
-        let narrowest = stamps
+        rasters.sort_by_key(|raster_chart| {
+            std::cmp::Reverse(raster_chart.area() + raster_chart.rows.len() * raster_chart.width)
+        });
+        let narrowest = rasters
             .iter()
-            .map(|stamp| stamp.width.min(stamp.rows.len()))
+            .map(|raster_chart| raster_chart.width.min(raster_chart.rows.len()))
             .max()?;
         let width = area
             .isqrt()
@@ -149,24 +156,25 @@ impl Atlas {
             .clamp(8, widest);
 
         let mut sheets: Vec<Packer> = Vec::new();
-        for stamp in stamps {
-            let turns: Vec<Stamp> = std::iter::successors(Some(stamp), |last| Some(last.turned()))
-                .take(4)
-                .collect();
+        for raster_chart in rasters {
+            let turns: Vec<RasterChart> =
+                std::iter::successors(Some(raster_chart), |last| Some(last.turned()))
+                    .take(4)
+                    .collect();
             if !sheets.iter_mut().any(|sheet| sheet.place(&turns)) {
                 let mut sheet = Packer::new(width, tallest);
                 sheet.place(&turns).then(|| sheets.push(sheet))?;
             }
         }
         let page = |sheet: Packer| Page {
-            size: rules.round_up([width, sheet.used]),
+            size: limits.round_up([width, sheet.used]),
             faces: sheet.faces,
         };
         Some(sheets.into_iter().map(page).collect())
     }
 }
 
-impl Stamp {
+impl RasterChart {
     fn new(piece: &Piece, density: f32, longest: usize) -> Self {
         let corners = || piece.chart.faces.iter().flat_map(|(_, corners)| *corners);
         let min = corners().fold(Vec2::INFINITY, Vec2::min);
@@ -223,7 +231,7 @@ impl Stamp {
     }
 }
 
-/// Puts each stamp as near the top as it goes, into gaps as well.
+/// Puts each raster chart as near the top as it goes, into gaps as well.
 struct Packer {
     width: usize,
     /// For each texel, how many from it rightward are free; or, negated, how many are taken.
@@ -246,19 +254,27 @@ impl Packer {
         }
     }
 
-    fn place(&mut self, turns: &[Stamp]) -> bool {
+    fn place(&mut self, turns: &[RasterChart]) -> bool {
         let mut best = None;
         let mut bottom = self.runs.len();
-        for stamp in turns.iter().filter(|stamp| stamp.width <= self.width) {
-            let mut tops = 0..(bottom + 1).saturating_sub(stamp.rows.len());
-            if let Some((left, top)) = tops.find_map(|top| Some((self.gap(stamp, top)?, top))) {
-                (best, bottom) = (Some((stamp, left, top)), top + stamp.rows.len() - 1);
+        for raster_chart in turns
+            .iter()
+            .filter(|raster_chart| raster_chart.width <= self.width)
+        {
+            let mut tops = 0..(bottom + 1).saturating_sub(raster_chart.rows.len());
+            if let Some((left, top)) =
+                tops.find_map(|top| Some((self.gap(raster_chart, top)?, top)))
+            {
+                (best, bottom) = (
+                    Some((raster_chart, left, top)),
+                    top + raster_chart.rows.len() - 1,
+                );
             }
         }
-        let Some((stamp, left, top)) = best else {
+        let Some((raster_chart, left, top)) = best else {
             return false;
         };
-        for (row, &(start, length)) in (top..).zip(&stamp.rows) {
+        for (row, &(start, length)) in (top..).zip(&raster_chart.rows) {
             let runs = &mut self.runs[row];
             runs[left + start..][..length].fill(-1);
             let mut next = 0_i16;
@@ -272,10 +288,10 @@ impl Packer {
             }
             self.widest[row] = runs.iter().fold(0, |widest, &run| run.max(widest)) as usize;
         }
-        self.used = self.used.max(top + stamp.rows.len());
+        self.used = self.used.max(top + raster_chart.rows.len());
         let moved = |at: IVec2| [(at.x as usize + left) as u8, (at.y as usize + top) as u8];
         self.faces.extend(
-            stamp
+            raster_chart
                 .faces
                 .iter()
                 .map(|&(face, corners)| (face, corners.map(moved))),
@@ -283,9 +299,9 @@ impl Packer {
         true
     }
 
-    /// The leftmost place for a stamp whose first row is at `top`.
-    fn gap(&self, stamp: &Stamp, top: usize) -> Option<usize> {
-        if stamp
+    /// The leftmost place for a raster chart whose first row is at `top`.
+    fn gap(&self, raster_chart: &RasterChart, top: usize) -> Option<usize> {
+        if raster_chart
             .rows
             .iter()
             .zip(&self.widest[top..])
@@ -294,8 +310,8 @@ impl Packer {
             return None;
         }
         let mut left = 0;
-        while left + stamp.width <= self.width {
-            let rows = stamp.rows.iter().zip(&self.runs[top..]);
+        while left + raster_chart.width <= self.width {
+            let rows = raster_chart.rows.iter().zip(&self.runs[top..]);
             let mut runs = rows.map(|(&(start, length), runs)| (runs[left + start], length as i16));
             match runs.find(|&(run, length)| run < length) {
                 Some((run, _)) => left += usize::from(run.unsigned_abs()),

@@ -1,14 +1,14 @@
-//! Finds what the source looks like at each point of the shape.
+//! Bakes the source's colours onto the simplified mesh, by projecting each texel onto the source.
 
 use glam::{Vec2, Vec3, Vec3A, Vec4};
 use rayon::prelude::*;
 
 use super::chart::Chart;
-use super::{Image, Page, Paint, Rules, raster};
+use super::{Image, MaterialSampler, Page, TextureLimits, raster};
 use crate::fit::TextureBits;
 use crate::fit::bvh::{area_vector, mix, nearest_weights, sample_by_area, scatter};
+use crate::fit::prepared::{Facet, PreparedScene, RenderState};
 use crate::fit::shape::{Identity, Shape, SourceIndex};
-use crate::fit::subject::{Facet, Finish, Subject};
 use crate::scene::Scene;
 
 /// Where in a texel its samples are: a turned grid, which treats level edges best.
@@ -19,20 +19,20 @@ const SAMPLES: [[f32; 2]; 4] = [
     [-0.375, 0.125],
 ];
 /// Looks at each face before anything is laid out.
-const SURVEY: usize = 6;
+const FACE_SAMPLES: usize = 6;
 /// The texels along a model's longest side that vertex colours are given.
 const UNTEXTURED_TEXELS: f32 = 128.0;
 
 /// A point on the source.
 #[derive(Clone, Copy)]
-struct Spot {
+struct SourcePoint {
     facet: usize,
     weights: Vec3,
 }
 
-struct Survey {
+struct FaceStats {
     area: f32,
-    spots: [Spot; SURVEY],
+    points: [SourcePoint; FACE_SAMPLES],
     /// The source's texels to the inch.
     density: f32,
     /// How much its colour varies over short distances.
@@ -43,110 +43,118 @@ struct Survey {
 
 pub(super) struct Baker<'a> {
     pub shape: &'a Shape,
-    /// For each slot, the first that looks the same in every skin.
+    /// For each material index, the first that looks the same in every skin.
     pub first_alike: Vec<usize>,
     source: SourceIndex<'a>,
     /// For each face, what it is and how far from it the source may lie.
     faces: Vec<(Identity, f32)>,
     /// A direction for each vertex, so that what is looked at changes smoothly over the shape.
     normals: Vec<[Vec3A; 3]>,
-    surveys: Vec<Survey>,
+    stats: Vec<FaceStats>,
     /// The area, and the mean density and detail, of the whole.
     area: f32,
     density: f32,
     detail: f32,
 }
 
-/// The largest image that any skin gives a slot.
-pub(super) fn image_size(scene: &Scene, slot: usize) -> Vec2 {
-    let size = |skin: &Vec<usize>| Paint(&scene.materials[skin[slot]]).size();
+/// The largest image that any skin gives a material index.
+pub(super) fn image_size(scene: &Scene, material_index: usize) -> Vec2 {
+    let size = |skin: &Vec<usize>| MaterialSampler(&scene.materials[skin[material_index]]).size();
     scene.skins.iter().map(size).fold(Vec2::ZERO, Vec2::max)
 }
 
 pub(super) fn first_alike(scene: &Scene) -> Vec<usize> {
-    let paint = |skin: &[usize], slot: usize| Paint(&scene.materials[skin[slot]]);
+    let paint = |skin: &[usize], material_index: usize| {
+        MaterialSampler(&scene.materials[skin[material_index]])
+    };
     let alike = |a, b| {
         scene
             .skins
             .iter()
             .all(|skin| paint(skin, a).looks_like(paint(skin, b)))
     };
-    let first = |slot| (0..slot).find(|&other| alike(other, slot)).unwrap_or(slot);
+    let first = |material_index| {
+        (0..material_index)
+            .find(|&other| alike(other, material_index))
+            .unwrap_or(material_index)
+    };
     (0..scene.skins[0].len()).map(first).collect()
 }
 
 impl<'a> Baker<'a> {
-    pub fn new(subject: &'a Subject, shape: &'a Shape) -> Self {
+    pub fn new(prepared: &'a PreparedScene, shape: &'a Shape) -> Self {
         let mut reach = vec![0.0_f32; shape.faces.len()];
         for found in &shape.matches {
             reach[found.face] = reach[found.face].max(found.distance);
         }
         let face = |(index, reach): (usize, f32)| {
-            let reach = (reach * 1.5 / subject.size + 0.002).min(0.03);
-            (Identity::of_face(shape, index), reach * subject.size)
+            let reach = (reach * 1.5 / prepared.size + 0.002).min(0.03);
+            (Identity::of_face(shape, index), reach * prepared.size)
         };
         let mut baker = Self {
             shape,
-            first_alike: first_alike(&subject.scene),
-            source: SourceIndex::new(subject),
+            first_alike: first_alike(&prepared.scene),
+            source: SourceIndex::new(prepared),
             faces: reach.into_iter().enumerate().map(face).collect(),
-            normals: shape.normals(subject),
-            surveys: Vec::new(),
+            normals: shape.normals(prepared),
+            stats: Vec::new(),
             area: 0.0,
             density: 0.0,
             detail: 0.0,
         };
         let all: Vec<usize> = (0..shape.faces.len()).collect();
-        baker.surveys = all.par_iter().map(|&face| baker.survey(face)).collect();
-        baker.area = baker.surveys.iter().map(|survey| survey.area).sum();
+        baker.stats = all.par_iter().map(|&face| baker.face_stats(face)).collect();
+        baker.area = baker.stats.iter().map(|face_stats| face_stats.area).sum();
         baker.density = baker.source_density(&all);
-        baker.detail = baker.mean(&all, |survey| survey.detail);
+        baker.detail = baker.mean(&all, |face_stats| face_stats.detail);
         baker
     }
 
-    pub fn subject(&self) -> &'a Subject {
-        self.source.subject
+    pub fn prepared(&self) -> &'a PreparedScene {
+        self.source.prepared
     }
 
-    pub fn paint(&self, slot: usize, skin: usize) -> Paint<'a> {
-        let scene = &self.subject().scene;
-        Paint(&scene.materials[scene.skins[skin][slot]])
+    pub fn paint(&self, material_index: usize, skin: usize) -> MaterialSampler<'a> {
+        let scene = &self.prepared().scene;
+        MaterialSampler(&scene.materials[scene.skins[skin][material_index]])
     }
 
-    pub fn image_size(&self, slot: usize) -> Vec2 {
-        image_size(&self.subject().scene, slot)
+    pub fn image_size(&self, material_index: usize) -> Vec2 {
+        image_size(&self.prepared().scene, material_index)
     }
 
-    pub fn slots_with(&self, finish: &Finish) -> Vec<usize> {
-        let Subject {
+    pub fn materials_with(&self, render_state: &RenderState) -> Vec<usize> {
+        let PreparedScene {
             surface, layers, ..
-        } = self.subject();
+        } = self.prepared();
         let facets = surface
             .facets
             .iter()
-            .filter(|facet| layers[facet.layer].finish == *finish);
-        let slots: std::collections::BTreeSet<usize> = facets.map(|facet| facet.slot).collect();
+            .filter(|facet| layers[facet.layer].render_state == *render_state);
+        let slots: std::collections::BTreeSet<usize> =
+            facets.map(|facet| facet.material_index).collect();
         slots.into_iter().collect()
     }
 
     /// For each skin, the first that is the same in these slots.
     pub fn distinct_skins(&self, slots: &[usize]) -> Vec<usize> {
         let alike = |a, b| {
-            slots
-                .iter()
-                .all(|&slot| self.paint(slot, a).looks_like(self.paint(slot, b)))
+            slots.iter().all(|&material_index| {
+                self.paint(material_index, a)
+                    .looks_like(self.paint(material_index, b))
+            })
         };
         let first = |skin| (0..skin).find(|&other| alike(other, skin)).unwrap_or(skin);
-        (0..self.subject().scene.skins.len()).map(first).collect()
+        (0..self.prepared().scene.skins.len()).map(first).collect()
     }
 
-    fn facet(&self, spot: Spot) -> &'a Facet {
-        &self.subject().surface.facets[spot.facet]
+    fn facet(&self, point: SourcePoint) -> &'a Facet {
+        &self.prepared().surface.facets[point.facet]
     }
 
-    fn locate(&self, face: usize, weights: Vec3) -> Spot {
+    fn locate(&self, face: usize, weights: Vec3) -> SourcePoint {
         if let Some(pieces) = &self.shape.pieces {
-            return Spot {
+            return SourcePoint {
                 facet: pieces[face].facet,
                 weights: pieces[face].to_facet * weights,
             };
@@ -159,7 +167,7 @@ impl<'a> Baker<'a> {
             normal,
             *reach,
         );
-        hit.map_or(Spot { facet: 0, weights }, |hit| Spot {
+        hit.map_or(SourcePoint { facet: 0, weights }, |hit| SourcePoint {
             facet: hit.triangle,
             weights: hit.weights,
         })
@@ -168,29 +176,33 @@ impl<'a> Baker<'a> {
     /// How far a facet's UVs move in an inch.
     fn uv_per_inch(&self, facet: &Facet) -> f32 {
         let [a, b, c] = facet.uv;
-        let area = area_vector(self.subject().surface.corners(facet)).length();
+        let area = area_vector(self.prepared().surface.corners(facet)).length();
         ((b - a).perp_dot(c - a).abs() * 0.5 / area.max(1e-12)).sqrt()
     }
 
     /// The mean over a square that is `inches` across.
-    fn colour(&self, spot: Spot, inches: f32, skin: usize) -> Vec4 {
-        let facet = self.facet(spot);
+    fn colour(&self, point: SourcePoint, inches: f32, skin: usize) -> Vec4 {
+        let facet = self.facet(point);
         let extent = Vec2::splat((inches * self.uv_per_inch(facet)).min(0.02));
         let (uv, tint) = (
-            mix(facet.uv, spot.weights),
-            mix(facet.colours, spot.weights),
+            mix(facet.uv, point.weights),
+            mix(facet.colours, point.weights),
         );
-        self.paint(facet.slot, skin).around(uv, extent, tint)
+        self.paint(facet.material_index, skin)
+            .around(uv, extent, tint)
     }
 
-    fn survey(&self, face: usize) -> Survey {
-        let size = self.subject().size;
-        let spots = std::array::from_fn(|at| self.locate(face, scatter(face * SURVEY + at)));
+    fn face_stats(&self, face: usize) -> FaceStats {
+        let size = self.prepared().size;
+        let points = std::array::from_fn(|at| self.locate(face, scatter(face * FACE_SAMPLES + at)));
         let (mut density, mut detail) = (0.0, 0.0);
-        for spot in spots {
-            let facet = self.facet(spot);
-            let texels =
-                self.image_size(facet.slot).element_product().sqrt() * self.uv_per_inch(facet);
+        for point in points {
+            let facet = self.facet(point);
+            let texels = self
+                .image_size(facet.material_index)
+                .element_product()
+                .sqrt()
+                * self.uv_per_inch(facet);
             let is_even =
                 texels > 0.0 && facet.colours.iter().all(|&tint| tint == facet.colours[0]);
             density += if is_even {
@@ -199,17 +211,17 @@ impl<'a> Baker<'a> {
                 texels.max(UNTEXTURED_TEXELS / size)
             };
             let [fine, coarse] =
-                [0.003, 0.012].map(|share| self.colour(spot, share * size, 0).sqrt());
+                [0.003, 0.012].map(|share| self.colour(point, share * size, 0).sqrt());
             detail += (fine - coarse).abs().element_sum();
         }
         let area = area_vector(self.shape.corners(face))
             .length()
             .max(size * size * 1e-12);
-        Survey {
+        FaceStats {
             area,
-            spots,
-            density: density / SURVEY as f32,
-            detail: detail / SURVEY as f32,
+            points,
+            density: density / FACE_SAMPLES as f32,
+            detail: detail / FACE_SAMPLES as f32,
             exposure: self.exposure(face),
         }
     }
@@ -228,15 +240,18 @@ impl<'a> Baker<'a> {
         (open.count() as f32 / 3.0).min(1.0)
     }
 
-    fn mean(&self, faces: &[usize], value: impl Fn(&Survey) -> f32) -> f32 {
-        let surveys = || faces.iter().map(|&face| &self.surveys[face]);
-        let total: f32 = surveys().map(|survey| value(survey) * survey.area).sum();
-        total / surveys().map(|survey| survey.area).sum::<f32>()
+    fn mean(&self, faces: &[usize], value: impl Fn(&FaceStats) -> f32) -> f32 {
+        let stats = || faces.iter().map(|&face| &self.stats[face]);
+        let total: f32 = stats()
+            .map(|face_stats| value(face_stats) * face_stats.area)
+            .sum();
+        total / stats().map(|face_stats| face_stats.area).sum::<f32>()
     }
 
     /// The source's texels to the inch.
     pub fn source_density(&self, faces: &[usize]) -> f32 {
-        self.mean(faces, |survey| survey.density.sqrt()).powi(2)
+        self.mean(faces, |face_stats| face_stats.density.sqrt())
+            .powi(2)
     }
 
     /// Where the artist spent more texels, as on a face, some of that is kept.
@@ -246,73 +261,80 @@ impl<'a> Baker<'a> {
 
     /// Plain cloth can spare texels for a badge, and what is seldom seen for what always is.
     pub fn interest(&self, faces: &[usize]) -> f32 {
-        let detail = self.mean(faces, |survey| survey.detail);
+        let detail = self.mean(faces, |face_stats| face_stats.detail);
         let detail = ((detail + 0.01) / (self.detail + 0.01))
             .powf(0.4)
             .clamp(0.6, 1.6);
-        let subject = self.subject();
+        let prepared = self.prepared();
         let is_default = |&face: &usize| {
-            subject.layers[self.shape.faces[face].layer].is_in(subject.parts.bodies.variants[0])
+            prepared.layers[self.shape.faces[face].layer].is_in(prepared.parts.bodies.variants[0])
         };
         let body = if faces.iter().any(is_default) {
             1.0
         } else {
             0.75
         };
-        detail * body * (0.3 + 0.7 * self.mean(faces, |survey| survey.exposure))
+        detail * body * (0.3 + 0.7 * self.mean(faces, |face_stats| face_stats.exposure))
     }
 
     /// About the density at which the whole surface would fill the budget.
-    pub fn even_density(&self, rules: Rules) -> f32 {
-        let texels_per_byte = if rules.bits == Some(TextureBits::Four) {
+    pub fn even_density(&self, limits: TextureLimits) -> f32 {
+        let texels_per_byte = if limits.bits == Some(TextureBits::Four) {
             2.0
         } else {
             1.0
         };
-        (0.6 * rules.max_bytes.max(1) as f32 * texels_per_byte / self.area).sqrt()
+        (0.6 * limits.max_bytes.max(1) as f32 * texels_per_byte / self.area).sqrt()
     }
 
     /// For a face that is one colour in every skin, a key that others of that colour share.
     pub fn flat_colour(&self, face: usize) -> Option<(usize, [u32; 4])> {
-        let key = |spot: Spot| {
+        let key = |point: SourcePoint| {
             let Facet {
-                slot,
+                material_index,
                 colours: [a, b, c],
                 ..
-            } = *self.facet(spot);
-            let is_flat = a == b && b == c && self.image_size(slot) == Vec2::ZERO;
-            is_flat.then(|| (self.first_alike[slot], a.to_array().map(f32::to_bits)))
+            } = *self.facet(point);
+            let is_flat = a == b && b == c && self.image_size(material_index) == Vec2::ZERO;
+            is_flat.then(|| {
+                (
+                    self.first_alike[material_index],
+                    a.to_array().map(f32::to_bits),
+                )
+            })
         };
-        let first = key(self.surveys[face].spots[0])?;
+        let first = key(self.stats[face].points[0])?;
         let corners = Vec3::AXES.map(|corner| self.locate(face, corner * 0.85 + 0.05));
-        let mut spots = self.surveys[face].spots.into_iter().chain(corners);
-        spots.all(|spot| key(spot) == Some(first)).then_some(first)
+        let mut points = self.stats[face].points.into_iter().chain(corners);
+        points
+            .all(|point| key(point) == Some(first))
+            .then_some(first)
     }
 
     /// A chart's colour and area.
     pub fn mean_colour(&self, chart: &Chart) -> (Vec4, f32) {
         let (mut sum, mut area) = (Vec4::ZERO, 0.0);
-        for survey in chart.faces.iter().map(|&(face, _)| &self.surveys[face]) {
-            sum += survey
-                .spots
+        for face_stats in chart.faces.iter().map(|&(face, _)| &self.stats[face]) {
+            sum += face_stats
+                .points
                 .iter()
-                .map(|&spot| self.colour(spot, 0.0, 0))
+                .map(|&point| self.colour(point, 0.0, 0))
                 .sum::<Vec4>()
-                * survey.area;
-            area += survey.area;
+                * face_stats.area;
+            area += face_stats.area;
         }
-        (sum / (area * SURVEY as f32), area)
+        (sum / (area * FACE_SAMPLES as f32), area)
     }
 
     /// A fair sample of the faces' colours.
     pub fn preview(&self, faces: &[usize], skin: usize) -> Image {
-        let areas: Vec<f32> = faces.iter().map(|&face| self.surveys[face].area).collect();
+        let areas: Vec<f32> = faces.iter().map(|&face| self.stats[face].area).collect();
         let spread = sample_by_area(&areas, 1000)
             .into_iter()
             .map(|(at, on)| self.locate(faces[at], on));
-        let spots = spread.chain(faces.iter().map(|&face| self.surveys[face].spots[0]));
-        spots
-            .map(|spot| Some(self.colour(spot, 0.0, skin)))
+        let points = spread.chain(faces.iter().map(|&face| self.stats[face].points[0]));
+        points
+            .map(|point| Some(self.colour(point, 0.0, skin)))
             .collect()
     }
 
@@ -331,7 +353,7 @@ impl<'a> Baker<'a> {
             let uv = uv.map(|corner| Vec2::from(corner.map(f32::from)));
             let corners = uv.map(|corner| Vec3A::from(corner.extend(0.0)));
             let texel_area = area_vector(corners).length();
-            let inches = (self.surveys[face].area / texel_area.max(0.5)).sqrt() / 2.0;
+            let inches = (self.stats[face].area / texel_area.max(0.5)).sqrt() / 2.0;
             for (y, left, right) in raster::spans(uv) {
                 for x in left..=right {
                     let samples = &mut texels[y as usize * page.size[0] + x as usize];

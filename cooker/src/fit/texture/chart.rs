@@ -1,4 +1,4 @@
-//! Cuts a surface into patches that can be laid flat.
+//! Cuts a surface into charts: connected patches that can be projected flat without overlap.
 
 use std::cmp::Reverse;
 use std::collections::{BinaryHeap, HashMap};

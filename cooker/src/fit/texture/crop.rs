@@ -7,9 +7,9 @@ use rayon::prelude::*;
 
 use super::bake::Baker;
 use super::quantise::bits_for;
-use super::{Canvas, Image, Layout, Page, Rules, raster};
+use super::{Image, Layout, Page, TextureGroup, TextureLimits, raster};
 use crate::fit::TextureBits;
-use crate::fit::subject::Facet;
+use crate::fit::prepared::Facet;
 
 /// A texel is the mean of this many samples squared, less those that no face covers.
 const SAMPLES: usize = 4;
@@ -19,7 +19,7 @@ const MOST_PLAIN_TEXELS: f32 = 96.0;
 const MOST_BAKED_COPIES: f32 = 8.0;
 
 pub struct Crop {
-    slot: usize,
+    material_index: usize,
     faces: Vec<CropFace>,
     /// The box of UVs that is kept. Where it is wider than 1 the image is repeated within it.
     origin: Vec2,
@@ -39,24 +39,27 @@ struct CropFace {
 }
 
 /// The crops, and the faces that must be baked instead.
-pub(super) fn canvases(baker: &Baker, rules: Rules) -> (Vec<Canvas>, Vec<usize>) {
-    let (subject, shape) = (baker.subject(), baker.shape);
+pub(super) fn texture_groups(
+    baker: &Baker,
+    limits: TextureLimits,
+) -> (Vec<TextureGroup>, Vec<usize>) {
+    let (prepared, shape) = (baker.prepared(), baker.shape);
     let Some(pieces) = &shape.pieces else {
         return (Vec::new(), (0..shape.faces.len()).collect());
     };
-    let facet = |face: usize| &subject.surface.facets[pieces[face].facet];
+    let facet = |face: usize| &prepared.surface.facets[pieces[face].facet];
     let mut groups: BTreeMap<usize, Vec<usize>> = BTreeMap::new();
     for face in 0..pieces.len() {
         groups
-            .entry(baker.first_alike[facet(face).slot])
+            .entry(baker.first_alike[facet(face).material_index])
             .or_default()
             .push(face);
     }
 
-    let (mut canvases, mut baked) = (Vec::new(), Vec::new());
-    for (slot, faces) in groups {
+    let (mut texture_groups, mut baked) = (Vec::new(), Vec::new());
+    for (material_index, faces) in groups {
         if faces.iter().map(|&face| facet(face)).any(is_tinted)
-            || baker.image_size(slot) == Vec2::ZERO
+            || baker.image_size(material_index) == Vec2::ZERO
         {
             baked.extend(faces);
             continue;
@@ -64,27 +67,27 @@ pub(super) fn canvases(baker: &Baker, rules: Rules) -> (Vec<Canvas>, Vec<usize>)
         let uvs = faces
             .iter()
             .map(|&face| pieces[face].corners(facet(face).uv));
-        let crop = Crop::new(baker, slot, &faces, uvs.collect());
-        let looks = baker.distinct_skins(&[slot]);
+        let crop = Crop::new(baker, material_index, &faces, uvs.collect());
+        let looks = baker.distinct_skins(&[material_index]);
         let previews = (0..looks.len()).map(|skin| crop.paint(baker, [48, 48], skin));
         let needed = bits_for(previews);
         // One texture would be too small or have too few colours, where an atlas can be several.
-        let is_shrunk = crop.native.element_product() > 2.0 * rules.max_bytes as f32;
-        let lacks_colours = rules.bits == Some(TextureBits::Four) && needed == TextureBits::Eight;
-        let is_too_large = rules.plain && crop.native.max_element() > MOST_PLAIN_TEXELS;
+        let is_shrunk = crop.native.element_product() > 2.0 * limits.max_bytes as f32;
+        let lacks_colours = limits.bits == Some(TextureBits::Four) && needed == TextureBits::Eight;
+        let is_too_large = limits.plain && crop.native.max_element() > MOST_PLAIN_TEXELS;
         if (is_too_large || (is_shrunk && lacks_colours)) && !crop.is_tiled() {
             baked.extend(faces);
             continue;
         }
-        canvases.push(Canvas {
-            name: baker.paint(slot, 0).0.name.clone(),
-            bits: rules.bits.unwrap_or(needed),
+        texture_groups.push(TextureGroup {
+            name: baker.paint(material_index, 0).0.name.clone(),
+            bits: limits.bits.unwrap_or(needed),
             layout: Layout::Crop(crop),
             skins: looks,
             layer: shape.faces[faces[0]].layer,
         });
     }
-    (canvases, baked)
+    (texture_groups, baked)
 }
 
 /// Whether its vertex colours change an image enough that they must be baked in.
@@ -116,9 +119,9 @@ pub(super) fn gathered(triangles: Vec<[Vec2; 3]>) -> Vec<[Vec2; 3]> {
 }
 
 impl Crop {
-    fn new(baker: &Baker, slot: usize, faces: &[usize], uvs: Vec<[Vec2; 3]>) -> Self {
+    fn new(baker: &Baker, material_index: usize, faces: &[usize], uvs: Vec<[Vec2; 3]>) -> Self {
         let uvs = gathered(uvs);
-        let source = baker.image_size(slot);
+        let source = baker.image_size(material_index);
         // On whole source texels, so that a texture at its own size comes through unchanged.
         let (min, max) = bounds(&uvs);
         let first = (min * source + 0.01).floor();
@@ -147,7 +150,7 @@ impl Crop {
             inward: [0, 1, 2].map(|corner| inward[&key(index, uv, corner)].signum()),
         });
         Self {
-            slot,
+            material_index,
             faces: faces.collect(),
             origin,
             extent,
@@ -156,10 +159,10 @@ impl Crop {
         }
     }
 
-    pub(super) fn page(&self, density: f32, rules: Rules) -> Page {
+    pub(super) fn page(&self, density: f32, limits: TextureLimits) -> Page {
         let wanted = self.native * (density * self.scale_per_density).min(1.0);
-        let side = |axis: usize| (wanted[axis].round() as usize).clamp(1, rules.largest()[axis]);
-        let size = rules.round_up([side(0), side(1)]);
+        let side = |axis: usize| (wanted[axis].round() as usize).clamp(1, limits.largest()[axis]);
+        let size = limits.round_up([side(0), side(1)]);
         let (content, last) = (self.content(size), self.content(size) - 1.0);
         let place = |face: &CropFace| {
             let corner = |corner: usize| {
@@ -212,7 +215,7 @@ impl Crop {
                 row[clamp(first, columns)..=clamp(last, columns)].fill(true);
             }
         }
-        let paint = baker.paint(self.slot, skin);
+        let paint = baker.paint(self.material_index, skin);
         let step = self.extent / grid;
         let texel = |index: usize| {
             let (left, top) = (index % size[0] * SAMPLES, index / size[0] * SAMPLES);

@@ -8,10 +8,10 @@ mod atlas;
 mod bake;
 mod chart;
 mod crop;
-mod paint;
 mod quantise;
 mod raster;
 mod repeats;
+mod sampler;
 mod sheet;
 
 use std::collections::BTreeMap;
@@ -19,24 +19,27 @@ use std::collections::BTreeMap;
 use glam::Vec4;
 use rayon::prelude::*;
 
-pub use paint::Paint;
 pub use repeats::cut_at_repeats;
+pub use sampler::MaterialSampler;
 
 use self::atlas::Atlas;
 use self::bake::Baker;
 use self::crop::Crop;
+use super::prepared::PreparedScene;
 use super::shape::Shape;
-use super::subject::Subject;
 use super::{FitError, FitOptions, TextureBits, Warnings, list};
 use crate::cooked::{Sheet, Texture};
 
 /// Under this many bytes, twice the texels are worth more than the colours that they cost.
 const SMALL_BUDGET: usize = 12 * 1024;
 
+/// The most textures that the original engine takes from one model.
+const MOST_PLAIN_TEXTURES: usize = 32;
+
 /// Where a face is on the model's textures.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Mapping {
-    pub slot: u16,
+    pub material_index: u16,
     pub uv: [[u8; 2]; 3],
 }
 
@@ -45,16 +48,16 @@ type Image = Vec<Option<Vec4>>;
 
 /// What a texture may be.
 #[derive(Clone, Copy)]
-struct Rules {
+struct TextureLimits {
     plain: bool,
     /// `None` where the colours decide.
     bits: Option<TextureBits>,
     max_bytes: usize,
 }
 
-impl Rules {
-    fn new(subject: &Subject, options: &FitOptions) -> Self {
-        let budget = options.vram_budget(subject.scene.skins.len());
+impl TextureLimits {
+    fn new(prepared: &PreparedScene, options: &FitOptions) -> Self {
+        let budget = options.vram_budget(prepared.scene.skins.len());
         let is_tight = options.plain || budget < SMALL_BUDGET;
         Self {
             plain: options.plain,
@@ -65,9 +68,17 @@ impl Rules {
         }
     }
 
-    /// A row of the sheet is left for a palette.
+    /// A row of the sheet is left for a CLUT.
     fn largest(self) -> [usize; 2] {
         if self.plain { [64, 64] } else { [256, 255] }
+    }
+
+    fn most_textures(self) -> usize {
+        if self.plain {
+            MOST_PLAIN_TEXTURES
+        } else {
+            usize::MAX
+        }
     }
 
     /// The least size that holds `wanted`.
@@ -81,7 +92,7 @@ impl Rules {
 }
 
 /// Faces that share a texture, or a few.
-struct Canvas {
+struct TextureGroup {
     name: String,
     layout: Layout,
     bits: TextureBits,
@@ -104,12 +115,12 @@ struct Page {
 
 /// Everything laid out at one density.
 struct Plan<'a> {
-    pages: Vec<(&'a Canvas, Page)>,
+    pages: Vec<(&'a TextureGroup, Page)>,
     /// A place for each page in each of its distinct skins.
     sheet: sheet::Layout,
 }
 
-impl Canvas {
+impl TextureGroup {
     /// A texel costs more where each skin has its own, and only one of them is seen.
     fn share_of(&self, density: f32) -> f32 {
         density * (self.distinct_skins().count() as f32).powf(-0.3)
@@ -122,22 +133,26 @@ impl Canvas {
 
 /// The textures, and each face's place on them.
 pub fn fit(
-    subject: &Subject,
+    prepared: &PreparedScene,
     shape: &Shape,
     options: &FitOptions,
     warnings: &mut Warnings,
 ) -> Result<(Sheet, Vec<Mapping>), FitError> {
-    let rules = Rules::new(subject, options);
-    let baker = Baker::new(subject, shape);
-    let (mut canvases, baked) = crop::canvases(&baker, rules);
-    canvases.extend(atlas::canvases(&baker, &baked, rules));
-    let plan = densest_plan(&canvases, rules, baker.even_density(rules))?;
+    let limits = TextureLimits::new(prepared, options);
+    let baker = Baker::new(prepared, shape);
+    let (mut texture_groups, baked) = crop::texture_groups(&baker, limits);
+    texture_groups.extend(atlas::texture_groups(&baker, &baked, limits));
+    if texture_groups.len() > limits.most_textures() {
+        texture_groups =
+            atlas::texture_groups(&baker, &Vec::from_iter(0..shape.faces.len()), limits);
+    }
+    let plan = densest_plan(&texture_groups, limits, baker.even_density(limits))?;
 
     let blurred = list(
         plan.pages
             .iter()
-            .filter_map(|(canvas, page)| match &canvas.layout {
-                Layout::Crop(crop) if crop.blurs_repeats(page.size) => Some(&canvas.name),
+            .filter_map(|(group, page)| match &group.layout {
+                Layout::Crop(crop) if crop.blurs_repeats(page.size) => Some(&group.name),
                 _ => None,
             }),
     );
@@ -148,29 +163,29 @@ pub fn fit(
     }
 
     let mut mappings = vec![Mapping::default(); shape.faces.len()];
-    let mut skins = vec![Vec::new(); subject.scene.skins.len()];
+    let mut skins = vec![Vec::new(); prepared.scene.skins.len()];
     let mut jobs = Vec::new();
-    for (slot, (canvas, page)) in plan.pages.iter().enumerate() {
+    for (material_index, (group, page)) in plan.pages.iter().enumerate() {
         for &(face, uv) in &page.faces {
             mappings[face] = Mapping {
-                slot: slot as u16,
+                material_index: material_index as u16,
                 uv,
             };
         }
-        let index: BTreeMap<usize, usize> = canvas.distinct_skins().zip(jobs.len()..).collect();
+        let index: BTreeMap<usize, usize> = group.distinct_skins().zip(jobs.len()..).collect();
         skins
             .iter_mut()
-            .zip(&canvas.skins)
+            .zip(&group.skins)
             .for_each(|(row, like)| row.push(index[like] as u16));
-        jobs.extend(canvas.distinct_skins().map(|skin| (*canvas, page, skin)));
+        jobs.extend(group.distinct_skins().map(|skin| (*group, page, skin)));
     }
     let textures = (jobs.into_par_iter().zip(&plan.sheet.places))
-        .map(|((canvas, page, skin), place)| {
-            let image = match &canvas.layout {
+        .map(|((group, page, skin), place)| {
+            let image = match &group.layout {
                 Layout::Crop(crop) => crop.paint(&baker, page.size, skin),
                 Layout::Atlas(_) => baker.bake(page, skin),
             };
-            let looks = &subject.layers[canvas.layer].finish.skins;
+            let looks = &prepared.layers[group.layer].render_state.skins;
             let (blend, unlit) = looks[skin.min(looks.len() - 1)];
             let style = quantise::Style {
                 colours: place.colours,
@@ -180,12 +195,12 @@ pub fn fit(
             };
             let indexed = quantise::quantise(image, page.size[0], style);
             Texture {
-                name: canvas.name.clone(),
+                name: group.name.clone(),
                 size: page.size.map(|side| side as u16),
                 texels: indexed.texels,
-                palette: indexed.palette,
+                clut: indexed.clut,
                 place: place.texels,
-                palette_place: place.palette,
+                clut_place: place.clut,
                 blend: blend.filter(|_| indexed.is_translucent),
                 unlit,
             }
@@ -202,9 +217,13 @@ pub fn fit(
 }
 
 /// Densities are in texels to the inch.
-fn densest_plan(canvases: &[Canvas], rules: Rules, guess: f32) -> Result<Plan<'_>, FitError> {
-    let fitting = |density| plan(canvases, density, rules);
-    // No canvas goes finer than its source, so a small model leaves the budget unspent.
+fn densest_plan(
+    texture_groups: &[TextureGroup],
+    limits: TextureLimits,
+    guess: f32,
+) -> Result<Plan<'_>, FitError> {
+    let fitting = |density| plan(texture_groups, density, limits);
+    // No group goes finer than its source, so a small model leaves the budget unspent.
     let (mut low, mut high) = (guess / 64.0, guess * 64.0);
     if let Some(finest) = fitting(high) {
         return Ok(finest);
@@ -219,39 +238,39 @@ fn densest_plan(canvases: &[Canvas], rules: Rules, guess: f32) -> Result<Plan<'_
     }
     best.or_else(|| fitting(0.0)).ok_or_else(|| {
         let least = plan(
-            canvases,
+            texture_groups,
             0.0,
-            Rules {
+            TextureLimits {
                 max_bytes: sheet::MOST_BYTES,
-                ..rules
+                ..limits
             },
         );
         FitError::OverBudget(match least {
             Some(least) => format!(
                 "the textures cannot fit {} bytes of VRAM; --max-vram {} would hold them at \
                  their smallest",
-                rules.max_bytes, least.sheet.bytes
+                limits.max_bytes, least.sheet.bytes
             ),
             None => "there are more textures than VRAM holds; choose some with --skins".into(),
         })
     })
 }
 
-fn plan(canvases: &[Canvas], density: f32, rules: Rules) -> Option<Plan<'_>> {
-    let laid_out = canvases.par_iter().map(|canvas| match &canvas.layout {
-        Layout::Crop(crop) => Some(vec![crop.page(canvas.share_of(density), rules)]),
-        Layout::Atlas(atlas) => atlas.pages(canvas.share_of(density), rules),
+fn plan(texture_groups: &[TextureGroup], density: f32, limits: TextureLimits) -> Option<Plan<'_>> {
+    let laid_out = texture_groups.par_iter().map(|group| match &group.layout {
+        Layout::Crop(crop) => Some(vec![crop.page(group.share_of(density), limits)]),
+        Layout::Atlas(atlas) => atlas.pages(group.share_of(density), limits),
     });
     let laid_out: Vec<Vec<Page>> = laid_out.collect::<Option<_>>()?;
-    let pages: Vec<_> = (canvases.iter().zip(laid_out))
-        .flat_map(|(canvas, pages)| pages.into_iter().map(move |page| (canvas, page)))
+    let pages: Vec<_> = (texture_groups.iter().zip(laid_out))
+        .flat_map(|(group, pages)| pages.into_iter().map(move |page| (group, page)))
         .collect();
-    let textures = pages.iter().flat_map(|(canvas, page)| {
-        canvas.distinct_skins().map(|_| sheet::Request {
+    let textures = pages.iter().flat_map(|(group, page)| {
+        group.distinct_skins().map(|_| sheet::Request {
             size: page.size,
-            bits: canvas.bits,
+            bits: group.bits,
         })
     });
-    let sheet = sheet::lay_out(&textures.collect::<Vec<_>>(), rules)?;
+    let sheet = sheet::lay_out(&textures.collect::<Vec<_>>(), limits)?;
     Some(Plan { pages, sheet })
 }

@@ -1,7 +1,7 @@
-//! Reduces an image to a palette of the console's 15-bit colours.
+//! Reduces an image to a CLUT of the console's 15-bit colours.
 //!
-//! The palette is snapped to those colours while it is being fitted. One that was fitted in 24
-//! bits and cut afterwards would waste entries on colours that turn out the same.
+//! The colours are rounded to 15 bits while they are being fitted. Fitting in 24 bits and rounding
+//! afterwards would waste entries on colours that become equal.
 
 use std::collections::BTreeMap;
 
@@ -9,7 +9,7 @@ use glam::{Vec3, Vec4};
 use hmd8::Blend;
 use rayon::prelude::*;
 
-use super::{Image, Paint};
+use super::{Image, MaterialSampler};
 use crate::fit::TextureBits;
 
 /// How much the eye minds an error in red, green and blue. The fourth keeps texels that blend
@@ -33,7 +33,7 @@ pub struct Style {
 
 pub struct Indexed {
     pub texels: Vec<u8>,
-    pub palette: Vec<u16>,
+    pub clut: Vec<u16>,
     pub is_translucent: bool,
 }
 
@@ -46,7 +46,7 @@ fn point(colour: Vec4, blend: Option<Blend>) -> Option<Vec4> {
         Some(Blend::Average) => (alpha >= 0.15).then(|| (colour / alpha, alpha < 0.8))?,
         Some(_) => (colour, true),
     };
-    let steps = light.truncate().map(Paint::encode) * 31.0;
+    let steps = light.truncate().map(MaterialSampler::encode) * 31.0;
     let adds_nothing = blends && blend != Some(Blend::Average) && steps.max_element() < 0.5;
     (!adds_nothing).then(|| steps.extend(f32::from(blends)) * WEIGHTS)
 }
@@ -79,13 +79,13 @@ pub fn quantise(mut image: Image, width: usize, style: Style) -> Indexed {
         style.colours - first,
     );
     let is_translucent = centres.iter().any(|centre| centre.w > 0.0);
-    let mut palette = vec![HOLE; first];
-    palette.extend(
+    let mut clut = vec![HOLE; first];
+    clut.extend(
         centres
             .iter()
             .map(|&centre| pack(centre, is_translucent, style.plain)),
     );
-    palette.resize(style.colours, HOLE);
+    clut.resize(style.colours, HOLE);
 
     // Rounding a face's UVs can take it a texel past what it covered.
     (0..2).for_each(|_| spread(&mut image, width));
@@ -97,7 +97,7 @@ pub fn quantise(mut image: Image, width: usize, style: Style) -> Indexed {
         |point: &Option<Vec4>| point.map_or(0, |point| (first + nearest(&centres, point)) as u8);
     Indexed {
         texels: points.par_iter().map(index).collect(),
-        palette,
+        clut,
         is_translucent,
     }
 }

@@ -5,10 +5,10 @@
 use glam::{BVec2, Vec2};
 
 use super::bake::{first_alike, image_size};
-use super::{Rules, crop};
+use super::{TextureLimits, crop};
 use crate::fit::FitOptions;
+use crate::fit::prepared::{Facet, PreparedScene};
 use crate::fit::shape::{Lines, MeshLimits, ON_LINE, Shape};
-use crate::fit::subject::{Facet, Subject};
 
 /// A cell holds as many repeats as fit this many texels, which trades VRAM against triangles.
 const CELL_TEXELS: f32 = 128.0;
@@ -26,17 +26,17 @@ struct Tiling {
 }
 
 /// The source cut as finely as its images need and the budgets allow, if any cut would help.
-pub fn cut_at_repeats(subject: &Subject, options: &FitOptions) -> Option<Shape> {
-    let alike = first_alike(&subject.scene);
+pub fn cut_at_repeats(prepared: &PreparedScene, options: &FitOptions) -> Option<Shape> {
+    let alike = first_alike(&prepared.scene);
     let mut groups = vec![Vec::new(); alike.len()];
-    for facet in &subject.surface.facets {
-        groups[alike[facet.slot]].push(facet);
+    for facet in &prepared.surface.facets {
+        groups[alike[facet.material_index]].push(facet);
     }
-    let rules = Rules::new(subject, options);
+    let limits = TextureLimits::new(prepared, options);
     let textures = groups.iter().filter(|group| !group.is_empty()).count();
-    let share = (rules.max_bytes / textures) as f32;
-    let room = Vec2::from(rules.largest().map(|side| side as f32));
-    let tiling = |facets: &Vec<&Facet>| Tiling::new(subject, facets, room, share);
+    let share = (limits.max_bytes / textures) as f32;
+    let room = Vec2::from(limits.largest().map(|side| side as f32));
+    let tiling = |facets: &Vec<&Facet>| Tiling::new(prepared, facets, room, share);
     let tilings: Vec<Option<Tiling>> = groups.iter().map(tiling).collect();
 
     let coarser = |growth: f32| -> Vec<Option<Lines>> {
@@ -47,8 +47,9 @@ pub fn cut_at_repeats(subject: &Subject, options: &FitOptions) -> Option<Shape> 
         .map(coarser)
         .take_while(|lines| lines.iter().any(Option::is_some))
         .find_map(|lines| {
-            Shape::cut(subject, MeshLimits::of(options), |facet| {
-                lines[alike[facet.slot]].filter(|lines| !repeats(facet).cmple(lines.step).all())
+            Shape::cut(prepared, MeshLimits::of(options), |facet| {
+                lines[alike[facet.material_index]]
+                    .filter(|lines| !repeats(facet).cmple(lines.step).all())
             })
         })
 }
@@ -61,8 +62,8 @@ fn repeats(facet: &Facet) -> Vec2 {
 
 impl Tiling {
     /// The facets' texture can be `room` texels across and down, and have about `share` in all.
-    fn new(subject: &Subject, facets: &[&Facet], room: Vec2, share: f32) -> Option<Self> {
-        let size = image_size(&subject.scene, facets.first()?.slot);
+    fn new(prepared: &PreparedScene, facets: &[&Facet], room: Vec2, share: f32) -> Option<Self> {
+        let size = image_size(&prepared.scene, facets.first()?.material_index);
         if size == Vec2::ZERO || facets.iter().copied().any(crop::is_tinted) {
             return None;
         }
@@ -73,7 +74,7 @@ impl Tiling {
         let is_cramped = texels.cmpgt(room) | BVec2::splat(texels.element_product() > share);
 
         // A new vertex follows one bone, so it would put a kink in a facet that stretches.
-        let bone = |point: usize| subject.surface.points[point].pulls[0].bone;
+        let bone = |point: usize| prepared.surface.points[point].skin[0].bone;
         let stretches = |facet: &&&Facet| facet.points.map(bone) != [bone(facet.points[0]); 3];
         let whole = facets.iter().filter(stretches).map(|facet| repeats(facet));
         let cell = room.min(Vec2::splat(CELL_TEXELS.min(share.sqrt())));

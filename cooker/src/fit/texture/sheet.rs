@@ -1,13 +1,13 @@
-//! Packs textures and their palettes into the smallest rectangle of VRAM.
+//! Packs textures and their CLUTs into the smallest rectangle of VRAM.
 
-use super::Rules;
+use super::TextureLimits;
 use crate::fit::TextureBits;
 
 /// In 16-bit pixels.
 const WIDTHS: [usize; 12] = [16, 32, 48, 64, 96, 128, 192, 256, 320, 384, 512, 640];
 const HEIGHT: usize = 256;
 const PAGE_STEP: usize = 64;
-const PALETTE_STEP: usize = 16;
+const CLUT_STEP: usize = 16;
 /// The widest sheet is what two frame buffers leave of a row of pages.
 pub const MOST_BYTES: usize = WIDTHS[WIDTHS.len() - 1] * HEIGHT * 2;
 
@@ -20,7 +20,7 @@ pub struct Request {
 #[derive(Clone, Copy, Default)]
 pub struct Place {
     pub texels: [u16; 2],
-    pub palette: [u16; 2],
+    pub clut: [u16; 2],
     pub colours: usize,
 }
 
@@ -39,7 +39,7 @@ impl Request {
         [self.size[0] / self.texels_per_pixel(), self.size[1]]
     }
 
-    /// An 8-bit palette is only as long as its texture deserves and the sheet allows.
+    /// An 8-bit CLUT is only as long as its texture deserves and the sheet allows.
     fn colours(&self, sheet_width: usize) -> usize {
         match self.bits {
             TextureBits::Four => 16,
@@ -52,16 +52,16 @@ impl Request {
 }
 
 /// `None` if they do not fit the budget.
-pub(super) fn lay_out(requests: &[Request], rules: Rules) -> Option<Layout> {
+pub(super) fn lay_out(requests: &[Request], limits: TextureLimits) -> Option<Layout> {
     let least: usize = requests
         .iter()
         .map(|request| request.pixels())
         .map(|[w, h]| 2 * (w * h + 16))
         .sum();
-    if least > rules.max_bytes {
+    if least > limits.max_bytes || requests.len() > limits.most_textures() {
         return None;
     }
-    if rules.plain {
+    if limits.plain {
         let places = vec![
             Place {
                 colours: 16,
@@ -83,7 +83,7 @@ pub(super) fn lay_out(requests: &[Request], rules: Rules) -> Option<Layout> {
     let cost =
         |layout: &Layout| layout.bytes + usize::from(layout.size[0]).div_ceil(PAGE_STEP) * 256;
     layouts
-        .filter(|layout| layout.bytes <= rules.max_bytes)
+        .filter(|layout| layout.bytes <= limits.max_bytes)
         .min_by_key(cost)
 }
 
@@ -104,7 +104,7 @@ fn pack(requests: &[Request], width: usize) -> Option<Layout> {
     order.sort_by_key(|&index| std::cmp::Reverse(places[index].colours));
     for index in order {
         let size = [places[index].colours, 1];
-        places[index].palette = settle(&mut skyline, size, |x| x % PALETTE_STEP == 0)?;
+        places[index].clut = settle(&mut skyline, size, |x| x % CLUT_STEP == 0)?;
     }
     let height = skyline.into_iter().max()?;
     Some(Layout {
@@ -120,7 +120,7 @@ fn settle(
     [width, height]: [usize; 2],
     allowed: impl Fn(usize) -> bool,
 ) -> Option<[u16; 2]> {
-    let is_corner = |x: usize| x.is_multiple_of(PALETTE_STEP) || skyline[x] != skyline[x - 1];
+    let is_corner = |x: usize| x.is_multiple_of(CLUT_STEP) || skyline[x] != skyline[x - 1];
     let lefts = (0..=skyline.len().checked_sub(width)?).filter(|&x| allowed(x) && is_corner(x));
     let (top, left) = lefts
         .filter_map(|x| Some((*skyline[x..x + width].iter().max()?, x)))

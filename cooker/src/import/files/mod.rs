@@ -1,9 +1,9 @@
 //! Finds the files that a model names, ignoring case, in folders and in VPK archives.
 //!
 //! A name from a model is only ever matched against the entries of a folder, and what that
-//! finds must pass the [`Fence`].
+//! finds must pass the [`AllowedFolders`].
 
-mod fence;
+mod allowed;
 mod vpk;
 
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
@@ -14,13 +14,13 @@ use super::error::{ImportError, ImportErrorKind, Result};
 use super::input::Input;
 use super::limits::{self, Tally};
 use super::options::ImportOptions;
-use fence::Fence;
+use allowed::AllowedFolders;
 use vpk::Archive;
 
 /// Where a file is, or would be: on disk, or inside an archive that is part of its path.
 #[derive(Debug)]
 pub struct Files {
-    fence: Fence,
+    allowed: AllowedFolders,
     bytes_read: Tally,
     archive_entries: Tally,
     /// For each game folder, the archives in it that could be opened.
@@ -36,10 +36,10 @@ pub struct Files {
 impl Files {
     /// For a model at `path`. Only what lies around it and the options' paths can be found.
     pub fn new(path: &Path, options: &ImportOptions) -> Self {
-        let mut fence = Fence::default();
-        (options.paths().chain([path])).for_each(|given| fence.admit_around(given));
+        let mut allowed = AllowedFolders::default();
+        (options.paths().chain([path])).for_each(|given| allowed.admit_around(given));
         Self {
-            fence,
+            allowed,
             bytes_read: Tally::new(limits::READ_BYTES),
             archive_entries: Tally::new(limits::ARCHIVE_ENTRIES),
             archives_in: HashMap::new(),
@@ -55,12 +55,12 @@ impl Files {
         let is_of_a_game =
             |name: &str| matches!(name, "models" | "materials") || vpk::is_index_name(name);
         let entries = self.entries(root, is_of_a_game);
-        (entries.iter()).for_each(|entry| self.fence.admit_entry(entry));
+        (entries.iter()).for_each(|entry| self.allowed.admit_entry(entry));
     }
 
     /// Says which files were found but lay outside, if any did.
     pub fn complaint(&self) -> Option<String> {
-        self.fence.complaint()
+        self.allowed.complaint()
     }
 
     /// Reads a file. The path may continue into an archive, as `pak01_dir.vpk/models/a.mdl` does.
@@ -151,7 +151,7 @@ impl Files {
         }
         let mut found = self.entries(folder, vpk::is_index_name);
         found.retain(|path| {
-            if !self.fence.passes(path) {
+            if !self.allowed.passes(path) {
                 return false;
             }
             let error = self.archive(path).err();
@@ -189,11 +189,11 @@ impl Files {
                 // Links that lead back to their own folder would double the work at each step.
                 _ => {
                     let mut seen = HashSet::new();
-                    reached.retain(|path| seen.insert(fence::resolve(path)));
+                    reached.retain(|path| seen.insert(allowed::resolve(path)));
                 }
             }
         }
-        reached.into_iter().find(|path| self.fence.passes(path))
+        reached.into_iter().find(|path| self.allowed.passes(path))
     }
 
     fn listing(&mut self, folder: &Path) -> &BTreeMap<String, Vec<PathBuf>> {

@@ -6,11 +6,11 @@ use std::io::{self, Read, Seek, SeekFrom};
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 
-use super::fence;
+use super::allowed;
 use crate::import::error::{ImportError, ImportErrorKind, Result};
 use crate::import::input::{Input, Record, records};
 use crate::import::limits::{self, Tally};
-use crate::import::text;
+use crate::text;
 
 const SIGNATURE: u32 = 0x55AA_1234;
 /// The part number of data that follows the tree in the index file itself.
@@ -48,6 +48,8 @@ pub struct Archive {
     index: Input,
     /// Keyed by extension and folder, as the tree is, and then by name.
     folders: HashMap<(String, String), HashMap<String, Stored>>,
+    /// The paths that are not all ASCII, by their [`ascii_part`]. `None` where two share one.
+    by_ascii_part: HashMap<String, Option<String>>,
 }
 
 /// An entry, and where the file's first bytes lie in the tree.
@@ -73,9 +75,10 @@ impl Archive {
         let next_name = |at: &mut usize| -> Result<Option<String>> {
             let raw = index.raw_string(*at)?;
             *at += raw.len() + 1;
-            Ok((!raw.is_empty()).then(|| text::decode(raw).trim().to_lowercase()))
+            Ok((!raw.is_empty()).then(|| text::stored_name(raw).trim().to_lowercase()))
         };
         let mut folders = HashMap::<_, HashMap<_, _>>::new();
+        let mut by_ascii_part = HashMap::new();
         let mut at = tree;
         while let Some(extension) = next_name(&mut at)? {
             while let Some(folder) = next_name(&mut at)? {
@@ -92,11 +95,22 @@ impl Archive {
                     let preload =
                         at + Entry::SIZE..at + Entry::SIZE + usize::from(entry.preload_len);
                     at = preload.end;
+                    if !(folder.is_ascii() && name.is_ascii()) {
+                        let path = format!("{folder}/{name}.{extension}").replace('\\', "/");
+                        bytes_read.add(path.len(), &index.path)?;
+                        (by_ascii_part.entry(ascii_part(&path)))
+                            .and_modify(|known| *known = None)
+                            .or_insert(Some(path));
+                    }
                     files.insert(name, (entry, preload));
                 }
             }
         }
-        Ok(Self { index, folders })
+        Ok(Self {
+            index,
+            folders,
+            by_ascii_part,
+        })
     }
 
     pub fn contains(&self, name: &str) -> bool {
@@ -128,7 +142,20 @@ impl Archive {
         Ok((bytes, part))
     }
 
+    /// The engine compares bytes. A material and an archive do not state their code page, so the same
+    /// bytes may have been decoded as different letters in each.
     fn entry(&self, path: &str) -> Option<&Stored> {
+        let respelt = || {
+            self.by_ascii_part
+                .get(&ascii_part(path))?
+                .as_deref()
+                .filter(|_| !path.is_ascii())
+        };
+        self.exact_entry(path)
+            .or_else(|| self.exact_entry(respelt()?))
+    }
+
+    fn exact_entry(&self, path: &str) -> Option<&Stored> {
         let (folder, file) = path.rsplit_once('/').unwrap_or(("", path));
         // Packers disagree on whether `a.dx90.vtx` has the extension `vtx` or `dx90.vtx`.
         [
@@ -150,7 +177,7 @@ impl Archive {
         let stem = super::stem_of(index);
         let base = stem.rsplit_once('_').map_or(&*stem, |(base, _)| base);
         let part = index.with_file_name(format!("{base}_{number:03}.vpk"));
-        let real_folder = |path: &Path| Some(fence::resolve(path)?.parent()?.to_owned());
+        let real_folder = |path: &Path| Some(allowed::resolve(path)?.parent()?.to_owned());
         if part.is_file() && real_folder(&part) == real_folder(index) {
             return Ok(part);
         }
@@ -161,6 +188,11 @@ impl Archive {
             message,
         ))
     }
+}
+
+fn ascii_part(path: &str) -> String {
+    path.trim_start_matches('/')
+        .replace(|c: char| !c.is_ascii(), "")
 }
 
 /// Reads up to `len` bytes, allocating only for those that are there.

@@ -7,11 +7,12 @@ use glam::{Quat, Vec3};
 use super::document::{self, Animation};
 use super::file::File;
 use super::nodes::Skeleton;
+use crate::import::context::Context;
 use crate::import::details::ClipSummary;
 use crate::import::error::Result;
-use crate::import::intake::Intake;
-use crate::import::{keyed, limits, select, text};
+use crate::import::{keyed, limits, select};
 use crate::scene::{Channel, Clip, MeshTrack, Transform};
+use crate::text;
 
 /// For each node with a mesh, that mesh's index and the morph weights already in its positions.
 pub type Morphed = HashMap<usize, (usize, Vec<f32>)>;
@@ -21,7 +22,7 @@ pub fn read(
     file: &File,
     skeleton: &Skeleton,
     morphed: &Morphed,
-    intake: &mut Intake,
+    context: &mut Context,
 ) -> Result<(Vec<ClipSummary>, Vec<Clip>)> {
     let animations = &file.document.animations;
     limits::CLIPS.check(animations.len(), &file.path)?;
@@ -33,19 +34,19 @@ pub fn read(
     }
     let listed = animations
         .iter()
-        .map(|animation| summary(file, animation, intake))
+        .map(|animation| summary(file, animation, context))
         .collect::<Result<Vec<_>>>()?;
     let (mut known, starts): (Vec<_>, Vec<_>) = listed.into_iter().unzip();
     select::name_apart(&mut known);
 
-    let chosen = select::clips(&known, skeleton.bones.len(), intake.options, &file.path)?;
+    let chosen = select::clips(&known, skeleton.bones.len(), context.options, &file.path)?;
     let weights: usize = morphed.values().map(|(_, weights)| weights.len()).sum();
     for &index in &chosen {
         let frames = known[index].frames;
         let channels = animations[index].channels.len();
         // A bone has up to three channels.
         let moved = channels.min(skeleton.bones.len()).max(channels / 3);
-        intake.poses.add(
+        context.poses.add(
             skeleton.bones.len() + frames * (moved + weights),
             &file.path,
         )?;
@@ -57,7 +58,7 @@ pub fn read(
     };
     let clips = chosen
         .iter()
-        .map(|&index| sampler.clip(&animations[index], &known[index], starts[index], intake));
+        .map(|&index| sampler.clip(&animations[index], &known[index], starts[index], context));
     let clips = clips.collect::<Result<_>>()?;
     Ok((known, clips))
 }
@@ -68,7 +69,7 @@ fn inputs(animation: &Animation) -> BTreeSet<usize> {
 }
 
 /// Also returns when the animation starts: Blender's begin at frame 1.
-fn summary(file: &File, animation: &Animation, intake: &Intake) -> Result<(ClipSummary, f32)> {
+fn summary(file: &File, animation: &Animation, context: &Context) -> Result<(ClipSummary, f32)> {
     let mut times = Vec::new();
     for input in inputs(animation) {
         let keys = file.rows(input)?.values;
@@ -85,7 +86,7 @@ fn summary(file: &File, animation: &Animation, intake: &Intake) -> Result<(ClipS
         text::name(&animation.name),
         end - start,
         times.iter().map(|time| time - start),
-        intake.options,
+        context.options,
         &file.path,
     )?;
     Ok((summary, start))
@@ -103,7 +104,7 @@ impl Sampler<'_> {
         animation: &Animation,
         summary: &ClipSummary,
         start: f32,
-        intake: &mut Intake,
+        context: &mut Context,
     ) -> Result<Clip> {
         let Self {
             file,
@@ -123,7 +124,7 @@ impl Sampler<'_> {
             let (Some(node), path @ ("translation" | "rotation" | "scale" | "weights")) =
                 (channel.target.node, channel.target.path.as_str())
             else {
-                intake.leave_out("animated materials, cameras and lights", true);
+                context.leave_out("animated materials, cameras and lights", true);
                 continue;
             };
             if path == "weights" {

@@ -7,12 +7,12 @@ use base64::Engine;
 use base64::engine::{DecodePaddingMode, GeneralPurpose, GeneralPurposeConfig};
 
 use super::document::{Document, Preamble, View};
+use crate::import::context::Context;
 use crate::import::error::{ImportError, ImportErrorKind, Result};
 use crate::import::files::{base_name, folder_of};
 use crate::import::input::Input;
-use crate::import::intake::Intake;
 use crate::import::limits::{self, Tally};
-use crate::import::text;
+use crate::text;
 
 /// Extensions that are read, or whose absence only changes how a surface shines.
 const UNDERSTOOD: [&str; 6] = [
@@ -33,7 +33,7 @@ pub struct File {
 }
 
 impl File {
-    pub fn open(input: Input, intake: &mut Intake) -> Result<Self> {
+    pub fn open(input: Input, context: &mut Context) -> Result<Self> {
         let (json, mut binary) = chunks(&input)?;
         let document = parse(&input, json)?;
         let mut file = Self {
@@ -45,9 +45,9 @@ impl File {
         for buffer in &file.document.buffers {
             let bytes = match &buffer.uri {
                 None => binary.take().unwrap_or_default().to_vec(),
-                Some(uri) => match file.resolve(uri, intake)? {
+                Some(uri) => match file.resolve(uri, context)? {
                     Resource::Inline(bytes) => bytes,
-                    Resource::File(path) => intake.load(&path)?.bytes,
+                    Resource::File(path) => context.load(&path)?.bytes,
                     Resource::Missing(name) => {
                         let message = format!(
                             "its buffer \"{name}\" was not found beside it or in a --game-dir; copy it there, or export a .glb"
@@ -96,7 +96,7 @@ impl File {
     }
 
     /// Only the model's own folder and those that the user gave are searched.
-    pub fn resolve(&self, uri: &str, intake: &mut Intake) -> Result<Resource> {
+    pub fn resolve(&self, uri: &str, context: &mut Context) -> Result<Resource> {
         if let Some(data) = uri.strip_prefix("data:") {
             let lenient = GeneralPurposeConfig::new()
                 .with_decode_padding_mode(DecodePaddingMode::Indifferent);
@@ -112,13 +112,13 @@ impl File {
         let name = percent_encoding::percent_decode_str(uri).decode_utf8_lossy();
         let folders = [
             &[folder_of(&self.path).to_owned()],
-            &intake.options.game_dirs[..],
+            &context.options.game_dirs[..],
         ]
         .concat();
         let spellings = [&name, uri, name.trim_start_matches("../"), base_name(&name)];
         let found = spellings
             .into_iter()
-            .find_map(|name| intake.files.find_in_games(&folders, name));
+            .find_map(|name| context.files.find_in_games(&folders, name));
         Ok(found.map_or_else(
             || Resource::Missing(name.chars().take(200).collect()),
             Resource::File,

@@ -8,12 +8,13 @@ use image::RgbaImage;
 
 use super::document::{self, TextureUse};
 use super::file::{File, Resource};
+use crate::import::context::Context;
 use crate::import::error::Result;
 use crate::import::input::Input;
-use crate::import::intake::Intake;
+use crate::import::limits;
 use crate::import::texture::{self, Images, PLACEHOLDER, plain_material};
-use crate::import::{limits, text};
 use crate::scene::{Alpha, Material};
+use crate::text;
 
 const CLAMP: u32 = 33071;
 const MIRROR: u32 = 33648;
@@ -28,10 +29,10 @@ pub struct Mapping {
 }
 
 impl Mapping {
-    pub fn apply(&self, uv: Vec2, intake: &mut Intake) -> Vec2 {
+    pub fn apply(&self, uv: Vec2, context: &mut Context) -> Vec2 {
         let uv = self.transform.transform_point2(uv);
         Vec2::from([0, 1].map(|axis| {
-            intake.leave_out(
+            context.leave_out(
                 "mirrored texture repeats",
                 self.wraps[axis] == MIRROR && !(-0.01..1.01).contains(&uv[axis]),
             );
@@ -48,40 +49,41 @@ impl Mapping {
 #[derive(Default)]
 pub struct Materials {
     pub list: Vec<Material>,
-    slots: HashMap<Option<usize>, (usize, Mapping)>,
+    material_indices: HashMap<Option<usize>, (usize, Mapping)>,
     images: HashMap<usize, Option<Arc<RgbaImage>>>,
     files: Images,
 }
 
 impl Materials {
-    pub fn slot(
+    pub fn material_index(
         &mut self,
         file: &File,
         index: Option<usize>,
-        intake: &mut Intake,
+        context: &mut Context,
     ) -> Result<(usize, Mapping)> {
-        if let Some(&known) = self.slots.get(&index) {
+        if let Some(&known) = self.material_indices.get(&index) {
             return Ok(known);
         }
         let (material, mapping) = match index {
             Some(index) => self.read(
                 file,
                 file.get(&file.document.materials, index, "material")?,
-                intake,
+                context,
             )?,
             None => (plain_material("default", Vec4::ONE), Mapping::default()),
         };
-        let slot = limits::MATERIALS.check(self.list.len(), &file.path)?;
+        let material_index = limits::MATERIALS.check(self.list.len(), &file.path)?;
         self.list.push(material);
-        self.slots.insert(index, (slot, mapping));
-        Ok((slot, mapping))
+        self.material_indices
+            .insert(index, (material_index, mapping));
+        Ok((material_index, mapping))
     }
 
     fn read(
         &mut self,
         file: &File,
         stored: &document::Material,
-        intake: &mut Intake,
+        context: &mut Context,
     ) -> Result<(Material, Mapping)> {
         let surface = stored
             .extensions
@@ -97,16 +99,16 @@ impl Materials {
         } else {
             (base, &surface.base_color_texture)
         };
-        intake.leave_out("emission", glow != Vec3::ZERO && !only_glows);
-        intake.leave_out("normal maps", stored.normal_texture.is_some());
-        intake.leave_out(
+        context.leave_out("emission", glow != Vec3::ZERO && !only_glows);
+        context.leave_out("normal maps", stored.normal_texture.is_some());
+        context.leave_out(
             "metal and roughness maps",
             surface.metallic_roughness_texture.is_some(),
         );
 
         let (image, mapping) = texture
             .as_ref()
-            .map(|texture| self.texture(file, texture, intake))
+            .map(|texture| self.texture(file, texture, context))
             .transpose()?
             .unwrap_or_default();
         let material = Material {
@@ -132,7 +134,7 @@ impl Materials {
         &mut self,
         file: &File,
         used: &TextureUse,
-        intake: &mut Intake,
+        context: &mut Context,
     ) -> Result<(Option<Arc<RgbaImage>>, Mapping)> {
         let texture = file.get(&file.document.textures, used.index, "texture")?;
         let sampler = texture
@@ -149,14 +151,14 @@ impl Materials {
             wraps: sampler.map_or([0; 2], |sampler| [sampler.wrap_s, sampler.wrap_t]),
         };
         let Some(source) = texture.source else {
-            intake.warn(format!(
+            context.warn(format!(
                 "plain grey stands in for texture {}, which has no PNG or JPEG image",
                 used.index
             ));
             return Ok((None, mapping));
         };
         if !self.images.contains_key(&source) {
-            let image = self.image(file, source, intake)?;
+            let image = self.image(file, source, context)?;
             self.images.insert(source, image);
         }
         Ok((self.images[&source].clone(), mapping))
@@ -166,25 +168,25 @@ impl Materials {
         &mut self,
         file: &File,
         index: usize,
-        intake: &mut Intake,
+        context: &mut Context,
     ) -> Result<Option<Arc<RgbaImage>>> {
         let image = file.get(&file.document.images, index, "image")?;
         let resource = match image.buffer_view {
             Some(view) => Resource::Inline(file.view(view)?.1.to_vec()),
-            None => file.resolve(image.uri.as_deref().unwrap_or_default(), intake)?,
+            None => file.resolve(image.uri.as_deref().unwrap_or_default(), context)?,
         };
         Ok(match resource {
             Resource::Inline(bytes) => {
                 file.numbers.borrow_mut().add(bytes.len() / 4, &file.path)?;
                 let name = format!("{} (image {index})", file.path.display());
                 texture::or_warn(
-                    texture::decode(&Input::new(name.into(), bytes), intake),
-                    intake,
+                    texture::decode(&Input::new(name.into(), bytes), context),
+                    context,
                 )
             }
-            Resource::File(path) => self.files.load(&path, intake),
+            Resource::File(path) => self.files.load(&path, context),
             Resource::Missing(name) => {
-                intake.lack(name);
+                context.lack(name);
                 None
             }
         })

@@ -6,16 +6,17 @@ use super::document::{Node, Primitive};
 use super::file::File;
 use super::material::Materials;
 use super::nodes::Skeleton;
+use crate::import::context::Context;
 use crate::import::error::Result;
-use crate::import::intake::Intake;
-use crate::import::{limits, text, tidy};
+use crate::import::{limits, tidy};
 use crate::scene::{Influence, Joint, Mesh, Morph, Triangle, Vertex};
+use crate::text;
 
 pub struct Reader<'a, 'b> {
     pub file: &'a File,
     pub skeleton: &'a Skeleton,
     pub materials: Materials,
-    pub intake: &'a mut Intake<'b>,
+    pub context: &'a mut Context<'b>,
 }
 
 impl Reader<'_, '_> {
@@ -46,10 +47,10 @@ impl Reader<'_, '_> {
             .map(|primitive| primitive.targets.len())
             .max()
             .unwrap_or(0);
-        self.intake
+        self.context
             .meshes
             .add(stored.primitives.len(), &file.path)?;
-        self.intake.morph_offsets.add(targets, &file.path)?;
+        self.context.morph_offsets.add(targets, &file.path)?;
         let name = |target: usize| {
             stored.extras["targetNames"][target]
                 .as_str()
@@ -106,14 +107,16 @@ impl Reader<'_, '_> {
         let attribute = |name: &str| primitive.attributes.get(name).copied();
         let (Some(positions), mode @ 4..=6) = (attribute("POSITION"), primitive.mode.unwrap_or(4))
         else {
-            self.intake.leave_out("points and lines", true);
+            self.context.leave_out("points and lines", true);
             return Ok(());
         };
         let count = file
             .get(&file.document.accessors, positions, "accessor")?
             .count;
-        self.intake.add_vertices(count, &file.path)?;
-        let (slot, mapping) = self.materials.slot(file, primitive.material, self.intake)?;
+        self.context.add_vertices(count, &file.path)?;
+        let (material_index, mapping) =
+            self.materials
+                .material_index(file, primitive.material, self.context)?;
 
         let positions = file.row_each::<3>(positions, count)?;
         let normals = attribute("NORMAL")
@@ -132,7 +135,7 @@ impl Reader<'_, '_> {
             normal: normals.as_ref().map_or(Vec3::ZERO, |all| all[index].into()),
             uv: mapping.apply(
                 uvs.as_ref().map_or([0.0; 2], |all| all[index]).into(),
-                self.intake,
+                self.context,
             ),
             colour: colours.as_ref().map_or(Vec4::ONE, |all| all[index].into()),
             influences: influences[index],
@@ -153,7 +156,7 @@ impl Reader<'_, '_> {
                 mesh.name
             )));
         }
-        self.intake
+        self.context
             .add_triangles(corners.len() / if mode == 4 { 3 } else { 1 }, &file.path)?;
         let triangles: Vec<[u32; 3]> = match mode {
             4 => corners.as_chunks().0.to_vec(),
@@ -163,7 +166,7 @@ impl Reader<'_, '_> {
         mesh.triangles
             .extend(triangles.into_iter().map(|corners| Triangle {
                 corners: corners.map(|corner| first + corner),
-                slot,
+                material_index,
             }));
 
         for (morph, target) in mesh.morphs.iter_mut().zip(&primitive.targets) {
@@ -176,7 +179,7 @@ impl Reader<'_, '_> {
                 .filter(|&(_, offset)| offset != Vec3::ZERO);
             let before = morph.offsets.len();
             morph.offsets.extend(moved);
-            self.intake
+            self.context
                 .morph_offsets
                 .add(morph.offsets.len() - before, &file.path)?;
         }
@@ -213,7 +216,7 @@ impl Reader<'_, '_> {
                     "a vertex is weighted to joint {joint} of a skin that has {joints}"
                 )));
             }
-            self.intake
+            self.context
                 .leave_out(tidy::EXTRA_WEIGHTS, all.clone().count() > 4);
             Ok(
                 tidy::influences(all.map(|(joint, weight)| (joint as u16, weight)))

@@ -10,14 +10,15 @@ mod nodes;
 
 use glam::Vec3;
 
+use super::context::Context;
 use super::details::{Details, Format};
 use super::error::Result;
 use super::files::stem_of;
 use super::input::Input;
-use super::intake::Intake;
-use super::{text, tidy};
+use super::tidy;
 use crate::message;
 use crate::scene::{Alpha, Handedness, Scene, Space, model_space};
+use crate::text;
 use animation::Morphed;
 use file::File;
 use material::Materials;
@@ -30,8 +31,8 @@ const SPACE: Space = Space {
     metres_per_unit: 1.0,
 };
 
-pub fn import(input: Input, intake: &mut Intake) -> Result<(Scene, Details)> {
-    let file = File::open(input, intake)?;
+pub fn import(input: Input, context: &mut Context) -> Result<(Scene, Details)> {
+    let file = File::open(input, context)?;
     let document = &file.document;
     let skeleton = Skeleton::read(&file)?;
     let rest = model_space(&skeleton.bones, |bone| skeleton.bones[bone].rest);
@@ -40,7 +41,7 @@ pub fn import(input: Input, intake: &mut Intake) -> Result<(Scene, Details)> {
         file: &file,
         skeleton: &skeleton,
         materials: Materials::default(),
-        intake,
+        context,
     };
     let (mut meshes, mut morphed) = (Vec::new(), Morphed::new());
     for &(index, bone) in &skeleton.shown {
@@ -54,26 +55,26 @@ pub fn import(input: Input, intake: &mut Intake) -> Result<(Scene, Details)> {
         }
     }
     let materials = reader.materials.list;
-    let (known, clips) = animation::read(&file, &skeleton, &morphed, intake)?;
+    let (known, clips) = animation::read(&file, &skeleton, &morphed, context)?;
 
     // Blender marks every material so unless it is told not to, and solid surfaces rarely need it.
     let doubled = materials
         .iter()
         .any(|material| material.two_sided && material.alpha == Alpha::Opaque);
-    if doubled && !intake.options.one_sided {
-        intake.warn(
+    if doubled && !context.options.one_sided {
+        context.warn(
             "two-sided materials, Blender's default, double their triangles (--one-sided leaves the backs out)",
         );
     }
-    intake.leave_out("cameras", !document.cameras.is_empty());
-    intake.leave_out(
+    context.leave_out("cameras", !document.cameras.is_empty());
+    context.leave_out(
         "lights",
         document
             .extensions_used
             .iter()
             .any(|name| name == "KHR_lights_punctual"),
     );
-    intake.leave_out("further scenes", document.scenes.len() > 1);
+    context.leave_out("further scenes", document.scenes.len() > 1);
     let mut details = Details::new(Format::Gltf, text::name(&document.asset.version));
     details.clips = known;
     details.note("generator", text::name(&document.asset.generator));

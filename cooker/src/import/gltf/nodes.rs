@@ -7,8 +7,9 @@ use glam::{Affine3A, Vec3};
 use super::document::Node;
 use super::file::File;
 use crate::import::error::Result;
-use crate::import::{keyed, limits, text};
+use crate::import::{keyed, limits};
 use crate::scene::{Attachment, Bone, Transform};
+use crate::text;
 
 pub struct Skeleton {
     pub bones: Vec<Bone>,

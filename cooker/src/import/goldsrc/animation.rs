@@ -5,15 +5,16 @@ use std::collections::BTreeMap;
 use glam::Vec3;
 
 use super::records::{self, Header};
+use crate::import::context::Context;
 use crate::import::details::ClipSummary;
 use crate::import::error::{ImportErrorKind, Result};
 use crate::import::files::stem_of;
 use crate::import::input::{At, Input, offset};
-use crate::import::intake::Intake;
 use crate::import::options::ImportOptions;
-use crate::import::{limits, select, studio, text};
+use crate::import::{limits, select, studio};
 use crate::message;
 use crate::scene::{Channel, Clip, Event, RootMotion, Transform};
+use crate::text;
 
 const LOOP: u32 = 0x1;
 const ACT_IDLE: i32 = 1;
@@ -34,9 +35,9 @@ impl<'a> Sequences<'a> {
         input: &'a Input,
         header: &Header,
         bones: &'a [At<records::Bone>],
-        intake: &mut Intake,
+        context: &mut Context,
     ) -> Result<Self> {
-        if let Some(blend) = intake
+        if let Some(blend) = context
             .options
             .blend
             .iter()
@@ -58,7 +59,7 @@ impl<'a> Sequences<'a> {
         limits::INCLUDES.check(groups.len(), &input.path)?;
         for (&group, file) in &mut groups {
             let name = format!("{}{group:02}.mdl", stem_of(&input.path));
-            *file = super::companion(input, &name, intake)?;
+            *file = super::companion(input, &name, context)?;
             match file {
                 Some(file) if !file.bytes.starts_with(b"IDSQ") => {
                     return Err(file.damaged(0, "it does not start as a sequence file does"));
@@ -67,8 +68,8 @@ impl<'a> Sequences<'a> {
                 None => {
                     let lost = records
                         .extract_if(.., |record| record.group == group)
-                        .map(|record| text::decode(&record.name));
-                    intake.warn(format!(
+                        .map(|record| text::stored_name(&record.name));
+                    context.warn(format!(
                         "{name} was not found, so these clips are missing: {}",
                         message::list(lost)
                     ));
@@ -87,12 +88,12 @@ impl<'a> Sequences<'a> {
     }
 
     /// The first frame of the idle, if there is any sequence, and the chosen clips.
-    pub fn read(&self, intake: &mut Intake) -> Result<(Option<Vec<Transform>>, Vec<Clip>)> {
-        let (path, options) = (&self.input.path, intake.options);
+    pub fn read(&self, context: &mut Context) -> Result<(Option<Vec<Transform>>, Vec<Clip>)> {
+        let (path, options) = (&self.input.path, context.options);
         let chosen = select::clips(&self.known, self.bones.len(), options, path)?;
         for &index in &chosen {
             let frames = self.known[index].frames;
-            intake.poses.add(
+            context.poses.add(
                 frames * self.bones.len() * self.records[index].blend_count.clamp(1, 4) as usize,
                 path,
             )?;
@@ -128,7 +129,7 @@ impl<'a> Sequences<'a> {
         let events = events.iter().map(|event| Event {
             phase: phase(event.frame as f32),
             name: event.number.to_string(),
-            options: text::decode(&event.options),
+            options: text::stored_name(&event.options),
         });
         let mut events: Vec<_> = events.collect();
         events.sort_by(|a, b| a.phase.total_cmp(&b.phase));
@@ -225,7 +226,7 @@ impl<'a> Sequences<'a> {
 fn summary(record: &records::Sequence) -> ClipSummary {
     let frames = record.frame_count.max(1) as usize;
     ClipSummary {
-        name: text::decode(&record.name),
+        name: text::stored_name(&record.name),
         frames,
         seconds: studio::seconds(frames, record.fps),
         looping: Some(record.flags & LOOP != 0),

@@ -6,19 +6,20 @@ use std::collections::hash_map::Entry;
 use glam::{Affine3A, Vec2, Vec3, Vec4};
 
 use super::records::{self, Header};
-use super::skins::Slot;
+use super::skins::DefaultTexture;
+use crate::import::context::Context;
 use crate::import::error::Result;
 use crate::import::input::{At, Input, Table, offset};
-use crate::import::intake::Intake;
-use crate::import::{studio, text, tidy};
+use crate::import::{studio, tidy};
 use crate::scene::{BodyGroup, BodyOption, Joint, Mesh, Triangle, Vertex};
+use crate::text;
 
 /// A vertex, a normal, and a texel's column and row.
 type Corner = [i16; 4];
 
 pub struct Reader<'a> {
     pub input: &'a Input,
-    pub slots: &'a [Slot],
+    pub default_textures: &'a [DefaultTexture],
     /// The file keeps each vertex in its bone's space. This pose brings them together.
     pub bind: Vec<Affine3A>,
 }
@@ -27,7 +28,7 @@ impl Reader<'_> {
     pub fn body_parts(
         &self,
         header: &Header,
-        intake: &mut Intake,
+        context: &mut Context,
     ) -> Result<(Vec<Mesh>, Vec<BodyGroup>)> {
         let (mut meshes, mut groups) = (Vec::new(), Vec::new());
         for part in self
@@ -42,10 +43,10 @@ impl Reader<'_> {
                 },
                 "models",
             )?;
-            intake.meshes.add(models.len(), &self.input.path)?;
+            context.meshes.add(models.len(), &self.input.path)?;
             let group = (models.len() > 1).then_some(groups.len());
             for (option, model) in models.iter().enumerate() {
-                let mut mesh = self.mesh(model, intake)?;
+                let mut mesh = self.mesh(model, context)?;
                 mesh.body = group.map(|group| BodyOption { group, option });
                 if tidy::mesh(&mut mesh) {
                     meshes.push(mesh);
@@ -53,7 +54,7 @@ impl Reader<'_> {
             }
             if group.is_some() {
                 groups.push(BodyGroup {
-                    name: text::decode(&part.name),
+                    name: text::stored_name(&part.name),
                     options: models
                         .iter()
                         .map(|model| studio::option_name(&model.name))
@@ -64,7 +65,7 @@ impl Reader<'_> {
         Ok((meshes, groups))
     }
 
-    fn mesh(&self, model: &At<records::Model>, intake: &mut Intake) -> Result<Mesh> {
+    fn mesh(&self, model: &At<records::Model>, context: &mut Context) -> Result<Mesh> {
         let input = self.input;
         let positions =
             input.values::<[f32; 3]>(offset(0, model.vertices), model.vertex_count, "vertices")?;
@@ -87,15 +88,24 @@ impl Reader<'_> {
         let mut mesh = tidy::empty_mesh(studio::option_name(&model.name), joints.collect());
 
         for record in input.table::<records::Mesh>(0, model.meshes, "meshes")? {
-            let slot = if self.slots.is_empty() {
+            let material_index = if self.default_textures.is_empty() {
                 0
             } else {
-                input.index(record.at, record.slot, self.slots.len(), "skin slot")?
+                input.index(
+                    record.at,
+                    record.material_index,
+                    self.default_textures.len(),
+                    "material",
+                )?
             };
-            let Slot { size, is_chrome } = self.slots.get(slot).copied().unwrap_or(Slot {
-                size: Vec2::splat(256.0),
-                is_chrome: false,
-            });
+            let DefaultTexture { size, is_chrome } = self
+                .default_textures
+                .get(material_index)
+                .copied()
+                .unwrap_or(DefaultTexture {
+                    size: Vec2::splat(256.0),
+                    is_chrome: false,
+                });
             let vertex = |[position, normal, s, t]: Corner| -> Result<Vertex> {
                 let position = input.index(record.at, position, positions.len(), "vertex")?;
                 let bone = input.index(model.at, bones[position], self.bind.len(), "bone")?;
@@ -118,10 +128,10 @@ impl Reader<'_> {
                 })
             };
             let mut places = HashMap::new();
-            for [a, b, c] in self.triangles(offset(0, record.commands), intake)? {
+            for [a, b, c] in self.triangles(offset(0, record.commands), context)? {
                 for corner in [a, b, c] {
                     if let Entry::Vacant(place) = places.entry(corner) {
-                        intake.add_vertices(1, &input.path)?;
+                        context.add_vertices(1, &input.path)?;
                         place.insert(mesh.vertices.len() as u32);
                         mesh.vertices.push(vertex(corner)?);
                     }
@@ -129,7 +139,7 @@ impl Reader<'_> {
                 // GoldSrc's front faces are clockwise.
                 mesh.triangles.push(Triangle {
                     corners: [a, c, b].map(|corner| places[&corner]),
-                    slot,
+                    material_index,
                 });
             }
         }
@@ -137,14 +147,14 @@ impl Reader<'_> {
     }
 
     /// Each command is a count of corners: positive for a strip, negative for a fan, 0 at the end.
-    fn triangles(&self, mut at: usize, intake: &mut Intake) -> Result<Vec<[Corner; 3]>> {
+    fn triangles(&self, mut at: usize, context: &mut Context) -> Result<Vec<[Corner; 3]>> {
         let mut triangles = Vec::new();
         loop {
             let count = *self.input.read::<i16>(at, "triangles")?;
             let corners = self
                 .input
                 .values::<Corner>(at + 2, count.unsigned_abs(), "corners")?;
-            intake.add_triangles(corners.len().saturating_sub(2), &self.input.path)?;
+            context.add_triangles(corners.len().saturating_sub(2), &self.input.path)?;
             match count {
                 0 => return Ok(triangles),
                 1.. => triangles.extend(tidy::strip(&corners)),

@@ -7,14 +7,15 @@ mod skins;
 
 use glam::{Affine3A, Vec3};
 
+use super::context::Context;
 use super::details::{Details, Format};
 use super::error::{ImportErrorKind, Result};
 use super::files::{folder_of, stem_of};
 use super::input::{At, Input};
-use super::intake::Intake;
-use super::{limits, studio, text};
+use super::{limits, studio};
 use crate::message;
 use crate::scene::{Attachment, Bone, Hitbox, Jaw, Scene, Transform, model_space};
+use crate::text;
 use animation::Sequences;
 use records::Header;
 use skins::Skins;
@@ -24,7 +25,7 @@ const MOUTH_CHANNEL: i32 = 4;
 /// A controller's kind for turning about X; those for Y and Z are the next two bits.
 const TURNS_ABOUT_X: u32 = 0x8;
 
-pub fn import(input: &Input, intake: &mut Intake) -> Result<(Scene, Details)> {
+pub fn import(input: &Input, context: &mut Context) -> Result<(Scene, Details)> {
     if input.bytes.starts_with(b"IDSQ") {
         let message = "it holds only sequences; cook the model that has its name without the number, which loads it";
         return Err(input.error(ImportErrorKind::Empty, message));
@@ -40,22 +41,22 @@ pub fn import(input: &Input, intake: &mut Intake) -> Result<(Scene, Details)> {
         let parent =
             (bone.parent != -1).then(|| input.index(bone.at, bone.parent, index, "parent bone"));
         Ok(Bone {
-            name: text::decode(&bone.name),
+            name: text::stored_name(&bone.name),
             parent: parent.transpose()?,
             rest: transform(bone.values.map(Vec3::from)),
         })
     });
     let mut bones = bones.collect::<Result<Vec<_>>>()?;
 
-    let skins = Skins::read(input, &header, intake)?;
+    let skins = Skins::read(input, &header, context)?;
     let geometry = geometry::Reader {
         input,
-        slots: &skins.slots,
+        default_textures: &skins.default_textures,
         bind: model_space(&bones, |bone| bones[bone].rest),
     };
-    let (meshes, body_groups) = geometry.body_parts(&header, intake)?;
-    let sequences = Sequences::open(input, &header, &records, intake)?;
-    let (standing, clips) = sequences.read(intake)?;
+    let (meshes, body_groups) = geometry.body_parts(&header, context)?;
+    let sequences = Sequences::open(input, &header, &records, context)?;
+    let (standing, clips) = sequences.read(context)?;
     bones
         .iter_mut()
         .zip(standing.into_iter().flatten())
@@ -68,7 +69,7 @@ pub fn import(input: &Input, intake: &mut Intake) -> Result<(Scene, Details)> {
         .filter(|&flag| flag != 0)
         .map(|flag| format!("{flag:#x}"))
         .collect();
-    details.note("name", text::decode(&header.name));
+    details.note("name", text::stored_name(&header.name));
     let scene = Scene {
         name: message::printable(&stem_of(&input.path)),
         space: studio::SPACE,
@@ -79,7 +80,7 @@ pub fn import(input: &Input, intake: &mut Intake) -> Result<(Scene, Details)> {
         clips,
         hitboxes: hitboxes(input, &header, bones.len())?,
         attachments: attachments(input, &header, bones.len())?,
-        jaw: jaw(input, &header, &records, intake)?,
+        jaw: jaw(input, &header, &records, context)?,
         bones,
     };
     Ok((scene, details))
@@ -97,15 +98,15 @@ fn header(input: &Input) -> Result<At<Header>> {
 }
 
 /// Reads a file that lies beside the model, if it is there.
-fn companion(model: &Input, name: &str, intake: &mut Intake) -> Result<Option<Input>> {
-    let games = &intake.options.game_dirs;
-    let beside = intake.files.find(folder_of(&model.path), name);
+fn companion(model: &Input, name: &str, context: &mut Context) -> Result<Option<Input>> {
+    let games = &context.options.game_dirs;
+    let beside = context.files.find(folder_of(&model.path), name);
     let found = beside.or_else(|| {
         [name, &format!("models/{name}")]
             .into_iter()
-            .find_map(|name| intake.files.find_in_games(games, name))
+            .find_map(|name| context.files.find_in_games(games, name))
     });
-    found.map(|path| intake.load(&path)).transpose()
+    found.map(|path| context.load(&path)).transpose()
 }
 
 fn transform([translation, angles]: [Vec3; 2]) -> Transform {
@@ -121,13 +122,13 @@ fn jaw(
     input: &Input,
     header: &Header,
     bones: &[At<records::Bone>],
-    intake: &mut Intake,
+    context: &mut Context,
 ) -> Result<Option<Jaw>> {
     let mut jaw = None;
     for controller in input.table::<records::Controller>(0, header.controllers, "controllers")? {
         let axis = (0..3).find(|axis| controller.kind & 0x7FFF == TURNS_ABOUT_X << axis);
         let (Some(axis), MOUTH_CHANNEL, None) = (axis, controller.channel, jaw) else {
-            intake.leave_out("bone controllers", true);
+            context.leave_out("bone controllers", true);
             continue;
         };
         let bone = input.index(controller.at, controller.bone, bones.len(), "bone")?;
@@ -162,7 +163,7 @@ fn hitboxes(input: &Input, header: &Header, bones: usize) -> Result<Vec<Hitbox>>
 fn attachments(input: &Input, header: &Header, bones: usize) -> Result<Vec<Attachment>> {
     let records = input.table::<records::Attachment>(0, header.attachments, "attachments")?;
     let attachments = records.iter().enumerate().map(|(index, record)| {
-        let name = Some(text::decode(&record.name))
+        let name = Some(text::stored_name(&record.name))
             .filter(|name| !name.is_empty())
             .unwrap_or_else(|| format!("attachment_{index}"));
         Ok(Attachment {

@@ -11,7 +11,7 @@ records! {
         156 hitboxes: Table,
         164 sequences: Table,
         180 textures: Table,
-        192 slot_count: i32,
+        192 material_count: i32,
         196 skin_count: i32,
         200 skins: i32,
         204 body_parts: Table,
@@ -74,7 +74,7 @@ records! {
     }
     Mesh: 20 {
         4 commands: i32,
-        8 slot: i32,
+        8 material_index: i32,
     }
     Texture: 80 {
         0 name: [u8; 64],

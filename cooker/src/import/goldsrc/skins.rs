@@ -6,13 +6,14 @@ use glam::{Vec2, Vec4};
 use image::{Rgba, RgbaImage};
 
 use super::records::{Header, Texture};
+use crate::import::context::Context;
 use crate::import::error::Result;
 use crate::import::files::stem_of;
 use crate::import::input::{Input, offset};
-use crate::import::intake::Intake;
+use crate::import::limits;
 use crate::import::texture::{self, PLACEHOLDER, plain_material};
-use crate::import::{limits, text};
 use crate::scene::{Alpha, Material};
+use crate::text;
 
 const CHROME: u32 = 0x2;
 const FULL_BRIGHT: u32 = 0x4;
@@ -23,73 +24,77 @@ pub struct Skins {
     pub materials: Vec<Material>,
     pub table: Vec<Vec<usize>>,
     /// Empty if the textures are missing, and everything has the one placeholder.
-    pub slots: Vec<Slot>,
+    pub default_textures: Vec<DefaultTexture>,
 }
 
 /// What a mesh needs to know of its texture in the default skin.
 #[derive(Clone, Copy)]
-pub struct Slot {
+pub struct DefaultTexture {
     pub size: Vec2,
     pub is_chrome: bool,
 }
 
 impl Skins {
-    pub fn read(model: &Input, header: &Header, intake: &mut Intake) -> Result<Self> {
+    pub fn read(model: &Input, header: &Header, context: &mut Context) -> Result<Self> {
         if header.textures.count != 0 {
-            return Self::read_from(model, header, intake);
+            return Self::read_from(model, header, context);
         }
         let name = format!("{}t.mdl", stem_of(&model.path));
-        let Some(input) = super::companion(model, &name, intake)? else {
-            intake.lack(name);
+        let Some(input) = super::companion(model, &name, context)? else {
+            context.lack(name);
             return Ok(Self {
                 materials: vec![plain_material("missing", PLACEHOLDER)],
                 table: vec![vec![0]],
-                slots: Vec::new(),
+                default_textures: Vec::new(),
             });
         };
-        Self::read_from(&input, &*super::header(&input)?, intake)
+        Self::read_from(&input, &*super::header(&input)?, context)
     }
 
-    fn read_from(input: &Input, header: &Header, intake: &mut Intake) -> Result<Self> {
+    fn read_from(input: &Input, header: &Header, context: &mut Context) -> Result<Self> {
         let textures = input.table::<Texture>(0, header.textures, "textures")?;
         limits::MATERIALS.check(textures.len(), &input.path)?;
         let at = offset(0, header.skins);
-        let slot_count = limits::MATERIALS.check(header.slot_count.max(1) as usize, &input.path)?;
+        let material_count =
+            limits::MATERIALS.check(header.material_count.max(1) as usize, &input.path)?;
         let skin_count = limits::SKINS.check(header.skin_count.max(1) as usize, &input.path)?;
-        let entries = input.values::<i16>(at, (skin_count * slot_count) as i64, "skin entries")?;
+        let entries =
+            input.values::<i16>(at, (skin_count * material_count) as i64, "skin entries")?;
         let entries = entries
             .into_iter()
             .map(|entry| input.index(at, entry, textures.len(), "texture"))
             .collect::<Result<Vec<_>>>()?;
-        let table: Vec<Vec<usize>> = entries.chunks(slot_count).map(Vec::from).collect();
+        let table: Vec<Vec<usize>> = entries.chunks(material_count).map(Vec::from).collect();
 
-        let slot = |texture: &Texture| Slot {
+        let material_index = |texture: &Texture| DefaultTexture {
             size: texture.size.map(|side| side as f32).into(),
             is_chrome: texture.flags & CHROME != 0,
         };
-        let slots: Vec<_> = table[0]
+        let default_textures: Vec<_> = table[0]
             .iter()
-            .map(|&texture| slot(&textures[texture]))
+            .map(|&texture| material_index(&textures[texture]))
             .collect();
-        intake.leave_out(
+        context.leave_out(
             "the movement of chrome",
-            slots.iter().any(|slot| slot.is_chrome),
+            default_textures
+                .iter()
+                .any(|material_index| material_index.is_chrome),
         );
         let materials = textures
             .iter()
-            .map(|texture| material(input, texture, intake))
+            .map(|texture| material(input, texture, context))
             .collect::<Result<_>>()?;
         Ok(Self {
             materials,
             table,
-            slots,
+            default_textures,
         })
     }
 }
 
-fn material(input: &Input, stored: &Texture, intake: &mut Intake) -> Result<Material> {
+fn material(input: &Input, stored: &Texture, context: &mut Context) -> Result<Material> {
     let [width, height] = stored.size;
-    texture::admit(input, [width as usize, height as usize], intake)?;
+    texture::admit(input, [width as usize, height as usize], context)?;
     let len = (width * height) as usize;
     let (texels, palette) = input
         .slice(offset(0, stored.texels), len + 256 * 3, "a texture")?
@@ -112,6 +117,6 @@ fn material(input: &Input, stored: &Texture, intake: &mut Intake) -> Result<Mate
             _ => Alpha::Opaque,
         },
         unlit: has(FULL_BRIGHT),
-        ..plain_material(text::decode(&stored.name), Vec4::ONE)
+        ..plain_material(text::stored_name(&stored.name), Vec4::ONE)
     })
 }

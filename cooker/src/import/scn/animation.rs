@@ -7,9 +7,9 @@ use glam::Vec3;
 
 use super::object::{Keys, Track};
 use super::tree::{Tree, clip_key};
+use crate::import::context::Context;
 use crate::import::details::ClipSummary;
 use crate::import::error::Result;
-use crate::import::intake::Intake;
 use crate::import::{keyed, limits, select};
 use crate::scene::{Channel, Clip, Mesh, MeshTrack, Morph, Transform};
 
@@ -20,7 +20,7 @@ pub fn read(
     tree: &Tree,
     meshes: &mut [(Mesh, usize)],
     path: &Path,
-    intake: &mut Intake,
+    context: &mut Context,
 ) -> Result<(Vec<ClipSummary>, Vec<Clip>)> {
     let mut seen = HashSet::new();
     let names: Vec<&str> = tree
@@ -40,12 +40,12 @@ pub fn read(
         let times = tracks.iter().flat_map(|track| key_times(track));
         keys.add(times.clone().count(), path)?;
         let seconds = tracks.iter().map(|track| track.seconds).fold(0.0, f32::max);
-        keyed::summary(name.into(), seconds, times, intake.options, path)
+        keyed::summary(name.into(), seconds, times, context.options, path)
     });
     let mut known = known.collect::<Result<Vec<_>>>()?;
     select::name_apart(&mut known);
 
-    let chosen = select::clips(&known, tree.bones.len(), intake.options, path)?;
+    let chosen = select::clips(&known, tree.bones.len(), context.options, path)?;
     let chosen = Vec::from_iter(
         chosen
             .into_iter()
@@ -54,11 +54,11 @@ pub fn read(
     for (key, summary) in &chosen {
         let tracks = by_clip.get(key).map_or(&[][..], Vec::as_slice);
         let channels: usize = tracks.iter().map(|track| 1 + track.morphs.len()).sum();
-        intake
+        context
             .poses
             .add(tree.bones.len() + summary.frames * channels, path)?;
-        intake.leave_out("UV keys", tracks.iter().any(|track| track.has_uv_keys));
-        intake.leave_out(
+        context.leave_out("UV keys", tracks.iter().any(|track| track.has_uv_keys));
+        context.leave_out(
             "fading",
             tracks
                 .iter()
@@ -77,7 +77,7 @@ pub fn read(
                 .iter()
                 .map(|(key, _)| tree.tracks[*bone].get(key).copied()),
         );
-        let morphs = gather_morphs(mesh, &chosen, &tracks, path, intake)?;
+        let morphs = gather_morphs(mesh, &chosen, &tracks, path, context)?;
         for (((clip, (_, summary)), track), morphs) in
             clips.iter_mut().zip(&chosen).zip(tracks).zip(morphs)
         {
@@ -85,7 +85,7 @@ pub fn read(
             let times = keyed::frame_times(summary);
             let visible = visibility(&track.opacities, &times);
             if visible.0 != [true] || morphs.iter().any(Option::is_some) {
-                intake.poses.add(mesh.morphs.len(), path)?;
+                context.poses.add(mesh.morphs.len(), path)?;
                 clip.meshes.push(MeshTrack {
                     mesh: index,
                     visible,
@@ -158,14 +158,14 @@ fn gather_morphs(
     clips: &[(&str, &ClipSummary)],
     tracks: &[Option<&Track>],
     path: &Path,
-    intake: &mut Intake,
+    context: &mut Context,
 ) -> Result<Vec<Vec<Option<usize>>>> {
     let mut known = HashMap::new();
     let mut all = Vec::new();
     for ((name, _), track) in clips.iter().zip(tracks) {
         let mut morphs = Vec::new();
         for (key, (_, positions)) in track.iter().flat_map(|track| &track.morphs).enumerate() {
-            intake.morph_offsets.add(positions.len(), path)?;
+            context.morph_offsets.add(positions.len(), path)?;
             let offsets = positions.iter().map(|&(vertex, position)| {
                 (vertex, position - mesh.vertices[vertex as usize].position)
             });

@@ -7,9 +7,9 @@ use glam::{Affine3A, Mat4, Vec3, Vec4};
 
 use super::object::{Geometry, Kind};
 use super::tree::{Placed, Tree};
+use crate::import::context::Context;
 use crate::import::error::Result;
 use crate::import::files::{base_name, folder_of};
-use crate::import::intake::Intake;
 use crate::import::texture::{Images, PLACEHOLDER, plain_material};
 use crate::import::{limits, tidy};
 use crate::scene::{Alpha, Joint, Material, Mesh, Triangle, Vertex};
@@ -30,7 +30,7 @@ pub struct Meshes<'a> {
     pub materials: Vec<Material>,
     /// The bones that skins name and no scene has.
     pub missing_bones: BTreeSet<&'a str>,
-    slots: HashMap<(&'a Path, &'a str, u32), usize>,
+    material_indices: HashMap<(&'a Path, &'a str, u32), usize>,
     images: Images,
 }
 
@@ -39,7 +39,7 @@ impl<'a> Meshes<'a> {
         &mut self,
         placed: &Placed<'a>,
         tree: &mut Tree<'a>,
-        intake: &mut Intake,
+        context: &mut Context,
     ) -> Result<()> {
         let path = &placed.file.path;
         for (object, &bone) in placed.file.objects.iter().zip(&placed.bones) {
@@ -47,19 +47,19 @@ impl<'a> Meshes<'a> {
                 continue;
             };
             let is_collision = object.name.to_lowercase().starts_with("oct_");
-            intake.leave_out("collision meshes", is_collision);
+            context.leave_out("collision meshes", is_collision);
             if is_collision || geometry.triangles.is_empty() {
                 continue;
             }
-            intake.leave_out("billboarding", geometry.flags & BILLBOARD != 0);
-            intake.leave_out(
+            context.leave_out("billboarding", geometry.flags & BILLBOARD != 0);
+            context.leave_out(
                 "lightmaps and normal maps",
                 geometry
                     .materials
                     .iter()
                     .any(|range| range.has_second_texture),
             );
-            intake.add_vertices(geometry.positions.len(), path)?;
+            context.add_vertices(geometry.positions.len(), path)?;
             limits::BONES.check(geometry.skin.len(), path)?;
 
             let mut mesh =
@@ -70,10 +70,10 @@ impl<'a> Meshes<'a> {
                 bone,
                 inverse_bind: Affine3A::IDENTITY,
             });
-            mesh.vertices = vertices(geometry, intake);
-            mesh.triangles = self.triangles(geometry, path, intake)?;
+            mesh.vertices = vertices(geometry, context);
+            mesh.triangles = self.triangles(geometry, path, context)?;
             if !has_sound_normals(&mesh) {
-                intake.warn(format!(
+                context.warn(format!(
                     "the normals of \"{}\" do not fit its surface, so new ones were made",
                     mesh.name
                 ));
@@ -107,7 +107,7 @@ impl<'a> Meshes<'a> {
         &mut self,
         geometry: &'a Geometry,
         scene: &'a Path,
-        intake: &mut Intake,
+        context: &mut Context,
     ) -> Result<Vec<Triangle>> {
         let count = geometry.triangles.len();
         let ranges = geometry.materials.iter().map(|range| {
@@ -123,47 +123,47 @@ impl<'a> Meshes<'a> {
             let Some(run) = geometry.triangles.get(range).filter(|run| !run.is_empty()) else {
                 continue;
             };
-            intake.add_triangles(run.len(), scene)?;
+            context.add_triangles(run.len(), scene)?;
             let key = (
                 scene,
                 texture,
                 geometry.flags & (UNLIT | BLENDED | CUT_OUT | TWO_SIDED | ADDITIVE),
             );
-            if !self.slots.contains_key(&key) {
-                self.slots
+            if !self.material_indices.contains_key(&key) {
+                self.material_indices
                     .insert(key, limits::MATERIALS.check(self.materials.len(), scene)?);
-                let material = self.material(key, intake);
+                let material = self.material(key, context);
                 self.materials.push(material);
             }
             triangles.extend(run.iter().map(|corners| Triangle {
                 corners: corners.map(u32::from),
-                slot: self.slots[&key],
+                material_index: self.material_indices[&key],
             }));
         }
-        intake.leave_out("triangles that no material draws", triangles.len() < count);
+        context.leave_out("triangles that no material draws", triangles.len() < count);
         Ok(triangles)
     }
 
     fn material(
         &mut self,
         (scene, texture, flags): (&Path, &str, u32),
-        intake: &mut Intake,
+        context: &mut Context,
     ) -> Material {
         let file = base_name(texture);
         let stem = file.rsplit_once('.').map_or(file, |(stem, _)| stem);
         let folders = [
             &[folder_of(scene).to_owned()],
-            &intake.options.game_dirs[..],
+            &context.options.game_dirs[..],
         ]
         .concat();
         let mut names = [file.to_owned()]
             .into_iter()
             .chain(EXTENSIONS.map(|extension| format!("{stem}.{extension}")));
-        let found = names.find_map(|name| intake.files.find_in_games(&folders, &name));
+        let found = names.find_map(|name| context.files.find_in_games(&folders, &name));
         if found.is_none() && !file.is_empty() {
-            intake.lack(file);
+            context.lack(file);
         }
-        let image = found.and_then(|path| self.images.load(&path, intake));
+        let image = found.and_then(|path| self.images.load(&path, context));
         let has = |flag| flags & flag != 0;
         Material {
             alpha: match () {
@@ -180,14 +180,14 @@ impl<'a> Meshes<'a> {
     }
 }
 
-fn vertices(geometry: &Geometry, intake: &mut Intake) -> Vec<Vertex> {
+fn vertices(geometry: &Geometry, context: &mut Context) -> Vec<Vertex> {
     let mut weights = vec![Vec::new(); geometry.positions.len()];
     for (joint, skin) in (0..).zip(&geometry.skin) {
         skin.weights
             .iter()
             .for_each(|&(vertex, weight)| weights[vertex].push((joint, weight)));
     }
-    intake.leave_out(
+    context.leave_out(
         tidy::EXTRA_WEIGHTS,
         weights.iter().any(|weights| weights.len() > 4),
     );

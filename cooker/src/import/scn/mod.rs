@@ -11,11 +11,11 @@ use std::path::Path;
 
 use glam::Vec3;
 
+use super::context::Context;
 use super::details::{Details, Format};
 use super::error::{ImportErrorKind, Result};
 use super::files::{base_name, folder_of, stem_of};
 use super::input::Input;
-use super::intake::Intake;
 use super::tidy;
 use crate::message;
 use crate::scene::{Clip, Handedness, Mesh, Scene, Space, model_space};
@@ -33,22 +33,22 @@ const SPACE: Space = Space {
 /// Where the game hangs faces and hair.
 const HEAD: &str = "Bip01 Head";
 
-pub fn import(input: &Input, intake: &mut Intake) -> Result<(Scene, Details)> {
-    let options = intake.options;
+pub fn import(input: &Input, context: &mut Context) -> Result<(Scene, Details)> {
+    let options = context.options;
     let main = parse::file(input)?;
-    let mut load = |path: &Path| parse::file(&intake.load(path)?);
+    let mut load = |path: &Path| parse::file(&context.load(path)?);
     let rig = options.rig.as_deref().map(&mut load).transpose()?;
     let parts = options
         .parts
         .iter()
         .map(|part| Ok((load(&part.path)?, part.bone.as_deref())))
         .collect::<Result<Vec<_>>>()?;
-    let lender = lender(&main, intake)?;
+    let clip_source = clip_source(&main, context)?;
 
     let mut tree = Tree::default();
     if let Some(rig) = &rig {
         tree.add(rig, None)?;
-        intake.leave_out(
+        context.leave_out(
             "the rig's own meshes",
             rig.objects
                 .iter()
@@ -63,14 +63,14 @@ pub fn import(input: &Input, intake: &mut Intake) -> Result<(Scene, Details)> {
         let bone = bone.or(hangs_from_head(file, &tree).then_some(HEAD));
         scenes.push(tree.add(file, bone)?);
     }
-    lender
+    clip_source
         .iter()
-        .for_each(|lender| tree.borrow_clips(&scenes[0], lender));
+        .for_each(|clip_source| tree.borrow_clips(&scenes[0], clip_source));
 
     let mut meshes = Meshes::default();
     scenes
         .iter()
-        .try_for_each(|scene| meshes.add(scene, &mut tree, intake))?;
+        .try_for_each(|scene| meshes.add(scene, &mut tree, context))?;
     if meshes.list.is_empty()
         && main
             .objects
@@ -84,9 +84,9 @@ pub fn import(input: &Input, intake: &mut Intake) -> Result<(Scene, Details)> {
     }
     if !meshes.missing_bones.is_empty() {
         let names = message::list(&meshes.missing_bones);
-        intake.warn(format!("the skin uses bones that are not in the scene, so it stays still; give the skeleton with --rig: {names}"));
+        context.warn(format!("the skin uses bones that are not in the scene, so it stays still; give the skeleton with --rig: {names}"));
     }
-    let (known, mut clips) = animation::read(&tree, &mut meshes.list, &input.path, intake)?;
+    let (known, mut clips) = animation::read(&tree, &mut meshes.list, &input.path, context)?;
     let mut finished = keep_drawn(meshes.list, &mut clips);
     let rest = model_space(&tree.bones, |bone| tree.bones[bone].rest);
     finished
@@ -112,24 +112,24 @@ pub fn import(input: &Input, intake: &mut Intake) -> Result<(Scene, Details)> {
 }
 
 /// The scene that `main` borrows clips from.
-fn lender(main: &File, intake: &mut Intake) -> Result<Option<File>> {
+fn clip_source(main: &File, context: &mut Context) -> Result<Option<File>> {
     let name = base_name(&main.animation_scene);
     if name.is_empty() {
         return Ok(None);
     }
     let folders = [
         &[folder_of(&main.path).to_owned()],
-        &intake.options.game_dirs[..],
+        &context.options.game_dirs[..],
     ]
     .concat();
     let found = [name, &format!("{name}.scn")]
         .into_iter()
-        .find_map(|name| intake.files.find_in_games(&folders, name));
+        .find_map(|name| context.files.find_in_games(&folders, name));
     if found.is_none() {
-        intake.warn(format!("{name} was not found beside the scene or in a --game-dir, so the clips that it lends are missing"));
+        context.warn(format!("{name} was not found beside the scene or in a --game-dir, so the clips that it lends are missing"));
     }
     found
-        .map(|path| parse::file(&intake.load(&path)?))
+        .map(|path| parse::file(&context.load(&path)?))
         .transpose()
 }
 

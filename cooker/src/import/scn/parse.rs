@@ -7,9 +7,10 @@ use super::object::{
 };
 use crate::import::error::{ImportErrorKind, Result};
 use crate::import::input::{Input, Record, records};
+use crate::import::keyed;
 use crate::import::limits::{self, Tally};
-use crate::import::{keyed, text};
 use crate::scene::Transform;
+use crate::text;
 
 // Each id is the CRC-32 of the game's name for the class.
 const GROUP: u32 = 0x6278_D57A;
@@ -163,7 +164,7 @@ impl Reader<'_> {
         let is_new = self.take::<f32>("a mesh")? >= SECOND_VERSION;
         let vertex_type = if is_new { self.take("a mesh")? } else { 0 };
         let materials = self.each("materials", |reader| {
-            let texture = text::decode_korean(reader.bytes(SLOT_LEN, "a material")?);
+            let texture = text::korean_name(reader.bytes(SLOT_LEN, "a material")?);
             let has_second_texture = is_new && reader.bytes(SLOT_LEN, "a material")?[0] != 0;
             let [first, count] = reader
                 .take::<[u32; 2]>("a material")?
@@ -336,6 +337,6 @@ impl Reader<'_> {
     fn text(&mut self) -> Result<String> {
         let raw = self.input.raw_string(self.at)?;
         self.at += raw.len() + 1;
-        Ok(text::decode_korean(raw))
+        Ok(text::korean_name(raw))
     }
 }

@@ -83,7 +83,7 @@ impl<'a> Tree<'a> {
                     bone
                 }
             };
-            self.lend(object, bone);
+            self.add_tracks(object, bone);
             placed.by_name.entry(&object.name).or_insert(bone);
             placed.bones.push(bone);
         }
@@ -105,7 +105,7 @@ impl<'a> Tree<'a> {
                 .by_name
                 .get(&*object.name)
                 .into_iter()
-                .for_each(|&bone| self.lend(object, bone));
+                .for_each(|&bone| self.add_tracks(object, bone));
         }
     }
 
@@ -152,7 +152,7 @@ impl<'a> Tree<'a> {
     }
 
     /// Gives a bone the object's tracks for the clips that it has none for.
-    fn lend(&mut self, object: &'a Object, bone: usize) {
+    fn add_tracks(&mut self, object: &'a Object, bone: usize) {
         let own: HashMap<_, _> = object
             .clips
             .iter()

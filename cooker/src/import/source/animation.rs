@@ -2,7 +2,7 @@
 
 use glam::{Quat, Vec3};
 
-use super::library::Member;
+use super::library::LibraryFile;
 use super::packed::Values;
 use super::records::{self, Animation, FrameMajorHeader, motion_flag};
 use crate::import::error::{ImportErrorKind, Result};
@@ -23,8 +23,12 @@ pub struct Section {
 }
 
 /// The sections that hold the first `wanted` of an animation's frames.
-pub fn sections(member: &Member, animation: &At<Animation>, wanted: usize) -> Result<Vec<Section>> {
-    let input = &member.mdl.input;
+pub fn sections(
+    file: &LibraryFile,
+    animation: &At<Animation>,
+    wanted: usize,
+) -> Result<Vec<Section>> {
+    let input = &file.mdl.input;
     let section = |[block, offset]: [i32; 2], first_frame, frames| Section {
         block,
         offset,
@@ -34,7 +38,7 @@ pub fn sections(member: &Member, animation: &At<Animation>, wanted: usize) -> Re
     if animation.section_frames <= 0 {
         return Ok(vec![section(animation.data, 0, wanted)]);
     }
-    if member.mdl.header.version < 46 {
+    if file.mdl.header.version < 46 {
         let message = "it has a long clip in the sections of version 45, which cannot be read; compile it again, or leave the clip out with --clips";
         return Err(input.error(ImportErrorKind::Unsupported, message));
     }
@@ -69,9 +73,9 @@ pub fn sections(member: &Member, animation: &At<Animation>, wanted: usize) -> Re
 }
 
 /// Decodes the first `frames` frames.
-pub fn decode(member: &Member, animation: &At<Animation>, frames: usize) -> Result<Tracks> {
+pub fn decode(file: &LibraryFile, animation: &At<Animation>, frames: usize) -> Result<Tracks> {
     let is_delta = animation.flags & motion_flag::DELTA != 0;
-    let absent = member.mdl.bones.iter().map(|bone| {
+    let absent = file.mdl.bones.iter().map(|bone| {
         if is_delta {
             Transform::IDENTITY
         } else {
@@ -82,11 +86,11 @@ pub fn decode(member: &Member, animation: &At<Animation>, frames: usize) -> Resu
     if animation.flags & motion_flag::ALL_ZERO != 0 {
         return Ok(tracks);
     }
-    for section in sections(member, animation, frames)? {
+    for section in sections(file, animation, frames)? {
         let (input, start) = match section.block {
             ..0 => continue,
-            0 => (&member.mdl.input, animation.at),
-            block => member.block(animation.at, block)?,
+            0 => (&file.mdl.input, animation.at),
+            block => file.block(animation.at, block)?,
         };
         let at = offset(start, section.offset);
         let mut window: Vec<_> = tracks
@@ -96,7 +100,7 @@ pub fn decode(member: &Member, animation: &At<Animation>, frames: usize) -> Resu
         if animation.flags & motion_flag::FRAME_MAJOR != 0 {
             frame_major(input, at, &mut window)?;
         } else {
-            run_length(input, at, &member.mdl.bone_records, &mut window)?;
+            run_length(input, at, &file.mdl.bone_records, &mut window)?;
         }
     }
     Ok(tracks)

@@ -3,7 +3,7 @@
 use glam::Quat;
 
 use super::animation::{self, Tracks};
-use super::library::{Library, Member, SequenceId};
+use super::library::{Library, LibraryFile, SequenceId};
 use super::records::{self, layer_flag, motion_flag};
 use super::sequence::Sequence;
 use crate::import::error::Result;
@@ -42,10 +42,7 @@ impl Baker<'_> {
     ) -> Result<()> {
         /// What visiting a sequence costs beside its poses.
         const OVERHEAD: usize = 64;
-        let (mdl, sequence) = (
-            &self.library.members[id.member].mdl,
-            self.library.sequence(id),
-        );
+        let (mdl, sequence) = (&self.library.files[id.file].mdl, self.library.sequence(id));
         let frames = frames.max(limits::FRAMES.check(sequence.frame_count, &mdl.input.path)?);
         let bones = self.base.len().max(mdl.bones.len());
         poses.add(
@@ -82,7 +79,7 @@ impl Baker<'_> {
                 .collect(),
             meshes: Vec::new(),
             events: sequence.events.clone(),
-            root_motion: root_motion(&self.library.members[id.member], sequence)?,
+            root_motion: root_motion(&self.library.files[id.file], sequence)?,
         })
     }
 
@@ -93,7 +90,7 @@ impl Baker<'_> {
             .model()
             .bones
             .iter()
-            .zip(&self.library.members[id.member].bone_map);
+            .zip(&self.library.files[id.file].bone_map);
         // A bone that a whole pose does not know of stays as it was bound.
         let start = own_bones.zip(&self.base).map(|((bone, known), &base)| {
             if known.is_some() || sequence.is_delta() {
@@ -120,20 +117,20 @@ impl Baker<'_> {
         tracks: &mut Tracks,
         stack: &mut Vec<SequenceId>,
     ) -> Result<()> {
-        let (member, sequence) = (&self.library.members[id.member], self.library.sequence(id));
+        let (file, sequence) = (&self.library.files[id.file], self.library.sequence(id));
         let only_first = plays.iter().all(|play| play.cycle == 0.0);
         let cells = sequence.cells.iter().map(|cell| {
-            let record = &member.animations[cell.animation];
+            let record = &file.animations[cell.animation];
             let frames = if only_first {
                 1
             } else {
                 record.frame_count.max(1) as usize
             };
-            Ok((animation::decode(member, record, frames)?, cell.weight))
+            Ok((animation::decode(file, record, frames)?, cell.weight))
         });
         let cells = cells.collect::<Result<Vec<_>>>()?;
 
-        for (track, bone) in tracks.iter_mut().zip(&member.bone_map) {
+        for (track, bone) in tracks.iter_mut().zip(&file.bone_map) {
             let Some(bone) = *bone else { continue };
             let bone_weight = if self.layered {
                 sequence.bone_weight(bone)
@@ -158,7 +155,7 @@ impl Baker<'_> {
         for (layer, target) in self.layers(id, stack) {
             let plays: Vec<_> = plays
                 .iter()
-                .map(|&play| layer_play(layer, member, play))
+                .map(|&play| layer_play(layer, file, play))
                 .collect();
             self.accumulate(target, &plays, tracks, stack)?;
         }
@@ -175,7 +172,7 @@ impl Baker<'_> {
         let targets = layers.filter_map(|layer| {
             Some((
                 &**layer,
-                self.library.layer_target(id.member, layer.sequence)?,
+                self.library.layer_target(id.file, layer.sequence)?,
             ))
         });
         targets
@@ -238,15 +235,14 @@ fn combine(under: Transform, over: Transform, weight: f32, flags: u32) -> Transf
 
 /// How a layer plays while its sequence does: it fades in and out over a part of the cycle, or
 /// of a parameter's range.
-fn layer_play(layer: &records::Layer, member: &Member, parent: Play) -> Play {
+fn layer_play(layer: &records::Layer, file: &LibraryFile, parent: Play) -> Play {
     let [start, peak, tail, end] = layer.ramp;
     if start == end {
         return parent;
     }
     let by_parameter = layer.flags & layer_flag::BY_PARAMETER != 0;
     let parameter = || {
-        member
-            .parameters
+        file.parameters
             .get(layer.parameter as usize)
             .map_or(0.0, |parameter| parameter.value())
     };
@@ -280,11 +276,11 @@ fn layer_play(layer: &records::Layer, member: &Member, parent: Play) -> Play {
     }
 }
 
-fn root_motion(member: &Member, sequence: &Sequence) -> Result<Option<Channel<RootMotion>>> {
+fn root_motion(file: &LibraryFile, sequence: &Sequence) -> Result<Option<Channel<RootMotion>>> {
     let mut steps = vec![RootMotion::default(); sequence.frame_count];
     for cell in &sequence.cells {
-        let record = &member.animations[cell.animation];
-        let movements = member
+        let record = &file.animations[cell.animation];
+        let movements = file
             .mdl
             .input
             .table(record.at, record.movements, "movements")?;

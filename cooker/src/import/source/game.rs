@@ -1,11 +1,11 @@
-//! Where the files of a Source model are sought.
+//! Finds the files of a Source model in the game's folders.
 
 use std::path::{Path, PathBuf};
 
+use crate::import::context::Context;
 use crate::import::error::{ImportError, ImportErrorKind, Result};
 use crate::import::files::{base_name, folder_of, stem_of};
 use crate::import::input::Input;
-use crate::import::intake::Intake;
 
 /// The folders that stand for the game's root, in the order in which they are searched.
 pub struct Game {
@@ -16,7 +16,7 @@ pub struct Game {
 }
 
 impl Game {
-    pub fn around(model: &Path, intake: &mut Intake) -> Self {
+    pub fn around(model: &Path, context: &mut Context) -> Self {
         // A path such as `a.mdl` or `../a.mdl` shows its `models` folder only once resolved.
         let given = folder_of(model);
         let resolved = std::fs::canonicalize(given.join(".")).unwrap_or_default();
@@ -27,8 +27,8 @@ impl Game {
         };
         let model_folder = roots_above(folder).find_map(|root| folder.strip_prefix(root).ok());
         let mut roots: Vec<_> = roots_above(folder).map(Path::to_owned).collect();
-        (roots.iter()).for_each(|root| intake.files.admit_game_in(root));
-        roots.extend(intake.options.game_dirs.iter().cloned());
+        (roots.iter()).for_each(|root| context.files.admit_game_in(root));
+        roots.extend(context.options.game_dirs.iter().cloned());
         roots.push(given.to_owned());
         Self {
             roots,
@@ -38,18 +38,18 @@ impl Game {
     }
 
     /// Finds a file by its path from the game's root.
-    pub fn find(&self, name: &str, intake: &mut Intake) -> Option<PathBuf> {
-        intake.files.find_in_games(&self.roots, name)
+    pub fn find(&self, name: &str, context: &mut Context) -> Option<PathBuf> {
+        context.files.find_in_games(&self.roots, name)
     }
 
     /// Finds a file that was copied beside the model, without its folders.
-    pub fn find_loose(&self, name: &str, intake: &mut Intake) -> Option<PathBuf> {
-        intake.files.find(folder_of(&self.model), base_name(name))
+    pub fn find_loose(&self, name: &str, context: &mut Context) -> Option<PathBuf> {
+        context.files.find(folder_of(&self.model), base_name(name))
     }
 
-    pub fn find_anywhere(&self, name: &str, intake: &mut Intake) -> Option<PathBuf> {
-        self.find(name, intake)
-            .or_else(|| self.find_loose(name, intake))
+    pub fn find_anywhere(&self, name: &str, context: &mut Context) -> Option<PathBuf> {
+        self.find(name, context)
+            .or_else(|| self.find_loose(name, context))
     }
 
     /// Reads the file that has the model's name and the first of these extensions that exists.
@@ -57,19 +57,19 @@ impl Game {
         &self,
         extensions: &[&str],
         holds: &str,
-        intake: &mut Intake,
+        context: &mut Context,
     ) -> Result<Input> {
         let stem = stem_of(&self.model);
         let names: Vec<_> = extensions
             .iter()
             .map(|extension| format!("{stem}.{extension}"))
             .collect();
-        let beside = names.iter().find_map(|name| self.find_loose(name, intake));
+        let beside = names.iter().find_map(|name| self.find_loose(name, context));
         let found = beside.or_else(|| {
             let folder = self.model_folder.as_ref()?;
             names
                 .iter()
-                .find_map(|name| self.find(&format!("{folder}/{name}"), intake))
+                .find_map(|name| self.find(&format!("{folder}/{name}"), context))
         });
         let Some(path) = found else {
             let message = format!(
@@ -82,7 +82,7 @@ impl Game {
                 message,
             ));
         };
-        intake.load(&path)
+        context.load(&path)
     }
 }
 

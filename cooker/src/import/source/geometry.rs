@@ -9,9 +9,9 @@ use super::game::Game;
 use super::mdl::Mdl;
 use super::records::{self, affine, header_flag};
 use super::{vtx, vvd};
+use crate::import::context::Context;
 use crate::import::error::{ImportErrorKind, Result};
 use crate::import::input::{At, Input, Record, Table};
-use crate::import::intake::Intake;
 use crate::import::{studio, tidy};
 use crate::scene::{BodyGroup, BodyOption, Joint, Mesh, Triangle, Vertex};
 
@@ -31,7 +31,7 @@ struct Model {
     meshes: Vec<At<records::Mesh>>,
 }
 
-pub fn read(mdl: &Mdl, game: &Game, intake: &mut Intake) -> Result<Geometry> {
+pub fn read(mdl: &Mdl, game: &Game, context: &mut Context) -> Result<Geometry> {
     let parts = body_parts(mdl)?;
     if parts
         .iter()
@@ -41,8 +41,8 @@ pub fn read(mdl: &Mdl, game: &Game, intake: &mut Intake) -> Result<Geometry> {
         let message = "it holds animation but no mesh; cook the model that it belongs to, and add this file with --anims";
         return Err(mdl.input.error(ImportErrorKind::Empty, message));
     }
-    let vvd = game.companion(&["vvd"], "vertices", intake)?;
-    let vtx = game.companion(&VTX_EXTENSIONS, "triangles", intake)?;
+    let vvd = game.companion(&["vvd"], "vertices", context)?;
+    let vtx = game.companion(&VTX_EXTENSIONS, "triangles", context)?;
     let sizes = |model: &Model| model.meshes.iter().map(|mesh| mesh.vertex_count).collect();
     let sizes: Vec<Vec<_>> = parts
         .iter()
@@ -58,7 +58,7 @@ pub fn read(mdl: &Mdl, game: &Game, intake: &mut Intake) -> Result<Geometry> {
     let stored = triangles.iter().flatten().map(Vec::len).max().unwrap_or(0);
     let lod_count =
         stored - usize::from(stored > 1 && mdl.header.flags & header_flag::SHADOW_LOD != 0);
-    let lods = wanted_lods(mdl, lod_count, intake)?;
+    let lods = wanted_lods(mdl, lod_count, context)?;
 
     let mut geometry = Geometry {
         meshes: Vec::new(),
@@ -74,7 +74,7 @@ pub fn read(mdl: &Mdl, game: &Game, intake: &mut Intake) -> Result<Geometry> {
                 .take(lods.len())
                 .enumerate()
             {
-                let mut mesh = builder.mesh(model, triangles, intake)?;
+                let mut mesh = builder.mesh(model, triangles, context)?;
                 mesh.lod = lod;
                 mesh.body = group.map(|group| BodyOption { group, option });
                 if tidy::mesh(&mut mesh) {
@@ -92,8 +92,8 @@ pub fn read(mdl: &Mdl, game: &Game, intake: &mut Intake) -> Result<Geometry> {
     Ok(geometry)
 }
 
-fn wanted_lods(mdl: &Mdl, count: usize, intake: &Intake) -> Result<Range<usize>> {
-    match intake.options.lod {
+fn wanted_lods(mdl: &Mdl, count: usize, context: &Context) -> Result<Range<usize>> {
+    match context.options.lod {
         None => Ok(0..count),
         Some(lod) if lod < count => Ok(lod..lod + 1),
         Some(lod) => {
@@ -145,10 +145,10 @@ impl Builder<'_> {
         &self,
         model: &Model,
         triangles: &[vtx::Triangles],
-        intake: &mut Intake,
+        context: &mut Context,
     ) -> Result<Mesh> {
         let input = &self.mdl.input;
-        intake.meshes.add(1, &input.path)?;
+        context.meshes.add(1, &input.path)?;
         // A vertex names its bones in single bytes.
         let joints = self.mdl.bone_records.iter().take(256).enumerate();
         let joints = joints.map(|(bone, record)| Joint {
@@ -157,11 +157,11 @@ impl Builder<'_> {
         });
         let mut mesh = tidy::empty_mesh(model.name.clone(), joints.collect());
         for (record, triangles) in model.meshes.iter().zip(triangles) {
-            let slot = input.index(
+            let material_index = input.index(
                 record.at,
-                record.slot,
-                self.mdl.header.slot_count.max(0) as usize,
-                "material slot",
+                record.material_index,
+                self.mdl.header.material_count.max(0) as usize,
+                "material",
             )?;
             let first = i64::from(model.record.first_vertex_byte) / vvd::Vertex::SIZE as i64
                 + i64::from(record.first_vertex);
@@ -179,12 +179,12 @@ impl Builder<'_> {
                     mesh.vertices.push(self.vertex(&self.vertices[index])?);
                 }
             }
-            intake.add_triangles(triangles.len(), &input.path)?;
-            intake.add_vertices(places.len(), &input.path)?;
+            context.add_triangles(triangles.len(), &input.path)?;
+            context.add_vertices(places.len(), &input.path)?;
             mesh.triangles
                 .extend(triangles.iter().map(|corners| Triangle {
                     corners: corners.map(|corner| places[&corner]),
-                    slot,
+                    material_index,
                 }));
             if record.kind == EYEBALL_MESH {
                 self.project_iris(model, record, &mut mesh.vertices[start..])?;

@@ -8,15 +8,15 @@ use super::game::Game;
 use super::mdl::Mdl;
 use super::records::{self, motion_flag};
 use super::sequence::{Parameter, Sequence};
+use crate::import::context::Context;
 use crate::import::error::Result;
 use crate::import::files::{base_name, folder_of};
 use crate::import::input::{At, Input, offset};
-use crate::import::intake::Intake;
 use crate::import::limits;
 use crate::message;
 
 /// One file of the library.
-pub struct Member {
+pub struct LibraryFile {
     pub mdl: Mdl,
     pub animations: Vec<At<records::Animation>>,
     pub parameters: Vec<Parameter>,
@@ -30,71 +30,71 @@ pub struct Member {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct SequenceId {
-    pub member: usize,
+    pub file: usize,
     pub index: usize,
 }
 
 pub struct Library {
     /// The model itself comes first.
-    pub members: Vec<Member>,
+    pub files: Vec<LibraryFile>,
     /// The sequences that can be played, one for each name.
     pub playable: Vec<SequenceId>,
     by_name: HashMap<String, SequenceId>,
 }
 
 impl Library {
-    pub fn load(mdl: Mdl, game: &Game, intake: &mut Intake) -> Result<Self> {
+    pub fn load(mdl: Mdl, game: &Game, context: &mut Context) -> Result<Self> {
         let mut loader = Loader {
             game,
             seen: HashSet::from([mdl.input.path.clone()]),
-            members: Vec::new(),
+            files: Vec::new(),
             missing: Vec::new(),
         };
-        loader.add(mdl, intake)?;
-        for path in &intake.options.anims {
-            loader.include(path, intake)?;
+        loader.add(mdl, context)?;
+        for path in &context.options.anims {
+            loader.include(path, context)?;
         }
         let mut library = Self {
-            members: loader.members,
+            files: loader.files,
             playable: Vec::new(),
             by_name: HashMap::new(),
         };
-        library.list(intake)?;
+        library.list(context)?;
         if !loader.missing.is_empty() {
-            intake.warn(format!("included models were not found, so their clips are missing (--game-dir adds a place to look): {}", message::list(&loader.missing)));
+            context.warn(format!("included models were not found, so their clips are missing (--game-dir adds a place to look): {}", message::list(&loader.missing)));
         }
         Ok(library)
     }
 
     pub fn model(&self) -> &Mdl {
-        &self.members[0].mdl
+        &self.files[0].mdl
     }
 
     pub fn sequence(&self, id: SequenceId) -> &Sequence {
-        &self.members[id.member].sequences[id.index]
+        &self.files[id.file].sequences[id.index]
     }
 
     /// The sequence that a layer means. One that was only declared is sought by its name.
-    pub fn layer_target(&self, member: usize, index: i16) -> Option<SequenceId> {
+    pub fn layer_target(&self, file: usize, index: i16) -> Option<SequenceId> {
         let index = usize::try_from(index).ok()?;
-        let sequence = self.members[member].sequences.get(index)?;
+        let sequence = self.files[file].sequences.get(index)?;
         if sequence.is_playable() {
-            return Some(SequenceId { member, index });
+            return Some(SequenceId { file, index });
         }
         self.by_name.get(&sequence.name.to_lowercase()).copied()
     }
 
-    fn list(&mut self, intake: &mut Intake) -> Result<()> {
-        for (number, member) in self.members.iter_mut().enumerate() {
-            let lost = member.drop_sequences_without_data()?;
+    fn list(&mut self, context: &mut Context) -> Result<()> {
+        for (number, file) in self.files.iter_mut().enumerate() {
+            let lost = file.drop_sequences_without_data()?;
             if !lost.is_empty() {
-                intake.warn(format!(
+                context.warn(format!(
                     "{} was not found, so these clips are missing: {}",
-                    member.ani_name,
+                    file.ani_name,
                     message::list(lost)
                 ));
             }
-            for (index, sequence) in member
+            for (index, sequence) in file
                 .sequences
                 .iter()
                 .enumerate()
@@ -104,7 +104,7 @@ impl Library {
                     .entry(sequence.name.to_lowercase())
                     .or_insert_with(|| {
                         let id = SequenceId {
-                            member: number,
+                            file: number,
                             index,
                         };
                         self.playable.push(id);
@@ -116,7 +116,7 @@ impl Library {
     }
 }
 
-impl Member {
+impl LibraryFile {
     /// The .ani, and where in it a block starts.
     pub fn block(&self, at: usize, block: i32) -> Result<(&Input, usize)> {
         let input = &self.mdl.input;
@@ -160,20 +160,20 @@ impl Member {
 struct Loader<'a> {
     game: &'a Game,
     seen: HashSet<std::path::PathBuf>,
-    members: Vec<Member>,
+    files: Vec<LibraryFile>,
     missing: Vec<String>,
 }
 
 impl Loader<'_> {
-    fn include(&mut self, path: &Path, intake: &mut Intake) -> Result<()> {
+    fn include(&mut self, path: &Path, context: &mut Context) -> Result<()> {
         if self.seen.insert(path.to_owned()) {
-            limits::INCLUDES.check(self.members.len(), path)?;
-            self.add(Mdl::parse(intake.load(path)?)?, intake)?;
+            limits::INCLUDES.check(self.files.len(), path)?;
+            self.add(Mdl::parse(context.load(path)?)?, context)?;
         }
         Ok(())
     }
 
-    fn add(&mut self, mdl: Mdl, intake: &mut Intake) -> Result<()> {
+    fn add(&mut self, mdl: Mdl, context: &mut Context) -> Result<()> {
         let (input, header) = (&mdl.input, &mdl.header);
         let includes = input.table::<records::Include>(0, header.includes, "included models")?;
         limits::INCLUDES.check(includes.len(), &input.path)?;
@@ -181,28 +181,28 @@ impl Loader<'_> {
             .iter()
             .map(|include| input.string(include.at, include.path))
             .collect::<Result<Vec<_>>>()?;
-        let member = self.member(mdl, intake)?;
-        let folder = folder_of(&member.mdl.input.path).to_owned();
-        self.members.push(member);
+        let file = self.file(mdl, context)?;
+        let folder = folder_of(&file.mdl.input.path).to_owned();
+        self.files.push(file);
         for name in includes {
-            match self.find(&name, &folder, intake) {
-                Some(path) => self.include(&path, intake)?,
+            match self.find(&name, &folder, context) {
+                Some(path) => self.include(&path, context)?,
                 None => self.missing.push(name),
             }
         }
         Ok(())
     }
 
-    fn find(&self, name: &str, folder: &Path, intake: &mut Intake) -> Option<std::path::PathBuf> {
+    fn find(&self, name: &str, folder: &Path, context: &mut Context) -> Option<std::path::PathBuf> {
         self.game
-            .find(name, intake)
-            .or_else(|| intake.files.find(folder, base_name(name)))
+            .find(name, context)
+            .or_else(|| context.files.find(folder, base_name(name)))
     }
 
-    fn member(&self, mdl: Mdl, intake: &mut Intake) -> Result<Member> {
+    fn file(&self, mdl: Mdl, context: &mut Context) -> Result<LibraryFile> {
         let (input, header) = (&mdl.input, &mdl.header);
         let animations = input.table::<records::Animation>(0, header.animations, "animations")?;
-        let parameters = Parameter::read_all(&mdl, intake.options)?;
+        let parameters = Parameter::read_all(&mdl, context.options)?;
         let sequences = input.table::<records::Sequence>(0, header.sequences, "sequences")?;
         limits::CLIPS.check(sequences.len(), &input.path)?;
         let sequences = sequences
@@ -221,14 +221,14 @@ impl Loader<'_> {
             String::new()
         };
         let ani = self
-            .find(&ani_name, folder_of(&input.path), intake)
-            .map(|path| intake.load(&path))
+            .find(&ani_name, folder_of(&input.path), context)
+            .map(|path| context.load(&path))
             .transpose()?;
         if let Some(ani) = ani.as_ref().filter(|ani| !ani.bytes.starts_with(b"IDAG")) {
             return Err(ani.damaged(0, "it does not start as an .ani file does"));
         }
 
-        let bone_map = match self.members.first() {
+        let bone_map = match self.files.first() {
             None => (0..mdl.bones.len()).map(Some).collect(),
             Some(model) => {
                 let own: HashMap<_, _> = mdl
@@ -245,7 +245,7 @@ impl Loader<'_> {
                     .map(|bone| own.get(&bone.name.to_lowercase()).copied())
                     .collect();
                 if !animations.is_empty() && map.iter().all(Option::is_none) {
-                    intake.warn(format!(
+                    context.warn(format!(
                         "{} shares no bone with the model, so its clips move nothing",
                         input.path.display()
                     ));
@@ -253,7 +253,7 @@ impl Loader<'_> {
                 map
             }
         };
-        Ok(Member {
+        Ok(LibraryFile {
             mdl,
             animations,
             parameters,

@@ -11,9 +11,9 @@ use image::{Pixel, Rgba, RgbaImage};
 use super::game::Game;
 use super::mdl::Mdl;
 use super::{records, vmt};
+use crate::import::context::Context;
 use crate::import::error::Result;
 use crate::import::input::offset;
-use crate::import::intake::Intake;
 use crate::import::limits::{self, Tally};
 use crate::import::texture::{Images, PLACEHOLDER, or_warn, plain_material};
 use crate::message;
@@ -21,13 +21,13 @@ use crate::scene::{Alpha, Material, Mesh};
 
 const EYE_WHITE: Rgba<u8> = Rgba([208, 196, 190, 255]);
 
-/// The materials that the meshes use, and the skin table. Renumbers the meshes' slots so that
+/// The materials that the meshes use, and the skin table. Renumbers the meshes' material indices so that
 /// there is none that no triangle uses.
 pub fn read(
     mdl: &Mdl,
     meshes: &mut [Mesh],
     game: &Game,
-    intake: &mut Intake,
+    context: &mut Context,
 ) -> Result<(Vec<Material>, Vec<Vec<usize>>)> {
     let (input, header) = (&mdl.input, &mdl.header);
     let textures = input.table::<records::Texture>(0, header.textures, "textures")?;
@@ -46,24 +46,25 @@ pub fn read(
     let table_at = offset(0, header.skins);
     let table = input.values::<i16>(
         table_at,
-        i64::from(header.skin_count.max(1)) * i64::from(header.slot_count),
+        i64::from(header.skin_count.max(1)) * i64::from(header.material_count),
         "skin entries",
     )?;
 
-    let slots = BTreeSet::from_iter(
+    let material_indices = BTreeSet::from_iter(
         meshes
             .iter()
             .flat_map(|mesh| &mesh.triangles)
-            .map(|triangle| triangle.slot),
+            .map(|triangle| triangle.material_index),
     );
-    let slots = Vec::from_iter(slots);
+    let material_indices = Vec::from_iter(material_indices);
     for triangle in meshes.iter_mut().flat_map(|mesh| &mut mesh.triangles) {
-        triangle.slot = slots.partition_point(|&slot| slot < triangle.slot);
+        triangle.material_index = material_indices
+            .partition_point(|&material_index| material_index < triangle.material_index);
     }
 
     let mut loader = Loader {
         game,
-        intake,
+        context,
         folders,
         images: Images::default(),
         text_read: Tally::new(limits::MATERIAL_BYTES),
@@ -72,10 +73,11 @@ pub fn read(
     let mut materials = Vec::new();
     let mut places = HashMap::new();
     let mut skins = Vec::new();
-    for row in table.chunks_exact(header.slot_count.max(1) as usize) {
+    for row in table.chunks_exact(header.material_count.max(1) as usize) {
         let mut skin = Vec::new();
-        for &slot in &slots {
-            let texture = &textures[input.index(table_at, row[slot], textures.len(), "texture")?];
+        for &material_index in &material_indices {
+            let texture =
+                &textures[input.index(table_at, row[material_index], textures.len(), "texture")?];
             if let Entry::Vacant(place) = places.entry(texture.at) {
                 place.insert(materials.len());
                 materials.push(loader.material(input.string(texture.at, texture.name)?));
@@ -87,7 +89,7 @@ pub fn read(
     }
     if !loader.untextured.is_empty() {
         let names = message::list(&loader.untextured);
-        loader.intake.warn(format!(
+        loader.context.warn(format!(
             "these materials have no $basetexture, so each is one plain colour: {names}"
         ));
     }
@@ -96,7 +98,7 @@ pub fn read(
 
 struct Loader<'a, 'b> {
     game: &'a Game,
-    intake: &'a mut Intake<'b>,
+    context: &'a mut Context<'b>,
     folders: Vec<String>,
     images: Images,
     text_read: Tally,
@@ -109,10 +111,10 @@ impl Loader<'_, '_> {
         let file = format!("{}.vmt", without_extension(&name));
         let in_game = self.folders.iter().find_map(|folder| {
             self.game
-                .find(&format!("materials/{folder}/{file}"), self.intake)
+                .find(&format!("materials/{folder}/{file}"), self.context)
         });
-        let Some(path) = in_game.or_else(|| self.game.find_loose(&file, self.intake)) else {
-            self.intake
+        let Some(path) = in_game.or_else(|| self.game.find_loose(&file, self.context)) else {
+            self.context
                 .lack(tidy_path(&format!("materials/{}/{file}", self.folders[0])));
             return plain_material(name, PLACEHOLDER);
         };
@@ -120,17 +122,17 @@ impl Loader<'_, '_> {
             return plain_material(name, PLACEHOLDER);
         };
         let keys = Keys(&vmt.values);
-        self.intake
+        self.context
             .leave_out("bump maps", keys.text("$bumpmap").is_some());
-        self.intake
+        self.context
             .leave_out("reflections", keys.text("$envmap").is_some());
-        self.intake
+        self.context
             .leave_out("detail textures", keys.text("$detail").is_some());
-        self.intake.leave_out(
+        self.context.leave_out(
             "texture transforms",
             keys.text("$basetexturetransform").is_some(),
         );
-        self.intake.leave_out(
+        self.context.leave_out(
             "material proxies",
             vmt.blocks.iter().any(|block| block.name == "proxies"),
         );
@@ -162,14 +164,14 @@ impl Loader<'_, '_> {
     /// Reads a material, following `Patch` to the one that it changes.
     fn resolve(&mut self, path: &Path, depth: usize) -> Option<vmt::Block> {
         let input = self
-            .intake
+            .context
             .files
             .open(path)
             .and_then(|input| {
                 self.text_read.add(input.bytes.len(), path)?;
                 Ok(input)
             })
-            .map_err(|error| self.intake.lack(error))
+            .map_err(|error| self.context.lack(error))
             .ok()?;
         let mut vmt = vmt::parse(&input.bytes);
         if vmt.name != "patch" {
@@ -187,11 +189,11 @@ impl Loader<'_, '_> {
         }
         let included = vmt.values.remove("include").unwrap_or_default();
         let found = (depth < limits::NESTING)
-            .then(|| self.game.find_anywhere(&included, self.intake))
+            .then(|| self.game.find_anywhere(&included, self.context))
             .flatten();
         let base = found.and_then(|path| self.resolve(&path, depth + 1));
         let mut patched = base.unwrap_or_else(|| {
-            self.intake.lack(tidy_path(&included));
+            self.context.lack(tidy_path(&included));
             vmt::Block::default()
         });
         let changes = vmt
@@ -207,20 +209,20 @@ impl Loader<'_, '_> {
     /// Each eye has an image of its own, which counts as a texture does.
     fn eye(&mut self, iris: &str, material: &Path) -> Option<Arc<RgbaImage>> {
         let iris = self.texture(iris)?;
-        let admitted = self.intake.texels.add(iris.pixels().len(), material);
-        or_warn(admitted.map(|()| over_eye_white(&iris)), self.intake)
+        let admitted = self.context.texels.add(iris.pixels().len(), material);
+        or_warn(admitted.map(|()| over_eye_white(&iris)), self.context)
     }
 
     fn texture(&mut self, name: &str) -> Option<Arc<RgbaImage>> {
         let file = format!("materials/{}.vtf", without_extension(name));
-        let found = self.game.find(&file, self.intake).or_else(|| {
+        let found = self.game.find(&file, self.context).or_else(|| {
             self.game
-                .find_anywhere(&file["materials/".len()..], self.intake)
+                .find_anywhere(&file["materials/".len()..], self.context)
         });
         if found.is_none() {
-            self.intake.lack(tidy_path(&file));
+            self.context.lack(tidy_path(&file));
         }
-        self.images.load(&found?, self.intake)
+        self.images.load(&found?, self.context)
     }
 }
 

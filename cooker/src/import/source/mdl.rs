@@ -7,8 +7,9 @@ use glam::{Quat, Vec3};
 use super::records::{self, Header, SecondHeader};
 use crate::import::error::{ImportErrorKind, Result};
 use crate::import::input::{At, Input, offset};
-use crate::import::{limits, text};
+use crate::import::limits;
 use crate::scene::{Bone, Transform};
+use crate::text;
 
 const VERSIONS: RangeInclusive<i32> = 44..=49;
 
@@ -66,7 +67,7 @@ impl Mdl {
                 return self.input.string(second.at, second.long_name);
             }
         }
-        Ok(text::decode(&self.header.name))
+        Ok(text::stored_name(&self.header.name))
     }
 
     /// Checks a bone index that the record at `at` holds.

@@ -16,11 +16,11 @@ mod vvd;
 
 use glam::Vec3;
 
+use super::context::Context;
 use super::details::{ClipSummary, Details, Format};
 use super::error::{ImportErrorKind, Result};
 use super::files::stem_of;
 use super::input::Input;
-use super::intake::Intake;
 use super::{select, studio};
 use crate::message;
 use crate::scene::{Attachment, Clip, Hitbox, Scene, Transform};
@@ -30,26 +30,26 @@ use library::Library;
 use mdl::Mdl;
 use records::header_flag;
 
-pub fn import(input: Input, intake: &mut Intake) -> Result<(Scene, Details)> {
-    let game = Game::around(&input.path, intake);
+pub fn import(input: Input, context: &mut Context) -> Result<(Scene, Details)> {
+    let game = Game::around(&input.path, context);
     let mdl = Mdl::parse(input)?;
-    let mut geometry = geometry::read(&mdl, &game, intake)?;
-    let library = Library::load(mdl, &game, intake)?;
+    let mut geometry = geometry::read(&mdl, &game, context)?;
+    let library = Library::load(mdl, &game, context)?;
     let mdl = library.model();
-    check_blend_names(&library, intake)?;
+    check_blend_names(&library, context)?;
     let details = describe(&library, geometry.lod_count)?;
-    let (rest, clips) = animate(&library, &details.clips, intake)?;
-    let (materials, skins) = material::read(mdl, &mut geometry.meshes, &game, intake)?;
+    let (rest, clips) = animate(&library, &details.clips, context)?;
+    let (materials, skins) = material::read(mdl, &mut geometry.meshes, &game, context)?;
 
     let header = &mdl.header;
-    intake.leave_out("flexes", header.flexes.count > 0);
-    intake.leave_out("IK", header.ik_chains.count > 0);
-    intake.leave_out("bone controllers", header.controllers.count > 0);
-    intake.leave_out(
+    context.leave_out("flexes", header.flexes.count > 0);
+    context.leave_out("IK", header.ik_chains.count > 0);
+    context.leave_out("bone controllers", header.controllers.count > 0);
+    context.leave_out(
         "procedural bone motion",
         mdl.bone_records.iter().any(|bone| bone.procedure != 0),
     );
-    intake.leave_out("further hitbox sets", header.hitbox_sets.count > 1);
+    context.leave_out("further hitbox sets", header.hitbox_sets.count > 1);
 
     let mut bones = mdl.bones.clone();
     bones
@@ -76,9 +76,9 @@ pub fn import(input: Input, intake: &mut Intake) -> Result<(Scene, Details)> {
 fn animate(
     library: &Library,
     known: &[ClipSummary],
-    intake: &mut Intake,
+    context: &mut Context,
 ) -> Result<(Vec<Transform>, Vec<Clip>)> {
-    let (mdl, options) = (library.model(), intake.options);
+    let (mdl, options) = (library.model(), context.options);
     let path = &mdl.input.path;
     let chosen = select::clips(known, mdl.bones.len(), options, path)?;
     let still = chosen
@@ -86,7 +86,7 @@ fn animate(
         .filter(|&&index| library.sequence(library.playable[index]).marks_time);
     let still = message::list(still.map(|&index| &known[index].name));
     if !still.is_empty() {
-        intake.warn(format!("these clips stand still at the centre of their blend, and --blend {}=1 sets them going: {still}", sequence::FORWARDS));
+        context.warn(format!("these clips stand still at the centre of their blend, and --blend {}=1 sets them going: {still}", sequence::FORWARDS));
     }
     let mut baker = Baker {
         library,
@@ -112,7 +112,7 @@ fn animate(
         .first()
         .copied();
     for &index in chosen.iter().chain(&idle).chain(&delta_base) {
-        baker.charge(library.playable[index], &mut intake.poses)?;
+        baker.charge(library.playable[index], &mut context.poses)?;
     }
     if let Some(idle) = idle {
         baker.base = baker.first_pose(library.playable[idle])?;
@@ -127,13 +127,13 @@ fn animate(
     Ok((rest, clips.collect::<Result<_>>()?))
 }
 
-fn check_blend_names(library: &Library, intake: &Intake) -> Result<()> {
+fn check_blend_names(library: &Library, context: &Context) -> Result<()> {
     let known = library
-        .members
+        .files
         .iter()
-        .flat_map(|member| &member.parameters)
+        .flat_map(|file| &file.parameters)
         .map(|parameter| parameter.name.as_str());
-    match intake.options.blend.iter().find(|blend| {
+    match context.options.blend.iter().find(|blend| {
         !known
             .clone()
             .any(|name| name.eq_ignore_ascii_case(&blend.parameter))
@@ -171,11 +171,11 @@ fn describe(library: &Library, lod_count: usize) -> Result<Details> {
     details.note("levels of detail", lod_count);
     details.note("surface", mdl.input.string(0, mdl.header.surface)?);
     details.note("mass", mdl.header.mass);
-    let included = library.members[1..]
+    let included = library.files[1..]
         .iter()
-        .map(|member| stem_of(&member.mdl.input.path));
+        .map(|file| stem_of(&file.mdl.input.path));
     details.note("included models", Vec::from_iter(included).join(", "));
-    let parameters = library.members.iter().flat_map(|member| &member.parameters);
+    let parameters = library.files.iter().flat_map(|file| &file.parameters);
     let parameters = parameters.map(|parameter| {
         format!(
             "{} ({} to {})",

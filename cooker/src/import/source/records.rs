@@ -75,7 +75,7 @@ records! {
         188 sequences: Table,
         204 textures: Table,
         212 material_folders: Table,
-        220 slot_count: i32,
+        220 material_count: i32,
         224 skin_count: i32,
         228 skins: i32,
         232 body_parts: Table,
@@ -172,7 +172,7 @@ records! {
         100 eyeballs: Table,
     }
     Mesh: 116 {
-        0 slot: i32,
+        0 material_index: i32,
         8 vertex_count: i32,
         12 first_vertex: i32,
         24 kind: i32,

@@ -6,8 +6,9 @@ use crate::import::details::ClipSummary;
 use crate::import::error::Result;
 use crate::import::input::{At, offset};
 use crate::import::options::ImportOptions;
-use crate::import::{studio, text};
+use crate::import::studio;
 use crate::scene::Event;
+use crate::text;
 
 const NAMED_EVENT: u32 = 0x400;
 /// The pose parameter for how fast a character moves ahead.
@@ -254,7 +255,7 @@ fn events(mdl: &Mdl, record: &At<records::Sequence>) -> Result<Vec<Event>> {
         Ok(Event {
             phase,
             name,
-            options: text::decode(&event.options),
+            options: text::stored_name(&event.options),
         })
     });
     let mut events = events.collect::<Result<Vec<_>>>()?;

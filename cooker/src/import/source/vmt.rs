@@ -6,7 +6,7 @@
 use std::collections::BTreeMap;
 use std::iter::Peekable;
 
-use encoding_rs::Encoding;
+use crate::text;
 
 use crate::import::limits;
 
@@ -22,11 +22,7 @@ pub struct Block {
 }
 
 pub fn parse(bytes: &[u8]) -> Block {
-    let text = match Encoding::for_bom(bytes) {
-        Some((encoding, _)) => encoding.decode(bytes).0,
-        None => str::from_utf8(bytes)
-            .map_or_else(|_| encoding_rs::WINDOWS_1252.decode(bytes).0, Into::into),
-    };
+    let text = text::decode(bytes);
     let mut tokens = Tokens(&text).peekable();
     let shader = match tokens.next_if(|token| matches!(token, Token::Word(_))) {
         Some(Token::Word(shader)) => shader,

@@ -70,11 +70,12 @@ fn assert_sound(scene: &Scene) {
             mesh.body
                 .is_none_or(|body| body.option < scene.body_groups[body.group].options.len())
         );
-        assert!(
-            mesh.triangles
+        assert!(mesh.triangles.iter().all(|triangle| {
+            scene
+                .skins
                 .iter()
-                .all(|triangle| scene.skins.iter().all(|skin| triangle.slot < skin.len()))
-        );
+                .all(|skin| triangle.material_index < skin.len())
+        }));
         let used = std::collections::BTreeSet::from_iter(
             mesh.triangles.iter().flat_map(|triangle| triangle.corners),
         );

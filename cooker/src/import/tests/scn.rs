@@ -100,7 +100,7 @@ fn second_uvs_tangents_and_several_materials_are_read() {
                 meshes[0]
                     .triangles
                     .iter()
-                    .map(|triangle| materials[triangle.slot].image.is_some())
+                    .map(|triangle| materials[triangle.material_index].image.is_some())
             ),
             [true, false]
         );

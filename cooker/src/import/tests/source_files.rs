@@ -168,3 +168,29 @@ fn a_damaged_archive_is_reported() {
         &["bad_dir.vpk", "not searched"],
     );
 }
+
+#[test]
+fn a_path_in_a_code_page_is_found_in_an_archive() {
+    // Alone, names this short are taken for other code pages than the material around them is.
+    for name in [
+        &b"\xEA\xEE\xE6\xE0"[..],
+        b"\xB8\xF6\xC5\xEB",
+        b"\xE9\xE8\xE0\xF9",
+        b"\x8A\xE7\x94\xA7",
+    ] {
+        let mut files = files(&arm());
+        let vtf = files.remove("materials/test/skin.vtf").unwrap();
+        files.insert("materials/test/QQQQ.vtf".into(), vtf);
+        let vmt = [
+            &b"a { // \xEF\xF0\xE8\xE2\xE5\xF2 \xEC\xE8\xF0\n$basetexture \"test/"[..],
+            name,
+            b"\" }",
+        ]
+        .concat();
+        files.insert("materials/test/skin.vmt".into(), vmt);
+        let mut archive = vpk::pack(&files, "pak", 1);
+        patch(archive.get_mut("pak_dir.vpk").unwrap(), b"QQQQ", name);
+        let imported = Folder::new(&archive, &format!("pak_dir.vpk/{MDL}")).load(&[]);
+        assert!(imported.scene.materials[0].image.is_some(), "{name:x?}");
+    }
+}

@@ -216,13 +216,19 @@ fn a_jaw_is_found_by_name_or_given_and_opens_downwards() {
 
 #[test]
 fn names_in_other_encodings_are_read() {
-    let mut files = files(&arm());
+    let mut model = arm();
+    model.bones[2].name = "hand_______".into();
+    let mut files = files(&model);
     patch(files.get_mut(MDL).unwrap(), b"root\0", b"Fu\xDF\x1B");
-    patch(files.get_mut(MDL).unwrap(), b"hand\0", b"\xB8\xF6\xC5\xEB");
+    patch(
+        files.get_mut(MDL).unwrap(),
+        b"hand_",
+        &encoding_rs::EUC_KR.encode("오른쪽 손목").0,
+    );
     let scene = Folder::new(&files, MDL).scene(&[]);
     assert_eq!(
         [&scene.bones[0].name, &scene.bones[2].name],
-        ["Fuß\u{FFFD}", "몸통"]
+        ["Fuß\u{FFFD}", "오른쪽 손목"]
     );
 }
 

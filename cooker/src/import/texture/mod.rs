@@ -12,9 +12,9 @@ use std::sync::Arc;
 use glam::Vec4;
 use image::{ImageFormat, ImageReader, RgbaImage};
 
+use super::context::Context;
 use super::error::{ImportErrorKind, Result};
 use super::input::Input;
-use super::intake::Intake;
 use super::limits;
 use crate::scene::{Alpha, Material};
 
@@ -41,44 +41,44 @@ pub struct Images(HashMap<PathBuf, Option<Arc<RgbaImage>>>);
 
 impl Images {
     /// Reads an image file. A failure is noted as a warning.
-    pub fn load(&mut self, path: &Path, intake: &mut Intake) -> Option<Arc<RgbaImage>> {
+    pub fn load(&mut self, path: &Path, context: &mut Context) -> Option<Arc<RgbaImage>> {
         let entry = self.0.entry(path.to_owned()).or_insert_with(|| {
-            let image = intake
+            let image = context
                 .files
                 .open(path)
-                .and_then(|input| decode(&input, intake));
-            or_warn(image, intake)
+                .and_then(|input| decode(&input, context));
+            or_warn(image, context)
         });
         entry.clone()
     }
 }
 
 /// Turns a texture's failure into a warning.
-pub fn or_warn(image: Result<RgbaImage>, intake: &mut Intake) -> Option<Arc<RgbaImage>> {
+pub fn or_warn(image: Result<RgbaImage>, context: &mut Context) -> Option<Arc<RgbaImage>> {
     image
-        .map_err(|error| intake.warn(format!("plain grey stands in for a texture: {error}")))
+        .map_err(|error| context.warn(format!("plain grey stands in for a texture: {error}")))
         .ok()
         .map(Arc::new)
 }
 
-pub fn decode(input: &Input, intake: &mut Intake) -> Result<RgbaImage> {
+pub fn decode(input: &Input, context: &mut Context) -> Result<RgbaImage> {
     let surface = match input.bytes.get(..4) {
         Some(b"VTF\0") => vtf::locate(input)?,
         Some(b"DDS ") => dds::locate(input)?,
-        _ => return decode_common(input, intake),
+        _ => return decode_common(input, context),
     };
     let bytes = input.slice(surface.at, surface.layout.len(surface.size), "the pixels")?;
-    admit(input, surface.size, intake)?;
+    admit(input, surface.size, context)?;
     Ok(surface.layout.decode(bytes, surface.size))
 }
 
 /// Checks an image's size against the limits before it is decoded.
-pub fn admit(input: &Input, [width, height]: [usize; 2], intake: &mut Intake) -> Result<()> {
+pub fn admit(input: &Input, [width, height]: [usize; 2], context: &mut Context) -> Result<()> {
     if width == 0 || height == 0 {
         return Err(input.damaged(0, "an image has no pixels"));
     }
     limits::TEXTURE_SIDE.check(width.max(height), &input.path)?;
-    intake.texels.add(width * height, &input.path)
+    context.texels.add(width * height, &input.path)
 }
 
 /// One image within a file.
@@ -101,7 +101,7 @@ fn useful_level(size: [usize; 2], levels: usize) -> usize {
     (0..levels).find(fits).unwrap_or(levels - 1)
 }
 
-fn decode_common(input: &Input, intake: &mut Intake) -> Result<RgbaImage> {
+fn decode_common(input: &Input, context: &mut Context) -> Result<RgbaImage> {
     // TGA alone has no signature.
     let format = image::guess_format(&input.bytes).unwrap_or(ImageFormat::Tga);
     let reader = || ImageReader::with_format(Cursor::new(&input.bytes), format);
@@ -112,6 +112,6 @@ fn decode_common(input: &Input, intake: &mut Intake) -> Result<RgbaImage> {
         )
     };
     let (width, height) = reader().into_dimensions().map_err(failed)?;
-    admit(input, [width as usize, height as usize], intake)?;
+    admit(input, [width as usize, height as usize], context)?;
     Ok(reader().decode().map_err(failed)?.into_rgba8())
 }

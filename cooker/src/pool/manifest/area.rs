@@ -1,4 +1,4 @@
-//! A manifest's `[vram]`.
+//! Reads a manifest's `[vram]` table.
 
 use hmd8::VramRect;
 use serde::Deserialize;

@@ -3,7 +3,6 @@
 use std::fmt::Display;
 use std::path::Path;
 
-use encoding_rs::{UTF_8, WINDOWS_1252};
 use serde::de::{DeserializeOwned, IntoDeserializer};
 use toml::Spanned;
 use toml::de::{DeTable, DeValue};
@@ -31,14 +30,6 @@ pub struct Entry<'a> {
     pub key: &'a str,
     pub line: usize,
     value: &'a Spanned<DeValue<'a>>,
-}
-
-/// As any editor saves it: UTF-8, or UTF-16 with a byte order mark, or else Windows-1252.
-pub fn decode(bytes: &[u8]) -> String {
-    match UTF_8.decode(bytes) {
-        (_, encoding, true) if encoding == UTF_8 => WINDOWS_1252.decode(bytes).0.into_owned(),
-        (text, ..) => text.into_owned(),
-    }
 }
 
 pub fn error_at(path: &Path, line: usize, message: impl Display) -> CookError {
@@ -152,6 +143,22 @@ impl<'a> Entry<'a> {
             DeValue::Array(items) => items.iter().map(|item| self.read(item)).collect(),
             _ => Ok(vec![self.read(self.value)?]),
         }
+    }
+
+    /// A list of clips, bodies or skins. A model with none of one could not be drawn.
+    pub fn non_empty_list<T: DeserializeOwned>(&self) -> Result<Vec<Located<T>>, CookError> {
+        let hint = match self.key {
+            "clips" => ", or give the model no-clips = true",
+            _ => "",
+        };
+        Some(self.list()?)
+            .filter(|list| !list.is_empty())
+            .ok_or_else(|| {
+                self.error(format_args!(
+                    "{} is empty; name at least one, leave it out for all{hint}",
+                    self.key
+                ))
+            })
     }
 
     fn read<T: DeserializeOwned>(&self, value: &Spanned<DeValue>) -> Result<Located<T>, CookError> {

@@ -1,4 +1,4 @@
-//! What a game's manifest asks for: its models, its levels and its budgets.
+//! Reads a game's manifest: its models, its levels and its budgets.
 
 mod area;
 mod document;
@@ -10,13 +10,14 @@ use std::io::Read;
 use std::path::{Path, PathBuf};
 
 pub use document::Located;
+pub use model::ModelSpec;
 
 use self::area::vram;
 use self::document::{Document, Entry, error_at};
 use self::model::{OptionReader, model};
 use self::names::{Names, check_names};
 use super::vram::VramArea;
-use crate::{CookError, CookErrorKind, CookOptions, FitOptions};
+use crate::{CookError, CookErrorKind, FitOptions};
 
 const LARGEST_MANIFEST: u64 = 16 << 20;
 /// Models' ids are 16 bits.
@@ -33,29 +34,15 @@ pub struct Manifest {
     pub levels: Vec<LevelSpec>,
 }
 
-pub struct ModelSpec {
-    pub name: String,
-    pub line: usize,
-    /// As written. It and the paths in `options` start at the manifest's folder.
-    pub source: PathBuf,
-    pub options: CookOptions,
-    /// The lines of `options.import.clips`.
-    pub clips: Vec<Located<String>>,
-    /// `options.fit.max_bytes`, if it was given.
-    pub max_bytes: Option<usize>,
-    pub weight: f32,
-    pub min_vertices: usize,
-}
-
 pub struct LevelSpec {
     pub name: String,
-    pub roles: Vec<RoleSpec>,
+    pub level_models: Vec<LevelModelSpec>,
     /// Indices of levels.
     pub next: Vec<usize>,
 }
 
 /// A model in a level. A list that is empty asks for everything.
-pub struct RoleSpec {
+pub struct LevelModelSpec {
     pub model: usize,
     pub clips: Vec<Located<String>>,
     pub bodies: Vec<Located<String>>,
@@ -78,7 +65,7 @@ impl Manifest {
     }
 
     pub fn parse(path: &Path, bytes: &[u8]) -> Result<Self, CookError> {
-        let text = document::decode(bytes);
+        let text = crate::text::decode(bytes);
         if text.contains('\0') {
             return Err(error_at(path, 1, "this is not text; give a TOML manifest"));
         }
@@ -138,7 +125,7 @@ impl Manifest {
     fn level(&self, entry: &Entry, models: &Names, levels: &Names) -> Result<LevelSpec, CookError> {
         let mut level = LevelSpec {
             name: entry.key.to_owned(),
-            roles: Vec::new(),
+            level_models: Vec::new(),
             next: Vec::new(),
         };
         for entry in entry.table("[levels.lab]")? {
@@ -146,7 +133,7 @@ impl Manifest {
                 "models" => {
                     for entry in entry.table("{ guard = { clips = [\"idle\"] }, table = {} }")? {
                         let model = models.find(entry.key).map_err(|fault| entry.error(fault))?;
-                        level.roles.push(role(&entry, model)?);
+                        level.level_models.push(level_model(&entry, model)?);
                     }
                 }
                 "next" => {
@@ -177,8 +164,8 @@ fn budget(entry: &Entry) -> Result<usize, CookError> {
         })
 }
 
-fn role(entry: &Entry, model: usize) -> Result<RoleSpec, CookError> {
-    let mut role = RoleSpec {
+fn level_model(entry: &Entry, model: usize) -> Result<LevelModelSpec, CookError> {
+    let mut level_model = LevelModelSpec {
         model,
         clips: Vec::new(),
         bodies: Vec::new(),
@@ -186,30 +173,14 @@ fn role(entry: &Entry, model: usize) -> Result<RoleSpec, CookError> {
     };
     for entry in entry.table("{} or { clips = [\"idle\"] }")? {
         match entry.key {
-            "clips" => role.clips = some(&entry)?,
-            "bodies" => role.bodies = some(&entry)?,
-            "skins" => role.skins = some(&entry)?,
+            "clips" => level_model.clips = entry.non_empty_list()?,
+            "bodies" => level_model.bodies = entry.non_empty_list()?,
+            "skins" => level_model.skins = entry.non_empty_list()?,
             _ => {
                 let known = ["clips", "bodies", "skins"];
                 return Err(entry.unknown("a level's model", known.into_iter()));
             }
         }
     }
-    Ok(role)
-}
-
-/// A model with no clip, body or skin could not be drawn.
-fn some<T: serde::de::DeserializeOwned>(entry: &Entry) -> Result<Vec<Located<T>>, CookError> {
-    let hint = match entry.key {
-        "clips" => ", or give the model no-clips = true",
-        _ => "",
-    };
-    Some(entry.list()?)
-        .filter(|list| !list.is_empty())
-        .ok_or_else(|| {
-            entry.error(format_args!(
-                "{} is empty; name at least one, leave it out for all{hint}",
-                entry.key
-            ))
-        })
+    Ok(level_model)
 }

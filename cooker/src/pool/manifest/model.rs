@@ -1,10 +1,11 @@
-//! A manifest's model: its own keys, and those that are `cook`'s flags.
+//! Reads one model of a manifest. Most of its keys are `cook`'s flags.
+
+use std::path::PathBuf;
 
 use clap::{ArgAction, Args};
 use toml::{Table, Value};
 
-use super::document::{BACKSLASH_HINT, Entry, plainly};
-use super::{ModelSpec, some};
+use super::document::{BACKSLASH_HINT, Entry, Located, plainly};
 use crate::fit::FEWEST_VERTICES;
 use crate::{CookError, CookOptions};
 
@@ -12,6 +13,20 @@ use crate::{CookError, CookOptions};
 const PATHS: [&str; 4] = ["game-dir", "anims", "rig", "part"];
 /// A pack has no place for what these choose.
 const BLOB_ONLY: [&str; 3] = ["plain", "wrap", "normals"];
+
+pub struct ModelSpec {
+    pub name: String,
+    pub line: usize,
+    /// As written. It and the paths in `options` start at the manifest's folder.
+    pub source: PathBuf,
+    pub options: CookOptions,
+    /// The lines of `options.import.clips`.
+    pub clips: Vec<Located<String>>,
+    /// `options.fit.max_bytes`, if it was given.
+    pub max_bytes: Option<usize>,
+    pub weight: f32,
+    pub min_vertices: usize,
+}
 
 pub fn model(entry: &Entry, reader: &OptionReader) -> Result<ModelSpec, CookError> {
     const OWN_KEYS: [&str; 3] = ["source", "weight", "min-vertices"];
@@ -29,7 +44,7 @@ pub fn model(entry: &Entry, reader: &OptionReader) -> Result<ModelSpec, CookErro
         name: entry.key.to_owned(),
         line: source.line,
         source: portable_path(&source.get::<String>()?, source)?.into(),
-        clips: find("clips").map_or(Ok(Vec::new()), some)?,
+        clips: find("clips").map_or(Ok(Vec::new()), Entry::non_empty_list)?,
         max_bytes: find("max-bytes").map(|_| options.fit.max_bytes),
         options,
         weight: 1.0,

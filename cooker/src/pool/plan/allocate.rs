@@ -1,4 +1,4 @@
-//! Shares bytes out so that the worst error is as small as it can be, and then the next worst.
+//! Divides bytes among meshes and clips so as to minimise the worst error, then the next worst, and so on.
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
@@ -21,7 +21,7 @@ pub struct Use {
 }
 
 /// A mesh or a clip, which can be made finer a step at a time.
-pub struct Dial<'a> {
+pub struct Asset<'a> {
     /// For each of its pieces.
     pub uses: &'a [Vec<Use>],
     /// From the coarsest to the finest. There is at least one.
@@ -30,14 +30,14 @@ pub struct Dial<'a> {
 
 #[derive(Clone, Debug)]
 pub struct Setting {
-    /// Not negative, and weighted so that it compares with any other dial's.
+    /// Not negative, and weighted so that it compares with any other asset's.
     pub error: f32,
-    /// Of each of the dial's pieces.
+    /// Of each of the asset's pieces.
     pub costs: Vec<Cost>,
 }
 
 pub struct Allocation {
-    /// For each dial.
+    /// For each asset.
     pub settings: Vec<usize>,
     /// What is left of each limit: below zero if even the coarsest settings are over it.
     pub headroom: Vec<isize>,
@@ -49,7 +49,7 @@ impl Cost {
     }
 }
 
-impl Dial<'_> {
+impl Asset<'_> {
     /// Adds the setting's bytes to `headroom`, times `sign`.
     fn book(&self, setting: usize, sign: isize, headroom: &mut [isize]) {
         for (uses, cost) in self.uses.iter().zip(&self.settings[setting].costs) {
@@ -60,26 +60,29 @@ impl Dial<'_> {
     }
 }
 
-/// The dial with the worst error is turned up next, until a limit stops it. Dials that share no
-/// limit with it then go on, so a roomy level is not held to a tight one's quality.
-pub fn allocate(dials: &[Dial], mut headroom: Vec<isize>) -> Allocation {
-    dials
+/// Refines the asset with the worst error, again and again, until a limit stops it. Assets that share
+/// no limit with it then go on, so a level with room to spare is not held to a full one's quality.
+pub fn allocate(assets: &[Asset], mut headroom: Vec<isize>) -> Allocation {
+    assets
         .iter()
-        .for_each(|dial| dial.book(0, -1, &mut headroom));
-    let mut settings = vec![0; dials.len()];
+        .for_each(|asset| asset.book(0, -1, &mut headroom));
+    let mut settings = vec![0; assets.len()];
     // Floats that are not negative sort as their bits do.
-    let turn = |dial: usize, setting: usize| {
-        (dials[dial].settings[setting].error.to_bits(), Reverse(dial))
+    let turn = |asset: usize, setting: usize| {
+        (
+            assets[asset].settings[setting].error.to_bits(),
+            Reverse(asset),
+        )
     };
-    let mut queue: BinaryHeap<_> = (0..dials.len()).map(|dial| turn(dial, 0)).collect();
+    let mut queue: BinaryHeap<_> = (0..assets.len()).map(|asset| turn(asset, 0)).collect();
     while let Some((_, Reverse(index))) = queue.pop() {
-        let (dial, now) = (&dials[index], settings[index]);
-        if now + 1 == dial.settings.len() {
+        let (asset, now) = (&assets[index], settings[index]);
+        if now + 1 == asset.settings.len() {
             continue;
         }
-        dial.book(now, 1, &mut headroom);
-        dial.book(now + 1, -1, &mut headroom);
-        if dial
+        asset.book(now, 1, &mut headroom);
+        asset.book(now + 1, -1, &mut headroom);
+        if asset
             .uses
             .iter()
             .flatten()
@@ -88,8 +91,8 @@ pub fn allocate(dials: &[Dial], mut headroom: Vec<isize>) -> Allocation {
             settings[index] += 1;
             queue.push(turn(index, now + 1));
         } else {
-            dial.book(now + 1, 1, &mut headroom);
-            dial.book(now, -1, &mut headroom);
+            asset.book(now + 1, 1, &mut headroom);
+            asset.book(now, -1, &mut headroom);
         }
     }
     Allocation { settings, headroom }
@@ -111,7 +114,7 @@ mod tests {
                 [under.map(|limit| Use { limit, listings: 1 }).collect()]
             };
             let uses: [[Vec<Use>; 1]; 4] = std::array::from_fn(|_| some_limits());
-            let dials = uses.each_ref().map(|uses| {
+            let assets = uses.each_ref().map(|uses| {
                 let (mut held, mut error) = (0, 100.0);
                 let mut setting = |step: usize| {
                     held += step.min(1) * (1 + random.below(40));
@@ -121,7 +124,7 @@ mod tests {
                         costs: vec![Cost { held, listed: 0 }],
                     }
                 };
-                Dial {
+                Asset {
                     uses,
                     settings: (0..4).map(&mut setting).collect(),
                 }
@@ -129,14 +132,14 @@ mod tests {
 
             let worst_error = |settings: &[usize]| {
                 let chosen = || {
-                    dials
+                    assets
                         .iter()
                         .zip(settings)
-                        .map(|(dial, &at)| (dial, &dial.settings[at]))
+                        .map(|(asset, &at)| (asset, &asset.settings[at]))
                 };
                 let spent = |limit: usize| {
-                    let under =
-                        chosen().filter(|(dial, _)| dial.uses[0].iter().any(|u| u.limit == limit));
+                    let under = chosen()
+                        .filter(|(asset, _)| asset.uses[0].iter().any(|u| u.limit == limit));
                     under
                         .map(|(_, setting)| setting.costs[0].held as isize)
                         .sum::<isize>()
@@ -152,7 +155,7 @@ mod tests {
                 (0..256).filter_map(|all| worst_error(&[0, 2, 4, 6].map(|shift| all >> shift & 3)));
             let least = every.reduce(f32::min).unwrap();
             assert_eq!(
-                worst_error(&allocate(&dials, limits.clone()).settings),
+                worst_error(&allocate(&assets, limits.clone()).settings),
                 Some(least)
             );
         }

@@ -1,4 +1,4 @@
-//! What one model costs at each quality: measured at a few, and estimated between them.
+//! Estimates a model's bytes and error at every quality, from measurements at a few.
 
 use std::collections::BTreeMap;
 
@@ -6,9 +6,9 @@ use super::allocate::{Cost, Setting};
 use super::limits::MESH_PIECES;
 use crate::encode::pack::{LISTED_PIECE_BYTES, LISTED_TEXTURE_BYTES, held_bytes};
 use crate::fit::{FEWEST_VERTICES, WORST_ERROR};
-use crate::pool::actor::{ClipFigures, MeshGoal, Survey, Tolerance};
 use crate::pool::manifest::ModelSpec;
-use crate::pool::outline::Outline;
+use crate::pool::mesh_summary::MeshSummary;
+use crate::pool::model::{BestFit, ClipFigures, MeshGoal, Tolerance};
 
 /// A clip whose worst vertex is this many percent out keeps 99% of the surface within about 1%.
 pub const CLIP_ERROR_FOR_ONE_PERCENT: f32 = 3.0;
@@ -18,61 +18,62 @@ const TOLERANCE_STEP: f32 = 1.189_207_1;
 const VERTEX_STEP: f32 = 1.04;
 /// Simplifying at all gives up the authored UVs, which a few vertices are not worth.
 const FIRST_CUT: f32 = 0.9;
-/// Nor is a clip finer than the 1% that `cook` thinks enough.
+/// A simplified mesh counts as at least this wrong, so that it regains its vertices before any clip
+/// is refined beyond `cook`'s default of 1%.
 const LEAST_SIMPLIFIED_ERROR: f32 = 1.0 / CLIP_ERROR_FOR_ONE_PERCENT;
 /// Until measured, a clip's bytes are taken to go as its tolerance to this power.
 const CLIP_POWER: f32 = -0.55;
-/// Simplifying from V to v vertices adds an error of about `harm * (1 / v - 1 / V)` percent.
-const TYPICAL_HARM: f32 = 280.0;
-const LEAST_HARM: f32 = 60.0;
+/// Simplifying from V to v vertices adds an error of about `loss * (1 / v - 1 / V)` percent.
+const TYPICAL_LOSS: f32 = 280.0;
+const LEAST_LOSS: f32 = 60.0;
 const SURPRISE: f32 = 1.25;
 /// A position and a normal.
 const MESH_BYTES_A_VERTEX: usize = 10;
 
 /// What measuring a mesh showed.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub enum News {
-    /// One of so many vertices had been measured before.
-    None,
+pub enum Outcome {
+    /// A mesh with this vertex budget had already been measured.
+    AlreadyKnown,
     AsExpected,
     /// Error can leap, where simplifying loses some part whole.
     Worse,
 }
 
-pub struct Curves {
+pub struct CostCurves {
     weight: f32,
     min_vertices: usize,
     /// The manifest's `anim-error`.
     bound: Option<f32>,
     best: MeshGoal,
     /// By the goal's vertices.
-    meshes: BTreeMap<usize, Outline>,
+    meshes: BTreeMap<usize, MeshSummary>,
     /// Each with the mesh that it was last measured on.
     clips: Vec<BTreeMap<Tolerance, (MeshGoal, ClipFigures)>>,
 }
 
-impl Curves {
-    pub fn new(spec: &ModelSpec, survey: &Survey) -> Self {
+impl CostCurves {
+    pub fn new(spec: &ModelSpec, best_fit: &BestFit) -> Self {
         Self {
             weight: spec.weight,
             min_vertices: spec.min_vertices,
             bound: spec.options.fit.anim_error,
-            best: survey.best,
+            best: best_fit.best,
             meshes: BTreeMap::new(),
-            clips: vec![BTreeMap::new(); survey.clip_names.len()],
+            clips: vec![BTreeMap::new(); best_fit.clip_names.len()],
         }
     }
 
-    pub fn add_mesh(&mut self, goal: MeshGoal, outline: Outline) -> News {
+    pub fn add_mesh(&mut self, goal: MeshGoal, summary: MeshSummary) -> Outcome {
         let expected = self
             .meshes
             .contains_key(&self.best.vertices)
             .then(|| self.mesh_error(goal.vertices));
-        let is_surprise = expected.is_some_and(|expected| outline.error > expected * SURPRISE);
-        match self.meshes.insert(goal.vertices, outline) {
-            Some(_) => News::None,
-            None if is_surprise => News::Worse,
-            None => News::AsExpected,
+        let is_surprise = expected.is_some_and(|expected| summary.error > expected * SURPRISE);
+        match self.meshes.insert(goal.vertices, summary) {
+            Some(_) => Outcome::AlreadyKnown,
+            None if is_surprise => Outcome::Worse,
+            None => Outcome::AsExpected,
         }
     }
 
@@ -92,7 +93,7 @@ impl Curves {
     }
 
     /// Of a mesh that has been measured.
-    pub fn outline(&self, vertices: usize) -> &Outline {
+    pub fn summary(&self, vertices: usize) -> &MeshSummary {
         &self.meshes[&vertices]
     }
 
@@ -101,18 +102,18 @@ impl Curves {
         cost(self.clips[clip][&tolerance].1.bytes)
     }
 
-    fn best(&self) -> &Outline {
-        self.outline(self.best.vertices)
+    fn best(&self) -> &MeshSummary {
+        self.summary(self.best.vertices)
     }
 
     /// Each vertex budget that may be chosen, from the least. They lie on one grid whatever the
     /// campaign, so that a small edit to a manifest finds its meshes in the cache.
     pub fn vertex_steps(&self) -> Vec<usize> {
-        // The simplifier may stop a little under its budget, and so under the floor.
+        // The simplifier may stop a little under its budget, and so under `min-vertices`.
         let too_few = self
             .meshes
             .iter()
-            .filter(|(_, outline)| outline.vertices < self.min_vertices);
+            .filter(|(_, summary)| summary.vertices < self.min_vertices);
         let least = too_few
             .map(|(&goal, _)| goal + 1)
             .fold(self.min_vertices, usize::max);
@@ -150,14 +151,14 @@ impl Curves {
         let best = self.best();
         let cut = |vertices: usize| (vertices as f32).recip() - (best.vertices as f32).recip();
         let simplified = self.meshes.range(..best.vertices.min(self.best.vertices));
-        let harms: Vec<_> = simplified
-            .map(|(&goal, outline)| {
-                let added = (outline.error.powi(2) - best.error.powi(2)).max(0.0).sqrt();
-                (goal as f32, (added / cut(goal)).max(LEAST_HARM))
+        let losses: Vec<_> = simplified
+            .map(|(&goal, summary)| {
+                let added = (summary.error.powi(2) - best.error.powi(2)).max(0.0).sqrt();
+                (goal as f32, (added / cut(goal)).max(LEAST_LOSS))
             })
             .collect();
-        let harm = power_law(&harms, vertices as f32, 0.0).unwrap_or(TYPICAL_HARM);
-        best.error.hypot(harm * cut(vertices).max(0.0))
+        let loss = power_law(&losses, vertices as f32, 0.0).unwrap_or(TYPICAL_LOSS);
+        best.error.hypot(loss * cut(vertices).max(0.0))
     }
 
     pub fn mesh_costs(&self, vertices: usize) -> Vec<Cost> {
@@ -252,11 +253,11 @@ fn cost(piece_bytes: usize) -> Cost {
     }
 }
 
-fn costs(outline: &Outline) -> Vec<Cost> {
+fn costs(summary: &MeshSummary) -> Vec<Cost> {
     let mut costs = vec![Cost::default(); MESH_PIECES];
-    costs[0] = cost(outline.mesh_bytes);
-    costs[0].listed += outline.textures.len() * LISTED_TEXTURE_BYTES;
-    for section in &outline.sections {
+    costs[0] = cost(summary.mesh_bytes);
+    costs[0].listed += summary.textures.len() * LISTED_TEXTURE_BYTES;
+    for section in &summary.sections {
         costs[1 + usize::from(section.part)] = cost(section.bytes);
     }
     costs

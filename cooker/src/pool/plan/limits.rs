@@ -1,12 +1,13 @@
-//! Each set of pieces that must fit a budget together.
+//! Lists the byte limits, one for each level and transition, and the pieces that count against each.
 
 use super::allocate::Use;
 use crate::encode::pack::directory_bytes;
-use crate::pool::actor::{Actor, Survey};
-use crate::pool::cast::{Cast, Role};
+use crate::pool::level_model::LevelModel;
 use crate::pool::manifest::Manifest;
+use crate::pool::model::{BestFit, PoolModel};
+use crate::pool::model_set::ModelSet;
 
-/// A mesh's dial has its own piece, and then one for each part.
+/// A mesh is stored as one piece for its vertices, and one for the faces of each of 32 parts.
 pub const MESH_PIECES: usize = 33;
 
 #[derive(Clone, Copy, Debug)]
@@ -16,7 +17,7 @@ pub enum Scope {
     /// One model's `max-bytes`, in one level.
     Model {
         level: usize,
-        actor: usize,
+        model: usize,
     },
 }
 
@@ -29,44 +30,55 @@ pub struct Limit {
 
 pub struct Limits {
     pub limits: Vec<Limit>,
-    /// For each actor, and each piece of its mesh.
+    /// For each model, and each piece of its mesh.
     pub mesh_uses: Vec<Vec<Vec<Use>>>,
-    /// For each actor and clip. A clip is one piece.
+    /// For each model and clip. A clip is one piece.
     pub clip_uses: Vec<Vec<[Vec<Use>; 1]>>,
 }
 
 impl Limits {
-    pub fn new(manifest: &Manifest, cast: &Cast, surveys: &[Survey]) -> Self {
-        let clips = |survey: &Survey| vec![[Vec::new()]; survey.clip_names.len()];
+    pub fn new(manifest: &Manifest, model_set: &ModelSet, best_fits: &[BestFit]) -> Self {
+        let clips = |best_fit: &BestFit| vec![[Vec::new()]; best_fit.clip_names.len()];
         let mut limits = Self {
             limits: Vec::new(),
-            mesh_uses: vec![vec![Vec::new(); MESH_PIECES]; surveys.len()],
-            clip_uses: surveys.iter().map(clips).collect(),
+            mesh_uses: vec![vec![Vec::new(); MESH_PIECES]; best_fits.len()],
+            clip_uses: best_fits.iter().map(clips).collect(),
         };
         let directory = |level: usize| {
-            let listed = |role: &Role| (&*cast.actors[role.actor].spec().name, role.skins.len());
+            let listed = |level_model: &LevelModel| {
+                (
+                    &*model_set.models[level_model.model].spec().name,
+                    level_model.skins.len(),
+                )
+            };
             directory_bytes(
                 &manifest.levels[level].name,
-                cast.roles[level].iter().map(listed),
+                model_set.level_models[level].iter().map(listed),
             )
         };
-        let mut add = |scope, budget, fixed, roles: &mut dyn Iterator<Item = &Role>| {
-            let limit = limits.limits.len();
-            limits.limits.push(Limit {
-                scope,
-                budget,
-                fixed,
-            });
-            for role in roles {
-                limits.list(limit, role, &cast.actors[role.actor], &surveys[role.actor]);
-            }
-        };
-        for (level, roles) in cast.roles.iter().enumerate() {
+        let mut add =
+            |scope, budget, fixed, level_models: &mut dyn Iterator<Item = &LevelModel>| {
+                let limit = limits.limits.len();
+                limits.limits.push(Limit {
+                    scope,
+                    budget,
+                    fixed,
+                });
+                for level_model in level_models {
+                    limits.list(
+                        limit,
+                        level_model,
+                        &model_set.models[level_model.model],
+                        &best_fits[level_model.model],
+                    );
+                }
+            };
+        for (level, level_models) in model_set.level_models.iter().enumerate() {
             add(
                 Scope::Level(level),
                 manifest.budget,
                 directory(level),
-                &mut roles.iter(),
+                &mut level_models.iter(),
             );
             for &next in &manifest.levels[level].next {
                 let (scope, fixed) = (
@@ -77,16 +89,16 @@ impl Limits {
                     scope,
                     manifest.budget,
                     fixed,
-                    &mut roles.iter().chain(&cast.roles[next]),
+                    &mut level_models.iter().chain(&model_set.level_models[next]),
                 );
             }
-            for role @ &Role { actor, .. } in roles {
-                if let Some(budget) = cast.actors[actor].spec().max_bytes {
+            for level_model @ &LevelModel { model, .. } in level_models {
+                if let Some(budget) = model_set.models[model].spec().max_bytes {
                     add(
-                        Scope::Model { level, actor },
+                        Scope::Model { level, model },
                         budget,
                         0,
-                        &mut [role].into_iter(),
+                        &mut [level_model].into_iter(),
                     );
                 }
             }
@@ -94,16 +106,23 @@ impl Limits {
         limits
     }
 
-    fn list(&mut self, limit: usize, role: &Role, actor: &Actor, survey: &Survey) {
+    fn list(
+        &mut self,
+        limit: usize,
+        level_model: &LevelModel,
+        model: &PoolModel,
+        best_fit: &BestFit,
+    ) {
         let list = |uses: &mut Vec<Use>| match uses.last_mut().filter(|last| last.limit == limit) {
             Some(last) => last.listings += 1,
             None => uses.push(Use { limit, listings: 1 }),
         };
-        let pieces = u64::from(actor.parts(survey, role)) << 1 | 1;
-        let mesh = self.mesh_uses[role.actor].iter_mut().enumerate();
+        let pieces = u64::from(model.parts(best_fit, level_model)) << 1 | 1;
+        let mesh = self.mesh_uses[level_model.model].iter_mut().enumerate();
         mesh.filter(|(piece, _)| pieces >> piece & 1 != 0)
             .for_each(|(_, uses)| list(uses));
-        (role.clips.iter()).for_each(|&clip| list(&mut self.clip_uses[role.actor][clip][0]));
+        (level_model.clips.iter())
+            .for_each(|&clip| list(&mut self.clip_uses[level_model.model][clip][0]));
     }
 
     /// What each leaves for meshes and clips, less a `margin` from 0 to 1 of its budget.
@@ -117,17 +136,17 @@ impl Limits {
 }
 
 impl Scope {
-    pub fn describe(self, manifest: &Manifest, cast: &Cast) -> String {
+    pub fn describe(self, manifest: &Manifest, model_set: &ModelSet) -> String {
         let name = |level: usize| &manifest.levels[level].name;
         match self {
             Self::Level(level) => format!("the level {}", name(level)),
             Self::Transition(from, to) => {
                 format!("the transition from {} to {}", name(from), name(to))
             }
-            Self::Model { level, actor } => {
+            Self::Model { level, model } => {
                 format!(
                     "{} in the level {}",
-                    cast.actors[actor].spec().name,
+                    model_set.models[model].spec().name,
                     name(level)
                 )
             }

@@ -1,7 +1,8 @@
 //! Chooses each mesh's vertices and VRAM, and each clip's error.
 //!
-//! Fitting is too slow to try every quality. So bytes are shared out by estimates, what that chooses
-//! is fitted and measured, and the estimates improve. The last sharing uses measurements alone.
+//! Fitting is too slow to try every quality. So the planner divides the bytes by estimated costs,
+//! fits the models at the chosen qualities, corrects the estimates, and repeats. Its final choice
+//! uses measured costs alone.
 
 mod allocate;
 mod curves;
@@ -12,14 +13,14 @@ use rayon::prelude::*;
 
 pub use curves::CLIP_ERROR_FOR_ONE_PERCENT;
 
-use self::allocate::{Dial, allocate};
-use self::curves::{Curves, News};
+use self::allocate::{Asset, allocate};
+use self::curves::{CostCurves, Outcome};
 use self::limits::Limits;
-use super::Tally;
-use super::actor::{Actor, MeshGoal, Survey, Tolerance};
-use super::cast::Cast;
 use super::manifest::Manifest;
-use super::outline::Outline;
+use super::mesh_summary::MeshSummary;
+use super::model::{BestFit, MeshGoal, PoolModel, Tolerance};
+use super::model_set::ModelSet;
+use super::progress::JobCounter;
 use super::vram::{Demand, Layout, Shares};
 use crate::CookError;
 use crate::fit::{FitError, Watcher};
@@ -33,10 +34,10 @@ const CLIP_ROUNDS: usize = 40;
 const FIRST_MARGIN: f32 = 0.005;
 
 pub struct Plan {
-    /// This and the next two have an item for each actor.
-    pub surveys: Vec<Survey>,
+    /// This and the next two have an item for each model.
+    pub best_fits: Vec<BestFit>,
     pub qualities: Vec<Quality>,
-    pub outlines: Vec<Outline>,
+    pub summaries: Vec<MeshSummary>,
     pub layout: Layout,
 }
 
@@ -58,34 +59,45 @@ enum Choices<'a> {
 
 struct Planner<'a, 'c> {
     manifest: &'a Manifest,
-    cast: &'a mut Cast<'c>,
+    model_set: &'a mut ModelSet<'c>,
     watch: Watcher<'a>,
-    surveys: Vec<Survey>,
-    curves: Vec<Curves>,
+    best_fits: Vec<BestFit>,
+    curves: Vec<CostCurves>,
     limits: Limits,
     shares: Shares,
 }
 
-pub fn plan(manifest: &Manifest, cast: &mut Cast, watch: Watcher) -> Result<Plan, CookError> {
-    let actors = cast.actors.iter_mut().map(|actor| (actor, ())).collect();
-    let surveys = each_actor(actors, (watch, "surveying models"), |actor, ()| {
-        actor.survey()
+pub fn plan(
+    manifest: &Manifest,
+    model_set: &mut ModelSet,
+    watch: Watcher,
+) -> Result<Plan, CookError> {
+    let models = model_set
+        .models
+        .iter_mut()
+        .map(|model| (model, ()))
+        .collect();
+    let best_fits = each_model(models, (watch, "measuring models"), |model, ()| {
+        model.best_fit()
     })?;
-    let curves = cast.actors.iter().zip(&surveys);
+    let curves = model_set.models.iter().zip(&best_fits);
     let mut planner = Planner {
         manifest,
         watch,
         curves: curves
-            .map(|(actor, survey)| Curves::new(actor.spec(), survey))
+            .map(|(model, best_fit)| CostCurves::new(model.spec(), best_fit))
             .collect(),
-        limits: Limits::new(manifest, cast, &surveys),
-        shares: Shares::new(cast, &surveys),
-        surveys,
-        cast,
+        limits: Limits::new(manifest, model_set, &best_fits),
+        shares: Shares::new(
+            (best_fits.iter().zip(&model_set.models))
+                .map(|(fit, model)| (fit.best.vram, model.spec().weight)),
+        ),
+        best_fits,
+        model_set,
     };
-    let best = planner.surveys.iter().map(|survey| Quality {
-        mesh: survey.best,
-        clips: vec![survey.tolerance; survey.clip_names.len()],
+    let best = planner.best_fits.iter().map(|best_fit| Quality {
+        mesh: best_fit.best,
+        clips: vec![best_fit.tolerance; best_fit.clip_names.len()],
     });
     let best: Vec<_> = best.collect();
     planner.measure(&best)?;
@@ -93,49 +105,49 @@ pub fn plan(manifest: &Manifest, cast: &mut Cast, watch: Watcher) -> Result<Plan
     planner.search()
 }
 
-/// Does some work on every actor at once. The error, if any, is the first actor's.
-pub fn each_actor<J: Send, T: Send>(
-    jobs: Vec<(&mut Actor, J)>,
+/// Does some work on every model at once. The error, if any, is the first model's.
+pub fn each_model<J: Send, T: Send>(
+    jobs: Vec<(&mut PoolModel, J)>,
     (watch, step): (Watcher, &'static str),
-    work: impl Fn(&mut Actor, J) -> Result<T, FitError> + Sync,
+    work: impl Fn(&mut PoolModel, J) -> Result<T, FitError> + Sync,
 ) -> Result<Vec<T>, CookError> {
-    let tally = Tally::new(watch, step, jobs.len());
+    let counter = JobCounter::new(watch, step, jobs.len());
     let results: Vec<_> = (jobs.into_par_iter().with_max_len(1))
-        .map(|(actor, job)| tally.count(work(actor, job).map_err(|error| actor.error(error))))
+        .map(|(model, job)| counter.count(work(model, job).map_err(|error| model.error(error))))
         .collect();
     results.into_iter().collect()
 }
 
-impl Planner<'_, '_> {
+impl<'a> Planner<'a, '_> {
     fn search(mut self) -> Result<Plan, CookError> {
         let (mut round, mut margin) = (0, 0.0_f32);
         loop {
             round += 1;
             let (qualities, _) = self.choose(Choices::Any, margin);
             let rounds = match self.measure(&qualities)? {
-                News::None => 0,
-                News::AsExpected => MESH_ROUNDS,
-                News::Worse => 3 * MESH_ROUNDS,
+                Outcome::AlreadyKnown => 0,
+                Outcome::AsExpected => MESH_ROUNDS,
+                Outcome::Worse => 3 * MESH_ROUNDS,
             };
             let Some(layout) = self.lay_out(&qualities)? else {
                 continue;
             };
             let mut meshes = qualities.iter().zip(&self.curves);
-            let keep_floors = meshes
+            let keep_minimums = meshes
                 .all(|(quality, curves)| curves.vertex_steps().contains(&quality.mesh.vertices));
-            if !keep_floors || round < rounds {
+            if !keep_minimums || round < rounds {
                 continue;
             }
             if let Some(qualities) = self.settle_clips(&qualities)? {
                 return Ok(Plan {
-                    outlines: self.outlines(&qualities).into_iter().cloned().collect(),
-                    surveys: self.surveys,
+                    summaries: self.summaries(&qualities).into_iter().cloned().collect(),
+                    best_fits: self.best_fits,
                     qualities,
                     layout,
                 });
             }
             if margin == 0.0 {
-                self.insist_that_the_least_fits()?;
+                self.check_that_the_coarsest_fits()?;
             } else if margin >= 1.0 {
                 return Err(self.shortfall(&qualities));
             }
@@ -147,8 +159,8 @@ impl Planner<'_, '_> {
     fn settle_clips(&mut self, meshes: &[Quality]) -> Result<Option<Vec<Quality>>, CookError> {
         for _ in 0..CLIP_ROUNDS {
             let (qualities, fits) = self.choose(Choices::AnyClips(meshes), 0.0);
-            let mut actors = self.curves.iter().zip(&qualities);
-            if actors.all(|(curves, quality)| curves.has_measured(quality.mesh, &quality.clips)) {
+            let mut models = self.curves.iter().zip(&qualities);
+            if models.all(|(curves, quality)| curves.has_measured(quality.mesh, &quality.clips)) {
                 return Ok(fits.then_some(qualities));
             }
             self.measure(&qualities)?;
@@ -159,72 +171,73 @@ impl Planner<'_, '_> {
         Ok(fits.then_some(qualities))
     }
 
-    fn insist_that_the_least_fits(&mut self) -> Result<(), CookError> {
-        // Measuring a mesh can raise its floor.
-        while self.measure(&self.least())? != News::None {}
+    fn check_that_the_coarsest_fits(&mut self) -> Result<(), CookError> {
+        // Measuring a mesh can raise its least vertex budget.
+        while self.measure(&self.least())? != Outcome::AlreadyKnown {}
         match self.choose(Choices::Measured(&self.least()), 0.0) {
             (_, true) => Ok(()),
             (least, false) => Err(self.shortfall(&least)),
         }
     }
 
-    /// Every mesh and clip at its floor.
+    /// Every mesh and clip at the coarsest quality that the manifest allows.
     fn least(&self) -> Vec<Quality> {
-        let goal = |(actor, curves): (usize, &Curves)| self.goal(actor, curves.vertex_steps()[0]);
+        let goal =
+            |(model, curves): (usize, &CostCurves)| self.goal(model, curves.vertex_steps()[0]);
         self.with_coarsest_clips(self.curves.iter().enumerate().map(goal))
     }
 
     fn with_coarsest_clips(&self, meshes: impl Iterator<Item = MeshGoal>) -> Vec<Quality> {
-        let quality = |((mesh, curves), survey): ((_, &Curves), &Survey)| Quality {
+        let quality = |((mesh, curves), best_fit): ((_, &CostCurves), &BestFit)| Quality {
             mesh,
-            clips: vec![curves.tolerance_steps()[0]; survey.clip_names.len()],
+            clips: vec![curves.tolerance_steps()[0]; best_fit.clip_names.len()],
         };
         meshes
             .zip(&self.curves)
-            .zip(&self.surveys)
+            .zip(&self.best_fits)
             .map(quality)
             .collect()
     }
 
-    fn goal(&self, actor: usize, vertices: usize) -> MeshGoal {
+    fn goal(&self, model: usize, vertices: usize) -> MeshGoal {
         MeshGoal {
             vertices,
-            vram: self.shares.of(actor),
+            vram: self.shares.of(model),
         }
     }
 
     /// The best qualities among `choices`, and whether they fit every limit less `margin` of it.
     fn choose(&self, choices: Choices, margin: f32) -> (Vec<Quality>, bool) {
-        let (mut dials, mut steps) = (Vec::new(), Vec::new());
-        for (actor, curves) in self.curves.iter().enumerate() {
+        let (mut assets, mut steps) = (Vec::new(), Vec::new());
+        for (model, curves) in self.curves.iter().enumerate() {
             let (vertices, only_on) = match choices {
                 Choices::Any => (curves.vertex_steps(), None),
-                Choices::AnyClips(kept) => (vec![kept[actor].mesh.vertices], None),
+                Choices::AnyClips(kept) => (vec![kept[model].mesh.vertices], None),
                 Choices::Measured(kept) => {
-                    (vec![kept[actor].mesh.vertices], Some(kept[actor].mesh))
+                    (vec![kept[model].mesh.vertices], Some(kept[model].mesh))
                 }
             };
-            dials.push(Dial {
-                uses: &self.limits.mesh_uses[actor],
+            assets.push(Asset {
+                uses: &self.limits.mesh_uses[model],
                 settings: curves.mesh_settings(&vertices),
             });
             let mut tolerances: Vec<Vec<Tolerance>> = Vec::new();
-            for (clip, uses) in self.limits.clip_uses[actor].iter().enumerate() {
+            for (clip, uses) in self.limits.clip_uses[model].iter().enumerate() {
                 let (steps, settings) = curves.clip_settings(clip, only_on).into_iter().unzip();
                 tolerances.push(steps);
-                dials.push(Dial { uses, settings });
+                assets.push(Asset { uses, settings });
             }
             steps.push((vertices, tolerances));
         }
 
-        let allocation = allocate(&dials, self.limits.headroom(margin));
+        let allocation = allocate(&assets, self.limits.headroom(margin));
         let mut settings = allocation.settings.into_iter();
-        let mut next = || settings.next().expect("each dial has a setting");
+        let mut next = || settings.next().expect("each asset has a setting");
         let qualities = steps
             .iter()
             .enumerate()
-            .map(|(actor, (vertices, tolerances))| Quality {
-                mesh: self.goal(actor, vertices[next()]),
+            .map(|(model, (vertices, tolerances))| Quality {
+                mesh: self.goal(model, vertices[next()]),
                 clips: tolerances.iter().map(|steps| steps[next()]).collect(),
             });
         (
@@ -234,41 +247,59 @@ impl Planner<'_, '_> {
     }
 
     /// Fits all that `qualities` names.
-    fn measure(&mut self, qualities: &[Quality]) -> Result<News, CookError> {
-        let jobs = self.curves.iter_mut().zip(&self.surveys).zip(qualities);
-        let jobs = self.cast.actors.iter_mut().zip(jobs).collect();
+    fn measure(&mut self, qualities: &[Quality]) -> Result<Outcome, CookError> {
+        let jobs = self.curves.iter_mut().zip(&self.best_fits).zip(qualities);
+        let jobs = self.model_set.models.iter_mut().zip(jobs).collect();
         let step = (self.watch, "sharing out the budget");
-        let news = each_actor(jobs, step, |actor, ((curves, survey), quality)| {
+        let outcomes = each_model(jobs, step, |model, ((curves, best_fit), quality)| {
             let wanted: Vec<_> = quality.clips.iter().copied().enumerate().collect();
-            let outline = actor.mesh(survey, quality.mesh)?;
+            let summary = model.mesh(best_fit, quality.mesh)?;
             for (&wanted, figures) in
                 wanted
                     .iter()
-                    .zip(actor.clips(survey, quality.mesh, &wanted)?)
+                    .zip(model.clips(best_fit, quality.mesh, &wanted)?)
             {
                 curves.add_clip(quality.mesh, wanted, figures);
             }
-            Ok(curves.add_mesh(quality.mesh, outline))
+            Ok(curves.add_mesh(quality.mesh, summary))
         })?;
-        Ok(news.into_iter().max().unwrap_or(News::None))
+        Ok(outcomes.into_iter().max().unwrap_or(Outcome::AlreadyKnown))
     }
 
-    fn outlines(&self, qualities: &[Quality]) -> Vec<&Outline> {
+    fn summaries(&self, qualities: &[Quality]) -> Vec<&MeshSummary> {
         let meshes = self.curves.iter().zip(qualities);
         meshes
-            .map(|(curves, quality)| curves.outline(quality.mesh.vertices))
+            .map(|(curves, quality)| curves.summary(quality.mesh.vertices))
             .collect()
+    }
+
+    fn vram_demand(&self, qualities: &[Quality]) -> Demand<'a> {
+        let (manifest, summaries) = (self.manifest, self.summaries(qualities));
+        let shapes = summaries.iter().map(|summary| summary.textures.clone());
+        let mut demand = Demand::new(&manifest.vram, manifest.levels.len(), shapes.collect());
+        for (level, level_models) in self.model_set.level_models.iter().enumerate() {
+            for &next in &manifest.levels[level].next {
+                demand.add_transition(level, next);
+            }
+            for used in level_models {
+                let parts =
+                    self.model_set.models[used.model].parts(&self.best_fits[used.model], used);
+                for texture in summaries[used.model].textures_for(parts, &used.skins) {
+                    demand.add_use(level, (used.model, texture));
+                }
+            }
+        }
+        demand
     }
 
     /// Places the textures. If they do not fit, cuts each model's share of VRAM for the next round.
     fn lay_out(&mut self, qualities: &[Quality]) -> Result<Option<Layout>, CookError> {
-        let outlines = self.outlines(qualities);
-        let demand = Demand::new(self.manifest, self.cast, &self.surveys, &outlines);
+        let demand = self.vram_demand(qualities);
         match demand.lay_out() {
             Ok(layout) => Ok(Some(layout)),
-            Err(crowded) => {
+            Err(no_room) => {
                 let smaller = self.shares.smaller(&demand);
-                self.shares = smaller.ok_or_else(|| crowded.error(self.manifest, self.cast))?;
+                self.shares = smaller.ok_or_else(|| self.vram_shortfall(&no_room))?;
                 Ok(None)
             }
         }

@@ -1,4 +1,4 @@
-//! Says why a campaign cannot fit.
+//! Writes the error for a game that cannot fit its RAM or VRAM.
 
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
@@ -6,6 +6,7 @@ use std::collections::BTreeMap;
 use super::allocate::{Cost, Use};
 use super::limits::Scope;
 use super::{Planner, Quality};
+use crate::pool::vram::NoRoom;
 use crate::{CookError, CookErrorKind};
 
 const ITEMS_SHOWN: usize = 5;
@@ -30,9 +31,9 @@ impl Planner<'_, '_> {
             _ => "budget",
         };
         let mut message = format!(
-            "{}: {} needs {total} bytes with every model at its floor, which is {} over the {key} of {}",
+            "{}: {} needs {total} bytes with every model at its coarsest, which is {} over the {key} of {}",
             self.manifest.path.display(),
-            limit.scope.describe(self.manifest, self.cast),
+            limit.scope.describe(self.manifest, self.model_set),
             over(worst),
             limit.budget,
         );
@@ -49,16 +50,29 @@ impl Planner<'_, '_> {
             count => message += &format!("; {count} other levels and transitions are over too"),
         }
         message += &format!(
-            "; {key} = {total} would fit, as might fewer models or clips, or lower floors"
+            "; {key} = {total} would fit, as might fewer models or clips, a lower min-vertices or a higher anim-error"
+        );
+        CookError::new(CookErrorKind::OverBudget, message)
+    }
+
+    pub(super) fn vram_shortfall(&self, no_room: &NoRoom) -> CookError {
+        let message = format!(
+            "{}: in the level {}, {}'s textures find no room even at their smallest; the VRAM area has {} \
+             bytes clear of the frame buffers, so give [vram] a larger area, and one that is at least \
+             32 pixels each way",
+            self.manifest.path.display(),
+            self.manifest.levels[no_room.level].name,
+            self.model_set.models[no_room.model].spec().name,
+            self.manifest.vram.free_bytes(),
         );
         CookError::new(CookErrorKind::OverBudget, message)
     }
 
     fn largest_items(&self, qualities: &[Quality], limit: usize) -> Vec<String> {
         let mut items = BTreeMap::<_, usize>::new();
-        self.each_item(qualities, |actor, clip, cost, place| {
+        self.each_item(qualities, |model, clip, cost, place| {
             if place.limit == limit {
-                *items.entry((actor, clip)).or_default() += cost.at(place);
+                *items.entry((model, clip)).or_default() += cost.at(place);
             }
         });
         let mut items: Vec<_> = items.into_iter().collect();
@@ -66,35 +80,35 @@ impl Planner<'_, '_> {
         let items = items
             .iter()
             .take(ITEMS_SHOWN)
-            .map(|&((actor, clip), bytes)| {
-                let model = &self.cast.actors[actor].spec().name;
+            .map(|&((model, clip), bytes)| {
+                let name = &self.model_set.models[model].spec().name;
                 match clip {
                     Some(clip) => format!(
-                        "{model}'s clip {} ({bytes})",
-                        self.surveys[actor].clip_names[clip]
+                        "{name}'s clip {} ({bytes})",
+                        self.best_fits[model].clip_names[clip]
                     ),
-                    None => format!("{model}'s mesh ({bytes})"),
+                    None => format!("{name}'s mesh ({bytes})"),
                 }
             });
         items.collect()
     }
 
-    /// Visits each use of each piece, with its actor and, unless it is of the mesh, its clip.
+    /// Visits each use of each piece, with its model and, unless it is of the mesh, its clip.
     fn each_item(
         &self,
         qualities: &[Quality],
         mut visit: impl FnMut(usize, Option<usize>, Cost, &Use),
     ) {
-        for (actor, (curves, quality)) in self.curves.iter().zip(qualities).enumerate() {
+        for (model, (curves, quality)) in self.curves.iter().zip(qualities).enumerate() {
             let costs = curves.mesh_costs(quality.mesh.vertices);
-            for (uses, cost) in self.limits.mesh_uses[actor].iter().zip(costs) {
+            for (uses, cost) in self.limits.mesh_uses[model].iter().zip(costs) {
                 uses.iter()
-                    .for_each(|place| visit(actor, None, cost, place));
+                    .for_each(|place| visit(model, None, cost, place));
             }
-            for (clip, [uses]) in self.limits.clip_uses[actor].iter().enumerate() {
+            for (clip, [uses]) in self.limits.clip_uses[model].iter().enumerate() {
                 let cost = curves.clip_cost(clip, quality.clips[clip]);
                 uses.iter()
-                    .for_each(|place| visit(actor, Some(clip), cost, place));
+                    .for_each(|place| visit(model, Some(clip), cost, place));
             }
         }
     }

@@ -74,3 +74,21 @@ fn a_cache_that_cannot_be_written_is_only_a_warning() {
             .contains("cannot keep a cache")
     );
 }
+
+#[test]
+fn an_entry_under_another_key_is_not_believed() {
+    let game = Game::new();
+    let cold = game.cook(MANIFEST).unwrap().packs;
+    let paths = fs::read_dir(game.path("cache"))
+        .unwrap()
+        .map(|entry| entry.unwrap().path());
+    let paths = Vec::from_iter(paths.filter(|path| path.extension().is_some()));
+    let entries = Vec::from_iter(paths.iter().map(|path| fs::read(path).unwrap()));
+    assert_eq!(entries.len(), 4, "two for each model");
+    for shift in 1..entries.len() {
+        for (path, entry) in paths.iter().zip(entries.iter().cycle().skip(shift)) {
+            fs::write(path, entry).unwrap();
+        }
+        assert!(game.cook(MANIFEST).unwrap().packs == cold);
+    }
+}

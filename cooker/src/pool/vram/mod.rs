@@ -1,7 +1,7 @@
-//! Gives each level's textures and palettes their places in VRAM.
+//! Gives each level's textures and CLUTs their places in VRAM.
 //!
-//! Both levels of a transition can be drawn during it. So a texture keeps its place along every chain
-//! of transitions between levels that use it, and overlaps nothing in a level next to any of them.
+//! A game can draw both levels during a transition. So a texture that both use must be in the same
+//! place in both, and no texture may overlap one of a neighbouring level.
 
 mod picture;
 mod shares;
@@ -16,27 +16,22 @@ pub use shares::Shares;
 pub use space::VramArea;
 
 use self::space::Kind;
-use super::actor::Survey;
-use super::cast::Cast;
-use super::manifest::Manifest;
-use super::outline::Outline;
 use crate::encode::pieces::TextureShape;
-use crate::{CookError, CookErrorKind};
 
-/// An actor, and one of its textures.
+/// The index of a model, and of one of its textures.
 pub type TextureId = (usize, usize);
 
-/// Where a texture's texels and its palette are.
+/// Where a texture's texels and its CLUT are.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Places {
     pub texels: [u16; 2],
-    pub palette: [u16; 2],
+    pub clut: [u16; 2],
 }
 
 /// For each level.
 pub type Layout = Vec<BTreeMap<TextureId, Places>>;
 
-/// What needs a place.
+/// The textures that need a place, and the levels that use each.
 #[derive(Clone)]
 pub struct Demand<'a> {
     area: &'a VramArea,
@@ -44,70 +39,55 @@ pub struct Demand<'a> {
     neighbours: Vec<Vec<usize>>,
     /// The levels that use each texture.
     users: BTreeMap<TextureId, BTreeSet<usize>>,
-    /// For each actor.
+    /// For each model.
     shapes: Vec<Vec<TextureShape>>,
 }
 
 /// A texture, and levels in which it has one place.
-struct Tenancy {
+struct Reservation {
     texture: TextureId,
     levels: Vec<usize>,
 }
 
 /// A texture that found no room.
 #[derive(Debug)]
-pub struct Crowded {
-    level: usize,
-    actor: usize,
+pub struct NoRoom {
+    pub level: usize,
+    pub model: usize,
 }
 
 impl<'a> Demand<'a> {
-    pub fn new(
-        manifest: &'a Manifest,
-        cast: &Cast,
-        surveys: &[Survey],
-        outlines: &[&Outline],
-    ) -> Self {
-        let mut demand = Self {
-            area: &manifest.vram,
-            neighbours: vec![Vec::new(); manifest.levels.len()],
+    /// `shapes` has each model's textures. No level uses any of them yet.
+    pub fn new(area: &'a VramArea, levels: usize, shapes: Vec<Vec<TextureShape>>) -> Self {
+        Self {
+            area,
+            neighbours: vec![Vec::new(); levels],
             users: BTreeMap::new(),
-            shapes: outlines
-                .iter()
-                .map(|outline| outline.textures.clone())
-                .collect(),
-        };
-        for (level, roles) in cast.roles.iter().enumerate() {
-            for &next in &manifest.levels[level].next {
-                demand.neighbours[level].push(next);
-                demand.neighbours[next].push(level);
-            }
-            for role in roles {
-                let parts = cast.actors[role.actor].parts(&surveys[role.actor], role);
-                for texture in outlines[role.actor].textures_for(parts, &role.skins) {
-                    demand
-                        .users
-                        .entry((role.actor, texture))
-                        .or_default()
-                        .insert(level);
-                }
-            }
+            shapes,
         }
-        demand
     }
 
-    pub fn lay_out(&self) -> Result<Layout, Crowded> {
+    pub fn add_transition(&mut self, from: usize, to: usize) {
+        self.neighbours[from].push(to);
+        self.neighbours[to].push(from);
+    }
+
+    pub fn add_use(&mut self, level: usize, texture: TextureId) {
+        self.users.entry(texture).or_default().insert(level);
+    }
+
+    pub fn lay_out(&self) -> Result<Layout, NoRoom> {
         // With a place of its own for everything, a game can go between any two levels.
-        let everywhere = self.users.iter().map(|(&texture, levels)| Tenancy {
+        let everywhere = self.users.iter().map(|(&texture, levels)| Reservation {
             texture,
             levels: levels.iter().copied().collect(),
         });
-        (self.place(everywhere.collect(), true)).or_else(|_| self.place(self.tenancies(), false))
+        (self.place(everywhere.collect(), true)).or_else(|_| self.place(self.reservations(), false))
     }
 
     /// Each texture's levels, in the groups that transitions between them connect.
-    fn tenancies(&self) -> Vec<Tenancy> {
-        let mut tenancies = Vec::new();
+    fn reservations(&self) -> Vec<Reservation> {
+        let mut reservations = Vec::new();
         for (&texture, users) in &self.users {
             let mut unvisited = users.clone();
             while let Some(first) = unvisited.pop_first() {
@@ -120,24 +100,26 @@ impl<'a> Demand<'a> {
                             .filter(|next| unvisited.remove(next)),
                     );
                 }
-                tenancies.push(Tenancy { texture, levels });
+                reservations.push(Reservation { texture, levels });
             }
         }
-        tenancies
+        reservations
     }
 
-    fn place(&self, mut tenancies: Vec<Tenancy>, all_apart: bool) -> Result<Layout, Crowded> {
-        let shape = |tenancy: &Tenancy| self.shapes[tenancy.texture.0][tenancy.texture.1];
-        tenancies
-            .sort_by_key(|tenancy| std::cmp::Reverse((shape(tenancy).size, tenancy.levels.len())));
+    fn place(&self, mut reservations: Vec<Reservation>, all_apart: bool) -> Result<Layout, NoRoom> {
+        let shape =
+            |reservation: &Reservation| self.shapes[reservation.texture.0][reservation.texture.1];
+        reservations.sort_by_key(|reservation| {
+            std::cmp::Reverse((shape(reservation).size, reservation.levels.len()))
+        });
         let mut layout: Layout = vec![BTreeMap::new(); self.neighbours.len()];
         // With `all_apart`, the first stands for every level.
         let mut taken: Vec<Vec<VramRect>> = vec![Vec::new(); self.neighbours.len()];
         let mut earlier: BTreeMap<(TextureId, Kind), VramRect> = BTreeMap::new();
         // Palettes come last, since they fit the gaps.
-        for kind in [Kind::Texels, Kind::Palette] {
-            for tenancy @ &Tenancy { texture, .. } in &tenancies {
-                let own: &[usize] = if all_apart { &[0] } else { &tenancy.levels };
+        for kind in [Kind::Texels, Kind::Clut] {
+            for reservation @ &Reservation { texture, .. } in &reservations {
+                let own: &[usize] = if all_apart { &[0] } else { &reservation.levels };
                 let beside = own
                     .iter()
                     .filter(|_| !all_apart)
@@ -151,40 +133,25 @@ impl<'a> Demand<'a> {
                 let rect = (self.area)
                     .find(
                         kind,
-                        shape(tenancy),
+                        shape(reservation),
                         obstacles,
                         earlier.get(&(texture, kind)),
                     )
-                    .ok_or(Crowded {
-                        level: tenancy.levels[0],
-                        actor: texture.0,
+                    .ok_or(NoRoom {
+                        level: reservation.levels[0],
+                        model: texture.0,
                     })?;
                 earlier.entry((texture, kind)).or_insert(rect);
                 own.iter().for_each(|&level| taken[level].push(rect));
-                for &level in &tenancy.levels {
+                for &level in &reservation.levels {
                     let places = layout[level].entry(texture).or_default();
                     match kind {
                         Kind::Texels => places.texels = [rect.x, rect.y],
-                        Kind::Palette => places.palette = [rect.x, rect.y],
+                        Kind::Clut => places.clut = [rect.x, rect.y],
                     }
                 }
             }
         }
         Ok(layout)
-    }
-}
-
-impl Crowded {
-    pub fn error(&self, manifest: &Manifest, cast: &Cast) -> CookError {
-        let message = format!(
-            "{}: in the level {}, {}'s textures find no room even at their smallest; the VRAM area has {} \
-             bytes clear of the frame buffers, so give [vram] a larger area, and one that is at least \
-             32 pixels each way",
-            manifest.path.display(),
-            manifest.levels[self.level].name,
-            cast.actors[self.actor].spec().name,
-            manifest.vram.free_bytes(),
-        );
-        CookError::new(CookErrorKind::OverBudget, message)
     }
 }

@@ -15,7 +15,7 @@ const PAGE_EDGE: Rgb<u8> = Rgb([48, 52, 62]);
 const NOT_OURS: Rgb<u8> = Rgb([70, 70, 70]);
 const FRAME_BUFFER: Rgb<u8> = Rgb([30, 60, 110]);
 
-/// `textures` has each one's model's name, its record, and its palette and texels.
+/// `textures` has each one's model's name, its record, and its CLUT and texels.
 pub fn picture(
     caption: &str,
     area: &VramArea,
@@ -32,13 +32,13 @@ pub fn picture(
         paint(&mut vram, *buffer, "frame buffers", |_, _| FRAME_BUFFER);
     }
     for &(name, record, pixels) in textures {
-        let [palette_rect, texel_rect] = record.rects();
-        let (palette, texels) = pixels.split_at(2 * usize::from(record.colours));
+        let [clut_rect, texel_rect] = record.rects();
+        let (clut, texels) = pixels.split_at(2 * usize::from(record.colours));
         let colour = |index: usize| {
-            let bytes = palette.as_chunks().0.get(index).unwrap_or(&[0; 2]);
+            let bytes = clut.as_chunks().0.get(index).unwrap_or(&[0; 2]);
             Rgb([0, 5, 10].map(|shift| ((u16::from_le_bytes(*bytes) >> shift & 31) << 3) as u8))
         };
-        paint(&mut vram, palette_rect, "", |x, _| {
+        paint(&mut vram, clut_rect, "", |x, _| {
             colour((x / WIDEN) as usize)
         });
         paint(&mut vram, texel_rect, name, |x, y| {

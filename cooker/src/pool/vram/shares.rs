@@ -2,8 +2,6 @@
 
 use super::Demand;
 use crate::encode::pieces::TextureShape;
-use crate::pool::actor::Survey;
-use crate::pool::cast::Cast;
 
 /// Each step leaves this much of a share.
 const STEP: f32 = 0.917;
@@ -18,20 +16,21 @@ pub struct Shares {
 }
 
 impl Shares {
-    pub fn new(cast: &Cast, surveys: &[Survey]) -> Self {
-        let weights = || cast.actors.iter().map(|actor| actor.spec().weight);
-        let lightest = weights().fold(f32::MAX, f32::min);
-        let budgets = surveys.iter().map(|survey| survey.best.vram.min(1 << 20));
+    /// Takes each model's own VRAM budget and its weight.
+    pub fn new(models: impl Iterator<Item = (usize, f32)> + Clone) -> Self {
+        let lightest = models
+            .clone()
+            .map(|(_, weight)| weight)
+            .fold(f32::MAX, f32::min);
+        let scaled = |(budget, weight): (usize, f32)| (budget.min(1 << 20), weight / lightest);
         Self {
-            models: budgets
-                .zip(weights().map(|weight| weight / lightest))
-                .collect(),
+            models: models.map(scaled).collect(),
             steps: 0,
         }
     }
 
-    pub fn of(&self, actor: usize) -> usize {
-        let (own, weight) = self.models[actor];
+    pub fn of(&self, model: usize) -> usize {
+        let (own, weight) = self.models[model];
         let share = own as f32 * weight * STEP.powi(self.steps);
         (share as usize).max(LEAST_SHARE).min(own)
     }
@@ -45,9 +44,9 @@ impl Shares {
         while !is_least(&shares) {
             shares.steps += 1;
             let mut shrunk = demand.clone();
-            for (actor, shapes) in shrunk.shapes.iter_mut().enumerate() {
+            for (model, shapes) in shrunk.shapes.iter_mut().enumerate() {
                 let bytes: usize = shapes.iter().map(|shape| shape.bytes()).sum();
-                let ratio = (shares.of(actor) as f32 / bytes as f32).min(1.0);
+                let ratio = (shares.of(model) as f32 / bytes as f32).min(1.0);
                 shapes.iter_mut().for_each(|shape| shrink(shape, ratio));
             }
             if is_least(&shares) || shrunk.lay_out().is_ok() {

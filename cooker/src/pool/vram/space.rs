@@ -6,7 +6,7 @@ use crate::encode::pieces::TextureShape;
 
 /// Texture pages start every so many pixels across, and are so many tall.
 const PAGE: [u16; 2] = [64, 256];
-const PALETTE_STEP: u16 = 16;
+const CLUT_STEP: u16 = 16;
 
 #[derive(Clone, Debug)]
 pub struct VramArea {
@@ -17,7 +17,7 @@ pub struct VramArea {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Kind {
     Texels,
-    Palette,
+    Clut,
 }
 
 impl Default for VramArea {
@@ -73,7 +73,7 @@ impl VramArea {
 
         let [width, height] = match kind {
             Kind::Texels => shape.size,
-            Kind::Palette => [shape.colours, 1],
+            Kind::Clut => [shape.colours, 1],
         };
         // Texel coordinates have eight bits, which reach one page of 4-bit texels or two of 8-bit.
         let reach = if shape.colours > 16 {
@@ -82,7 +82,7 @@ impl VramArea {
             PAGE[0]
         };
         let allowed_from = |x: u16| match kind {
-            Kind::Palette => x.next_multiple_of(PALETTE_STEP),
+            Kind::Clut => x.next_multiple_of(CLUT_STEP),
             Kind::Texels if x % PAGE[0] + width > reach => x.next_multiple_of(PAGE[0]),
             Kind::Texels => x,
         };

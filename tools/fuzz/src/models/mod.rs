@@ -1,4 +1,4 @@
-//! Source files, through the importers and the cooker to the runtime.
+//! Fuzzes the importers with source files, and cooks and draws whatever they accept.
 
 pub mod cases;
 

@@ -1,4 +1,4 @@
-//! A surface stretched over a row of elliptical rings, which every part of the fox is.
+//! Lofting: stretches a surface over a row of elliptical rings. Every part of the fox is made so.
 
 use std::f32::consts::TAU;
 
@@ -210,7 +210,7 @@ impl Loft {
                 .iter()
                 .map(|corners| corners.map(|corner| corner as u16))
                 .collect(),
-            slot: 0,
+            material_index: 0,
         }
     }
 }

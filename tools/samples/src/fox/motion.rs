@@ -1,4 +1,4 @@
-//! The fox's clips. The upper body is posed by angles, and the legs reach for where the feet go.
+//! The fox's clips. The upper body is posed by joint angles, and the legs by two-bone IK.
 
 use std::f32::consts::{PI, TAU};
 

@@ -25,9 +25,9 @@ pub fn vvd(model: &Model) -> Vec<u8> {
     file.point(0, 56);
     for vertex in &vertices {
         let at = file.record(16);
-        for (slot, &(bone, weight)) in vertex.weights.iter().enumerate() {
-            file.set(at + slot * 4, weight);
-            file.set(at + 12 + slot, bone as u8);
+        for (material_index, &(bone, weight)) in vertex.weights.iter().enumerate() {
+            file.set(at + material_index * 4, weight);
+            file.set(at + 12 + material_index, bone as u8);
         }
         file.set(at + 15, vertex.weights.len() as u8);
         file.push(vertex.position.to_array())

@@ -155,7 +155,7 @@ fn body_parts(file: &mut Bytes, model: &Model) {
             file.set_bytes(at, option.name.as_bytes());
             let mut count = 0;
             for (at, mesh) in file.table(at, 72, &option.meshes, 116) {
-                file.int(at, mesh.slot);
+                file.int(at, mesh.material_index);
                 file.set(at + 8, [mesh.vertices.len() as u32, count as u32]);
                 file.set(at + 52, [mesh.vertices.len() as u32; 8]);
                 count += mesh.vertices.len();

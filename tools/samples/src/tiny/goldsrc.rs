@@ -14,13 +14,13 @@ pub fn arm() -> Model {
         name: "strip".into(),
         vertices: vec![corner(0, 0), corner(0, 1), corner(1, 0), corner(1, 1)],
         is_fan: false,
-        slot: 0,
+        material_index: 0,
     };
     let fan = Shape {
         name: "fan".into(),
         vertices: vec![corner(0, 0), corner(0, 1), corner(1, 1), corner(1, 0)],
         is_fan: true,
-        slot: 0,
+        material_index: 0,
     };
     let sequence = |name: &str, blends| Sequence {
         name: name.into(),

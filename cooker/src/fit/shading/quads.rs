@@ -4,19 +4,14 @@
 
 use std::collections::HashMap;
 
-use super::normals::Shading;
+use super::Corner;
+use super::normals::Normals;
 use crate::cooked::Cooked;
 
-/// Faces further apart than about 35 degrees would lose visible shading by sharing a normal.
+/// Faces further apart than about 35 degrees would lose visible normals by sharing a normal.
 const LEAST_LIKENESS: f32 = 0.82;
 /// How many existing pairs may be rearranged to make one more.
 const AUGMENT_DEPTH: usize = 4;
-
-#[derive(Clone, Copy, Debug)]
-pub struct Corner {
-    pub face: usize,
-    pub index: usize,
-}
 
 /// Two faces that could be a quad, each with the corner that is off their shared edge.
 #[derive(Clone, Copy, Debug)]
@@ -27,8 +22,8 @@ struct Link {
 }
 
 /// Every face, as the corners of a triangle or of a quad in the GPU's order.
-pub fn pair(cooked: &Cooked, shading: &Shading) -> Vec<Vec<Corner>> {
-    let links = links(cooked, shading);
+pub fn pair(cooked: &Cooked, normals: &Normals) -> Vec<Vec<Corner>> {
+    let links = links(cooked, normals);
     let mut partner: Vec<Option<usize>> = vec![None; links.len()];
     let mut best_first: Vec<&Link> = links.iter().flatten().collect();
     best_first.sort_by(|a, b| b.merit.total_cmp(&a.merit));
@@ -96,12 +91,15 @@ fn augment(
 }
 
 /// For each face its possible partners. Every link has its reverse.
-fn links(cooked: &Cooked, shading: &Shading) -> Vec<Vec<Link>> {
+fn links(cooked: &Cooked, normals: &Normals) -> Vec<Vec<Link>> {
     let edge = |corner: Corner, reversed: bool| {
         let face = &cooked.faces[corner.face];
         let steps = if reversed { [2, 1] } else { [1, 2] };
         let ends = steps.map(|step| (corner.index + step) % 3);
-        (face.slot, ends.map(|end| (face.corners[end], face.uv[end])))
+        (
+            face.material_index,
+            ends.map(|end| (face.corners[end], face.uv[end])),
+        )
     };
     let corners = || {
         (0..cooked.faces.len() * 3).map(|i| Corner {
@@ -140,7 +138,7 @@ fn links(cooked: &Cooked, shading: &Shading) -> Vec<Vec<Link>> {
             .flatten()
             .filter(|to| to.face > from.face)
         {
-            let likeness = shading.likeness(from.face, to.face);
+            let likeness = normals.likeness(from.face, to.face);
             if likeness >= LEAST_LIKENESS {
                 let merit = 4.0 * likeness + compactness(from) + compactness(to);
                 links[from.face].push(Link { from, to, merit });

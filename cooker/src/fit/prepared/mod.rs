@@ -1,12 +1,11 @@
-//! The source, made ready for fitting: cut down to what was asked for, in HMD8's frame and in
-//! inches, and welded. Nothing here depends on a budget.
+//! Prepares a scene for fitting: keeps what was asked for, converts it to HMD8's axes and to inches,
+//! and welds its vertices. Nothing here depends on a budget.
 
 mod bind_pose;
 mod parts;
 mod poses;
 mod rig;
 mod select;
-mod split;
 mod surface;
 
 use glam::{Affine3A, Vec3A};
@@ -17,8 +16,8 @@ pub use poses::TypicalPose;
 pub use rig::{Node, Pose, Rig, rigid_part};
 pub use select::{chosen_bodies, select_alternatives};
 #[cfg(test)]
-pub use surface::Pull;
-pub use surface::{Facet, Finish, Layer, Point, Surface};
+pub use surface::SkinWeight;
+pub use surface::{Facet, Layer, Point, RenderState, Surface};
 
 use super::bvh::bounds;
 use super::{FitError, FitOptions, Warnings};
@@ -33,7 +32,7 @@ const FURTHEST: f32 = 1e8;
 const MOST_FACETS_MEETING: usize = 4096;
 
 /// A model that can be fitted to any number of budgets.
-pub struct Subject {
+pub struct PreparedScene {
     /// It has at least one clip, and its loops are closed.
     pub scene: Scene,
     pub rig: Rig,
@@ -53,7 +52,7 @@ pub struct Subject {
     pub finest_unit: i8,
 }
 
-impl Subject {
+impl PreparedScene {
     pub fn new(
         mut scene: Scene,
         options: &FitOptions,
@@ -99,7 +98,7 @@ impl Subject {
         }
         select::close_loops(&mut scene, &rig, size, warnings);
         let poses = poses::typical(&scene, &rig);
-        let subject = Self {
+        let prepared = Self {
             scene,
             rig,
             parts,
@@ -111,9 +110,9 @@ impl Subject {
             size,
             finest_unit: i8::MAX,
         };
-        subject.check_crowding()?;
-        subject.check_range()?;
-        Ok(subject)
+        prepared.check_crowding()?;
+        prepared.check_range()?;
+        Ok(prepared)
     }
 
     fn check_crowding(&self) -> Result<(), FitError> {
@@ -141,7 +140,7 @@ impl Subject {
         let is_sound = |point: &Point| {
             let offsets = point.morphs.iter().map(|&(_, offset)| offset);
             point
-                .pulls
+                .skin
                 .iter()
                 .map(|pull| pull.local)
                 .chain(offsets)

@@ -25,14 +25,14 @@ pub struct Point {
     /// In the bind pose.
     pub position: Vec3A,
     /// Heaviest first. None weighs nothing.
-    pub pulls: Vec<Pull>,
+    pub skin: Vec<SkinWeight>,
     /// Each morph that moves it, and how far in the bind pose.
     pub morphs: Vec<(usize, Vec3A)>,
 }
 
 /// One bone's share in a point.
 #[derive(Clone, Copy, Debug)]
-pub struct Pull {
+pub struct SkinWeight {
     pub bone: usize,
     pub weight: f32,
     /// The point in the bone's frame.
@@ -47,7 +47,7 @@ pub struct Facet {
     /// In the bind pose.
     pub normals: [Vec3A; 3],
     pub colours: [Vec4; 3],
-    pub slot: usize,
+    pub material_index: usize,
     pub layer: usize,
 }
 
@@ -57,22 +57,26 @@ pub struct Layer {
     pub part: u8,
     pub two_sided: bool,
     pub has_holes: bool,
-    pub finish: Finish,
+    pub render_state: RenderState,
 }
 
 /// What surfaces must have in common to share a texture.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Finish {
+pub struct RenderState {
     /// The blend mode and whether it is unlit: for each skin, or once if no skin changes it.
     pub skins: Vec<(Option<hmd8::Blend>, bool)>,
 }
 
 impl Layer {
-    fn new(scene: &Scene, part: u8, slot: usize) -> Self {
-        let first = scene.skins[0][slot];
-        let varies = scene.skins.iter().any(|skin| skin[slot] != first);
+    fn new(scene: &Scene, part: u8, material_index: usize) -> Self {
+        let first = scene.skins[0][material_index];
+        let varies = scene.skins.iter().any(|skin| skin[material_index] != first);
         let skins = &scene.skins[..if varies { scene.skins.len() } else { 1 }];
-        let materials = || skins.iter().map(|skin| &scene.materials[skin[slot]]);
+        let materials = || {
+            skins
+                .iter()
+                .map(|skin| &scene.materials[skin[material_index]])
+        };
         let look = |material: &Material| match material.alpha {
             Alpha::Opaque | Alpha::Cutout(_) => (None, material.unlit),
             Alpha::Blend => (Some(hmd8::Blend::Average), material.unlit),
@@ -82,7 +86,7 @@ impl Layer {
             part,
             two_sided: materials().any(|material| material.two_sided),
             has_holes: materials().any(|material| material.alpha != Alpha::Opaque),
-            finish: Finish {
+            render_state: RenderState {
                 skins: materials().map(look).collect(),
             },
         }
@@ -99,10 +103,10 @@ impl Point {
             .influences
             .iter()
             .filter(|influence| influence.weight > 0.0);
-        let pulls = influences.map(|influence| {
+        let skin = influences.map(|influence| {
             let joint = usize::from(influence.joint);
             let local = to_bones[joint].transform_point3a(vertex.position.into());
-            Pull {
+            SkinWeight {
                 bone: mesh.joints[joint].bone,
                 weight: influence.weight,
                 local,
@@ -110,7 +114,7 @@ impl Point {
         });
         let mut point = Self {
             position: Vec3A::ZERO,
-            pulls: pulls.collect(),
+            skin: skin.collect(),
             morphs: Vec::new(),
         };
         point.position = point.posed(&rig.bind);
@@ -118,7 +122,7 @@ impl Point {
     }
 
     pub fn posed(&self, pose: &[Affine3A]) -> Vec3A {
-        self.pulls
+        self.skin
             .iter()
             .map(|pull| pose[pull.bone].transform_point3a(pull.local) * pull.weight)
             .sum()
@@ -126,40 +130,39 @@ impl Point {
 
     /// The point that is a share of the way to another in every pose.
     pub fn towards(&self, other: &Self, along: f32) -> Self {
-        let (mut pulls, mut morphs) = (BTreeMap::new(), BTreeMap::new());
+        let (mut skin, mut morphs) = (BTreeMap::new(), BTreeMap::new());
         for (point, share) in [(self, 1.0 - along), (other, along)] {
-            for pull in &point.pulls {
-                *pulls.entry(pull.bone).or_default() +=
-                    pull.local.extend(1.0) * pull.weight * share;
+            for pull in &point.skin {
+                *skin.entry(pull.bone).or_default() += pull.local.extend(1.0) * pull.weight * share;
             }
             for &(morph, offset) in &point.morphs {
                 *morphs.entry(morph).or_default() += offset * share;
             }
         }
-        let pull = |(bone, sum): (usize, Vec4)| Pull {
+        let pull = |(bone, sum): (usize, Vec4)| SkinWeight {
             bone,
             weight: sum.w,
             local: Vec3A::from_vec4(sum / sum.w),
         };
-        let mut pulls: Vec<Pull> = pulls
+        let mut skin: Vec<SkinWeight> = skin
             .into_iter()
             .map(pull)
             .filter(|pull| pull.weight > 0.0)
             .collect();
-        pulls.sort_by(|a, b| b.weight.total_cmp(&a.weight));
+        skin.sort_by(|a, b| b.weight.total_cmp(&a.weight));
         Self {
             position: self.position.lerp(other.position, along),
-            pulls,
+            skin,
             morphs: morphs.into_iter().collect(),
         }
     }
 
     /// Poses a vector that is given in the bind pose.
     pub fn turned(&self, vector: Vec3A, pose: &[Affine3A], rig: &Rig) -> Vec3A {
-        let turn = |pull: &Pull| {
+        let turn = |pull: &SkinWeight| {
             pose[pull.bone].matrix3 * (rig.bind[pull.bone].matrix3.inverse() * vector) * pull.weight
         };
-        self.pulls.iter().map(turn).sum()
+        self.skin.iter().map(turn).sum()
     }
 
     /// Posed, after each morph has been applied at its weight.
@@ -179,7 +182,7 @@ impl Point {
     fn key(&self, grid: f32) -> Vec<i64> {
         let cell = |v: Vec3A| (v / grid).round().as_i64vec3().to_array();
         let weights = self
-            .pulls
+            .skin
             .iter()
             .map(|pull| (pull.bone, (pull.weight * 200.0).round() as i64));
         let mut weights: Vec<_> = weights.filter(|&(_, weight)| weight > 0).collect();
@@ -215,11 +218,11 @@ impl Surface {
             let Some(part) = parts.of_mesh[index] else {
                 continue;
             };
-            let mut layer_of_slot = HashMap::new();
-            let layer = |slot| {
-                *layer_of_slot
-                    .entry(slot)
-                    .or_insert_with(|| intern(layers, Layer::new(scene, part, slot)))
+            let mut layer_of_material = HashMap::new();
+            let layer = |material_index| {
+                *layer_of_material
+                    .entry(material_index)
+                    .or_insert_with(|| intern(layers, Layer::new(scene, part, material_index)))
             };
             let played = morphs
                 .iter()
@@ -255,7 +258,7 @@ impl Surface {
         mesh: &Mesh,
         rig: &Rig,
         morphs: &[(usize, usize)],
-        mut layer_of_slot: impl FnMut(usize) -> usize,
+        mut layer_of_material: impl FnMut(usize) -> usize,
     ) {
         let to_bones: Vec<Affine3A> = mesh
             .joints
@@ -302,8 +305,8 @@ impl Surface {
                 uv: corners.map(|corner| mesh.vertices[corner].uv),
                 normals: corners.map(|corner| normals[corner]),
                 colours: corners.map(|corner| mesh.vertices[corner].colour),
-                slot: triangle.slot,
-                layer: layer_of_slot(triangle.slot),
+                material_index: triangle.material_index,
+                layer: layer_of_material(triangle.material_index),
             });
         }
     }
@@ -348,7 +351,7 @@ impl Surface {
             let mut corners = [0, 1, 2].map(|corner| (facet.points[corner], bits(corner)));
             corners.sort_unstable();
             let twin = *seen
-                .entry((corners, facet.slot, facet.layer))
+                .entry((corners, facet.material_index, facet.layer))
                 .or_insert(kept.len());
             let facing = |facet: &Facet| area_vector(self.corners(facet));
             match kept.get_mut(twin) {
@@ -369,7 +372,7 @@ impl Surface {
     }
 
     /// With only those of `all` points that the facets use.
-    pub(super) fn of_facets(mut facets: Vec<Facet>, all: &[Point]) -> Self {
+    pub fn of_facets(mut facets: Vec<Facet>, all: &[Point]) -> Self {
         let (mut moved, mut points) = (HashMap::new(), Vec::new());
         for point in facets.iter_mut().flat_map(|facet| &mut facet.points) {
             *point = *moved.entry(*point).or_insert_with(|| {

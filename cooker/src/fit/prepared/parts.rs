@@ -1,4 +1,4 @@
-//! Sorts meshes into the 32 parts that body groups and clips can hide.
+//! Sorts meshes into at most 32 parts. A part is what a body option or a clip shows or hides as one.
 
 use crate::cooked::{Bodies, BodyGroup};
 use crate::fit::{FitOptions, Warnings, list};

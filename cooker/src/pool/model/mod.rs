@@ -1,32 +1,32 @@
-//! One model of a campaign, which can be fitted at any quality. Every result is cached.
+//! One model of the game, which the planner can have fitted at any quality. Every result is cached.
 
+mod fitter;
 mod results;
-mod workshop;
 
 use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-pub use results::{ClipFigures, Finished, MeshGoal, Survey, Tolerance};
+pub use results::{BestFit, ClipFigures, EncodedModel, MeshGoal, Tolerance};
 
-use self::workshop::Workshop;
+use self::fitter::ModelFitter;
 use super::cache::{Cache, Fingerprint};
-use super::cast::Role;
+use super::level_model::LevelModel;
 use super::manifest::{Manifest, ModelSpec};
-use super::outline::Outline;
+use super::mesh_summary::MeshSummary;
 use crate::fit::FitError;
 use crate::scene::Scene;
 use crate::{CookError, CookErrorKind, FitOptions};
 
 /// Everything measured of one model, in this run or an earlier one.
 #[derive(Default, Deserialize, Serialize)]
-struct Notes {
-    survey: Option<Survey>,
-    meshes: BTreeMap<MeshGoal, Outline>,
+struct Measurements {
+    best_fit: Option<BestFit>,
+    meshes: BTreeMap<MeshGoal, MeshSummary>,
     clips: BTreeMap<(MeshGoal, usize, Tolerance), ClipFigures>,
 }
 
-pub struct Actor<'a> {
+pub struct PoolModel<'a> {
     /// Its place in the manifest.
     pub id: usize,
     manifest: &'a Manifest,
@@ -34,13 +34,13 @@ pub struct Actor<'a> {
     has_choice: Vec<bool>,
     cache: &'a Cache,
     fingerprint: Fingerprint,
-    notes: Notes,
-    /// Until some result is not in the cache.
+    measurements: Measurements,
+    /// Moves into `fitter` when the first result is missing from the cache.
     source: Option<(Scene, FitOptions)>,
-    workshop: Option<Workshop>,
+    fitter: Option<ModelFitter>,
 }
 
-impl<'a> Actor<'a> {
+impl<'a> PoolModel<'a> {
     pub fn new(
         (manifest, id): (&'a Manifest, usize),
         scene: Scene,
@@ -57,9 +57,9 @@ impl<'a> Actor<'a> {
                 .collect(),
             cache,
             fingerprint,
-            notes: cache.get(fingerprint).unwrap_or_default(),
+            measurements: cache.get(fingerprint).unwrap_or_default(),
             source: Some((scene, options)),
-            workshop: None,
+            fitter: None,
         }
     }
 
@@ -81,13 +81,13 @@ impl<'a> Actor<'a> {
     }
 
     /// The parts that a level shows.
-    pub fn parts(&self, survey: &Survey, role: &Role) -> u32 {
-        let chosen = role
+    pub fn parts(&self, best_fit: &BestFit, level_model: &LevelModel) -> u32 {
+        let chosen = level_model
             .bodies
             .iter()
             .zip(&self.has_choice)
             .filter(|(_, has)| **has);
-        let groups = survey.body_parts.iter().zip(chosen);
+        let groups = best_fit.body_parts.iter().zip(chosen);
         groups.fold(u32::MAX, |parts, (options, (chosen, _))| {
             let unwanted = options
                 .iter()
@@ -97,67 +97,69 @@ impl<'a> Actor<'a> {
         })
     }
 
-    pub fn survey(&mut self) -> Result<Survey, FitError> {
-        let survey = match self.notes.survey.take() {
-            Some(survey) => survey,
-            None => self.workshop()?.survey()?,
+    pub fn best_fit(&mut self) -> Result<BestFit, FitError> {
+        let best_fit = match self.measurements.best_fit.take() {
+            Some(best_fit) => best_fit,
+            None => self.fitter()?.best_fit()?,
         };
-        Ok(self.notes.survey.insert(survey).clone())
+        Ok(self.measurements.best_fit.insert(best_fit).clone())
     }
 
-    pub fn mesh(&mut self, survey: &Survey, goal: MeshGoal) -> Result<Outline, FitError> {
-        if !self.notes.meshes.contains_key(&goal) {
-            let outline = self.workshop()?.outline(survey, goal)?;
-            self.notes.meshes.insert(goal, outline);
-            self.cache.put(self.fingerprint, &self.notes);
+    pub fn mesh(&mut self, best_fit: &BestFit, goal: MeshGoal) -> Result<MeshSummary, FitError> {
+        if !self.measurements.meshes.contains_key(&goal) {
+            let summary = self.fitter()?.summary(best_fit, goal)?;
+            self.measurements.meshes.insert(goal, summary);
+            self.cache.put(self.fingerprint, &self.measurements);
         }
-        Ok(self.notes.meshes[&goal].clone())
+        Ok(self.measurements.meshes[&goal].clone())
     }
 
     pub fn clips(
         &mut self,
-        survey: &Survey,
+        best_fit: &BestFit,
         goal: MeshGoal,
         wanted: &[(usize, Tolerance)],
     ) -> Result<Vec<ClipFigures>, FitError> {
         let key = |&(clip, tolerance): &(usize, Tolerance)| (goal, clip, tolerance);
         let new = wanted
             .iter()
-            .filter(|wanted| !self.notes.clips.contains_key(&key(wanted)));
+            .filter(|wanted| !self.measurements.clips.contains_key(&key(wanted)));
         let new: Vec<_> = new.copied().collect();
         if !new.is_empty() {
-            let measured = self.workshop()?.clips(survey, goal, &new)?;
-            self.notes.clips.extend(new.iter().map(key).zip(measured));
-            self.cache.put(self.fingerprint, &self.notes);
+            let measured = self.fitter()?.clips(best_fit, goal, &new)?;
+            self.measurements
+                .clips
+                .extend(new.iter().map(key).zip(measured));
+            self.cache.put(self.fingerprint, &self.measurements);
         }
         Ok(wanted
             .iter()
-            .map(|wanted| self.notes.clips[&key(wanted)])
+            .map(|wanted| self.measurements.clips[&key(wanted)])
             .collect())
     }
 
     /// `tolerances` has one for each clip.
     pub fn finish(
         &mut self,
-        survey: &Survey,
+        best_fit: &BestFit,
         goal: MeshGoal,
         tolerances: &[Tolerance],
-    ) -> Result<Finished, FitError> {
+    ) -> Result<EncodedModel, FitError> {
         let key = self.fingerprint.with(&(goal, tolerances));
         if let Some(finished) = self.cache.get(key) {
             return Ok(finished);
         }
-        let finished = self.workshop()?.finish(survey, goal, tolerances)?;
+        let finished = self.fitter()?.finish(best_fit, goal, tolerances)?;
         self.cache.put(key, &finished);
         Ok(finished)
     }
 
-    fn workshop(&mut self) -> Result<&mut Workshop, FitError> {
+    fn fitter(&mut self) -> Result<&mut ModelFitter, FitError> {
         if let Some((scene, options)) = self.source.take() {
-            self.workshop = Some(Workshop::new(scene, options)?);
+            self.fitter = Some(ModelFitter::new(scene, options)?);
         }
         Ok(self
-            .workshop
+            .fitter
             .as_mut()
             .expect("a model that has failed is not asked again"))
     }

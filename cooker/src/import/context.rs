@@ -10,7 +10,7 @@ use super::limits::{self, Tally};
 use super::options::ImportOptions;
 use crate::message;
 
-pub struct Intake<'a> {
+pub struct Context<'a> {
     pub options: &'a ImportOptions,
     pub files: Files,
     pub meshes: Tally,
@@ -26,7 +26,7 @@ pub struct Intake<'a> {
     placeholders: BTreeSet<String>,
 }
 
-impl<'a> Intake<'a> {
+impl<'a> Context<'a> {
     pub fn new(path: &Path, options: &'a ImportOptions) -> Self {
         Self {
             options,

@@ -1,4 +1,4 @@
-//! Writes the fitted pieces in stored units.
+//! Converts the fitted mesh, bones, hitboxes and attachments from inches to the format's integers.
 
 use std::collections::HashMap;
 
@@ -9,9 +9,9 @@ use rayon::prelude::*;
 use crate::cooked::{self, Cooked};
 use crate::fit::bind::Bound;
 use crate::fit::bvh::{bounds, box_corners};
+use crate::fit::prepared::{Node, PreparedScene, TypicalPose, rigid_part};
 use crate::fit::shape::Shape;
 use crate::fit::skeleton::{Joint, Skeleton};
-use crate::fit::subject::{Node, Subject, TypicalPose, rigid_part};
 use crate::fit::texture::Mapping;
 use crate::fit::{FitError, FitOptions, fixed};
 use crate::scene;
@@ -20,10 +20,12 @@ use crate::scene;
 const MOST_UNITS: f32 = 16_000.0;
 /// Track translations are 16-bit quarters of a unit.
 const MOST_TRACK_UNITS: f32 = 8_000.0;
+/// A quarter of a pixel on a model that fills the screen's 240 lines, in percent of its size.
+const UNSEEN_UNIT_PERCENT: f32 = 100.0 / (4.0 * 240.0);
 
 #[derive(Clone, Copy)]
 pub struct Assembly<'a> {
-    pub subject: &'a Subject,
+    pub prepared: &'a PreparedScene,
     pub shape: &'a Shape,
     pub bound: &'a [Bound],
     pub skeleton: &'a Skeleton,
@@ -33,7 +35,7 @@ pub struct Assembly<'a> {
 
 impl Assembly<'_> {
     pub fn place(&self, node: Node, pose: &[Affine3A]) -> Affine3A {
-        let mut place = self.subject.rig.place(node, pose);
+        let mut place = self.prepared.rig.place(node, pose);
         place.translation *= self.unit;
         place
     }
@@ -45,9 +47,10 @@ impl Assembly<'_> {
             .unwrap_or_default()
     }
 
-    /// The finest unit at which every frame of every clip is within the format's range.
+    /// Chooses the stored unit: the finest that keeps every frame of every clip within the format's
+    /// range, or the finest that the original header can state if the difference would not show.
     pub fn unit_shift(&self, options: &FitOptions) -> Result<i8, FitError> {
-        let (subject, Skeleton { bones, joints, .. }) = (self.subject, self.skeleton);
+        let (prepared, Skeleton { bones, joints, .. }) = (self.prepared, self.skeleton);
         let mut radii = vec![0.0_f32; bones.len()];
         for (vertex, (bound, anchor)) in self.bound.iter().zip(&self.shape.anchors).enumerate() {
             let morphed: f32 = anchor
@@ -58,11 +61,11 @@ impl Assembly<'_> {
             let radius = &mut radii[self.bone_of(vertex)];
             *radius = radius.max(bound.local.length() + morphed);
         }
-        for hitbox in &subject.scene.hitboxes {
+        for hitbox in &prepared.scene.hitboxes {
             let (bone, min, max) = self.hitbox(hitbox);
             radii[bone] = radii[bone].max(min.abs().max(max.abs()).max_element());
         }
-        for attachment in &subject.scene.attachments {
+        for attachment in &prepared.scene.attachments {
             let (bone, place) = self.attachment(attachment);
             radii[bone] = radii[bone].max(place.translation.length());
         }
@@ -82,14 +85,14 @@ impl Assembly<'_> {
                 .map(|need| if need.is_nan() { f32::INFINITY } else { need })
                 .fold(0.0, f32::max)
         };
-        let shift = -subject
+        let shift = -prepared
             .every_frame()
             .map(need)
             .reduce(|| 0.0, f32::max)
             .log2()
             .ceil();
         let shifts = if options.plain {
-            0..=4
+            cooked::HEADER_UNIT_SHIFTS
         } else {
             Info::UNIT_SHIFTS
         };
@@ -99,11 +102,21 @@ impl Assembly<'_> {
                 "the model reaches too far from its origin to be stored; --scale {scale} would fit"
             )));
         }
-        Ok((shift as i8).min(*shifts.end()).min(subject.finest_unit))
+        let header_shift = *cooked::HEADER_UNIT_SHIFTS.end();
+        let header_unit_percent = 100.0 / (prepared.size * f32::from(header_shift).exp2());
+        // A given error is a promise, of which rounding must take as little as it can.
+        let needs_precision =
+            header_unit_percent > UNSEEN_UNIT_PERCENT || options.anim_error.is_some();
+        let finest = if needs_precision {
+            *shifts.end()
+        } else {
+            header_shift
+        };
+        Ok((shift as i8).min(finest).min(prepared.finest_unit))
     }
 
     pub fn bones(&self) -> Vec<cooked::Bone> {
-        let name = |bone: usize| &self.subject.scene.bones[bone].name;
+        let name = |bone: usize| &self.prepared.scene.bones[bone].name;
         let bone = |&node: &Node| cooked::Bone {
             name: match node.halfway_to {
                 Some(other) => format!("{}~{}", name(node.bone), name(other)),
@@ -111,7 +124,7 @@ impl Assembly<'_> {
             },
             parent: self
                 .skeleton
-                .parent(node, self.subject)
+                .parent(node, self.prepared)
                 .map(|parent| parent as u16),
         };
         self.skeleton.bones.iter().map(bone).collect()
@@ -129,7 +142,7 @@ impl Assembly<'_> {
                 let parent = parent.unwrap_or_default();
                 fixed::units(parent.matrix3.transpose() * (origin - parent.translation) * 4.0)
             };
-            let mut all: Vec<[i16; 3]> = self.subject.poses.iter().map(local).collect();
+            let mut all: Vec<[i16; 3]> = self.prepared.poses.iter().map(local).collect();
             let middle = all.len() / 2;
             [0, 1, 2].map(|axis| {
                 all.select_nth_unstable_by_key(middle, |local| local[axis])
@@ -141,8 +154,8 @@ impl Assembly<'_> {
 
     /// The bone, and the box in inches.
     fn hitbox(&self, hitbox: &scene::Hitbox) -> (usize, Vec3A, Vec3A) {
-        let (bone, seat) = self.skeleton.seat(hitbox.bone, self.subject);
-        let to_bone = seat * self.subject.rig.source_to_bone(hitbox.bone);
+        let (bone, carrier) = self.skeleton.carrier(hitbox.bone, self.prepared);
+        let to_bone = carrier * self.prepared.rig.source_to_bone(hitbox.bone);
         let corners = box_corners(hitbox.min.into(), hitbox.max.into());
         let (min, max) = bounds(corners.map(|corner| to_bone.transform_point3a(corner)));
         (bone, min, max)
@@ -159,17 +172,18 @@ impl Assembly<'_> {
                 max,
             }
         };
-        self.subject.scene.hitboxes.iter().map(store).collect()
+        self.prepared.scene.hitboxes.iter().map(store).collect()
     }
 
     /// The bone, and the frame in inches.
     fn attachment(&self, attachment: &scene::Attachment) -> (usize, Affine3A) {
-        let (bone, seat) = self.skeleton.seat(attachment.bone, self.subject);
-        let place = seat * self.subject.rig.source_to_bone(attachment.bone) * attachment.to_bone;
+        let (bone, carrier) = self.skeleton.carrier(attachment.bone, self.prepared);
+        let place =
+            carrier * self.prepared.rig.source_to_bone(attachment.bone) * attachment.to_bone;
         (
             bone,
             Affine3A {
-                matrix3: rigid_part(place.matrix3 * self.subject.rig.to_model.inverse()),
+                matrix3: rigid_part(place.matrix3 * self.prepared.rig.to_model.inverse()),
                 ..place
             },
         )
@@ -185,11 +199,11 @@ impl Assembly<'_> {
                 to_bone: fixed::transform(&place),
             }
         };
-        self.subject.scene.attachments.iter().map(store).collect()
+        self.prepared.scene.attachments.iter().map(store).collect()
     }
 
     pub fn add_mesh(&self, mappings: &[Mapping], cooked: &mut Cooked) {
-        let (subject, shape, rig) = (self.subject, self.shape, &self.subject.rig);
+        let (prepared, shape, rig) = (self.prepared, self.shape, &self.prepared.rig);
         let bind: Vec<_> = self
             .skeleton
             .bones
@@ -197,10 +211,13 @@ impl Assembly<'_> {
             .map(|&node| rig.place(node, &rig.bind).matrix3)
             .collect();
         let mut stored = HashMap::new();
-        for ((face, mapping), normals) in
-            shape.faces.iter().zip(mappings).zip(shape.normals(subject))
+        for ((face, mapping), normals) in shape
+            .faces
+            .iter()
+            .zip(mappings)
+            .zip(shape.normals(prepared))
         {
-            let layer = &subject.layers[face.layer];
+            let layer = &prepared.layers[face.layer];
             let corners = face.corners.map(|vertex| {
                 *stored.entry((vertex, layer.part)).or_insert_with(|| {
                     let (index, bone) = (cooked.vertices.len() as u16, self.bone_of(vertex));
@@ -225,7 +242,7 @@ impl Assembly<'_> {
             };
             let side = |order: [usize; 3], facing: f32| cooked::Face {
                 corners: order.map(|corner| corners[corner]),
-                slot: mapping.slot,
+                material_index: mapping.material_index,
                 uv: order.map(|corner| mapping.uv[corner]),
                 normals: order.map(|corner| normal(corner) * facing),
             };

@@ -1,4 +1,4 @@
-//! The sizes of a fitted mesh's pieces, and which of them a level needs.
+//! The sizes of a fitted mesh's pieces, which is all that the planner needs of it.
 
 use std::collections::BTreeSet;
 
@@ -8,29 +8,29 @@ use crate::encode::pieces::{MeshPieces, TextureShape};
 
 /// A [`MeshPieces`] without the bytes.
 #[derive(Clone, Debug, Deserialize, Serialize)]
-pub struct Outline {
+pub struct MeshSummary {
     pub vertices: usize,
     /// The 99th percentile of its surface error, in percent of the model's size.
     pub error: f32,
     pub mesh_bytes: usize,
-    pub sections: Vec<SectionOutline>,
+    pub sections: Vec<SectionSummary>,
     pub textures: Vec<TextureShape>,
     skins: Vec<Vec<u16>>,
 }
 
 #[derive(Clone, Debug, Deserialize, Serialize)]
-pub struct SectionOutline {
+pub struct SectionSummary {
     pub part: u8,
     pub bytes: usize,
-    slots: Vec<u16>,
+    material_indices: Vec<u16>,
 }
 
-impl Outline {
+impl MeshSummary {
     pub fn of(pieces: &MeshPieces, vertices: usize, error: f32) -> Self {
-        let sections = pieces.sections.iter().map(|section| SectionOutline {
+        let sections = pieces.sections.iter().map(|section| SectionSummary {
             part: section.part,
             bytes: section.bytes.len(),
-            slots: section.slots.clone(),
+            material_indices: section.material_indices.clone(),
         });
         Self {
             vertices,
@@ -52,13 +52,16 @@ impl Outline {
             .sections
             .iter()
             .filter(|section| parts >> section.part & 1 != 0);
-        let slots = shown.flat_map(|section| &section.slots);
-        let in_skins = |&slot: &u16| {
+        let material_indices = shown.flat_map(|section| &section.material_indices);
+        let in_skins = |&material_index: &u16| {
             skins
                 .iter()
-                .map(move |&skin| self.skins[skin][usize::from(slot)])
+                .map(move |&skin| self.skins[skin][usize::from(material_index)])
         };
-        slots.flat_map(in_skins).map(usize::from).collect()
+        material_indices
+            .flat_map(in_skins)
+            .map(usize::from)
+            .collect()
     }
 
     pub fn vram_bytes(&self) -> usize {

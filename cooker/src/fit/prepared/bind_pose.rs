@@ -103,12 +103,12 @@ fn edge_length(scene: &Scene, pose: &[Affine3A]) -> f32 {
     let of_mesh = |mesh: &Mesh| {
         let posed = |corner: u32| -> Vec3 {
             let vertex = &mesh.vertices[corner as usize];
-            let pulls = vertex.influences.iter().map(|influence| {
+            let skin = vertex.influences.iter().map(|influence| {
                 let joint = mesh.joints[usize::from(influence.joint)];
                 let local = joint.inverse_bind.transform_point3(vertex.position);
                 pose[joint.bone].transform_point3(local) * influence.weight
             });
-            pulls.sum()
+            skin.sum()
         };
         let triangles = mesh
             .triangles

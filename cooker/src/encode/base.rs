@@ -1,4 +1,4 @@
-//! The original format: everything from the header to the last triangle, under any legal flags.
+//! Writes the sections of the original format, from the header to the last triangle, under any legal flags.
 
 use hmd8::format::{
     ClipRecord, Header, HitboxRecord, MAGIC, PaletteRecord, RangeRecord, TriangleHead, flag,
@@ -11,7 +11,7 @@ use crate::cooked::{PaletteFrame, Skeleton, TrackClip};
 
 /// A section that `flags` does not ask for is not written.
 #[derive(Clone, Debug)]
-pub struct Body<'a> {
+pub struct BaseSections<'a> {
     pub flags: u16,
     pub local_to_world_q12: u16,
     pub texture_count: u16,
@@ -27,7 +27,7 @@ pub struct Body<'a> {
     pub triangles: Vec<Triangle>,
 }
 
-impl Body<'_> {
+impl BaseSections<'_> {
     fn has(&self, flag: u16) -> bool {
         self.flags & flag != 0
     }

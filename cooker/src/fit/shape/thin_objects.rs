@@ -1,7 +1,6 @@
-//! Keeps a sword or an aerial that the simplifier has taken whole.
+//! Replaces a thin object that the simplifier collapsed, such as a sword, with a tetrahedron.
 //!
-//! A thin object costs only its thickness to collapse, however far it stands out. It comes back
-//! as the least solid that there is.
+//! The simplifier's error for collapsing such an object is only its thickness, however long it is.
 
 use std::collections::HashSet;
 
@@ -9,21 +8,21 @@ use glam::Vec3A;
 
 use super::Face;
 use crate::fit::bvh::{Bvh, area_vector};
-use crate::fit::subject::{Subject, Surface};
+use crate::fit::prepared::{PreparedScene, Surface};
 
 /// An object is missed if it reached this share of the model's size beyond what is left.
 const MISSED: f32 = 0.06;
 
 /// A tetrahedron over the surface's points.
-pub type StandIn = [Face; 4];
+pub type Tetrahedron = [Face; 4];
 
 /// For the objects of which `faces` have nothing, the most missed first. Buried ones have none.
-pub fn stand_ins(
-    subject: &Subject,
+pub fn thin_objects(
+    prepared: &PreparedScene,
     surface: &Surface,
     is_buried: &[bool],
     faces: &[Face],
-) -> Vec<StandIn> {
+) -> Vec<Tetrahedron> {
     let place = |point: usize| surface.points[point].position;
     let kept: HashSet<usize> = faces.iter().flat_map(|face| face.corners).collect();
     let bvh = Bvh::new(faces.iter().map(|face| face.corners.map(place)));
@@ -36,12 +35,12 @@ pub fn stand_ins(
             return None;
         }
         let layer = surface.facets[object[0]].layer;
-        let shown = subject.parts.bodies.variants[0] | 1 << subject.layers[layer].part;
-        let is_shown = |face: usize| subject.layers[faces[face].layer].is_in(shown);
+        let shown = prepared.parts.bodies.variants[0] | 1 << prepared.layers[layer].part;
+        let is_shown = |face: usize| prepared.layers[faces[face].layer].is_in(shown);
         let gap = |point: usize| Some(bvh.nearest(place(point), f32::MAX, is_shown)?.distance);
         let corners = widest_four(surface, &points)?;
         let gap = corners.into_iter().filter_map(gap).fold(0.0, f32::max);
-        (gap > MISSED * subject.size).then(|| (gap, tetrahedron(surface, corners, layer)))
+        (gap > MISSED * prepared.size).then(|| (gap, tetrahedron(surface, corners, layer)))
     };
     let mut missed: Vec<_> = surface.objects().into_iter().filter_map(missed).collect();
     missed.sort_by(|a, b| b.0.total_cmp(&a.0));
@@ -64,7 +63,7 @@ fn widest_four(surface: &Surface, points: &[usize]) -> Option<[usize; 4]> {
     (![a, b, c].contains(&d)).then_some([a, b, c, d])
 }
 
-fn tetrahedron(surface: &Surface, [a, b, c, d]: [usize; 4], layer: usize) -> StandIn {
+fn tetrahedron(surface: &Surface, [a, b, c, d]: [usize; 4], layer: usize) -> Tetrahedron {
     let place = |point: usize| surface.points[point].position;
     let faces_d = area_vector([a, b, c].map(place)).dot(place(d) - place(a)) > 0.0;
     let (a, b) = if faces_d { (b, a) } else { (a, b) };

@@ -1,4 +1,4 @@
-//! Edits to the scene that come before any fitting.
+//! Edits the scene before fitting: keeps the chosen body options and skins, and closes loops.
 
 use super::Rig;
 use crate::fit::{FitError, FitOptions, Warnings, list};

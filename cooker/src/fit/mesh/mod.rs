@@ -1,4 +1,4 @@
-//! Everything of a cooked model but its clips.
+//! Fits everything of a model but its clips: the mesh, its bones and its textures.
 
 mod assembly;
 
@@ -7,18 +7,18 @@ use std::collections::BTreeSet;
 use glam::Quat;
 
 use self::assembly::Assembly;
-use super::anim::Probes;
 use super::bind::bind;
 use super::hierarchy::Hierarchy;
+use super::prepared::{Node, PreparedScene};
+use super::probes::Probes;
 use super::shape::{MeshLimits, Shape};
 use super::skeleton::{self, Skeleton};
-use super::subject::{Node, Subject};
 use super::{AnimKind, FitError, FitOptions, Progress, Warnings, Watcher, fixed, texture};
 use crate::cooked::{self, Cooked};
 
 const SAMPLE_POSES: usize = 24;
 
-pub struct Body {
+pub struct FittedMesh {
     /// With no clips and no track skeleton.
     cooked: Cooked,
     pub(super) skeleton: Skeleton,
@@ -30,29 +30,29 @@ pub struct Body {
     pub warnings: Warnings,
 }
 
-impl Body {
+impl FittedMesh {
     pub fn fit(
-        subject: &Subject,
+        prepared: &PreparedScene,
         options: &FitOptions,
         hierarchy: Hierarchy,
         watch: Watcher,
     ) -> Result<Self, FitError> {
         let mut warnings = Warnings::default();
-        let bone_limits = skeleton::limits(subject, options, &mut warnings)?;
+        let bone_limits = skeleton::limits(prepared, options, &mut warnings)?;
         watch(Progress::begin("fitting the mesh"));
-        let mut shape = Shape::fit(subject, MeshLimits::of(options), &mut warnings)?;
+        let mut shape = Shape::fit(prepared, MeshLimits::of(options), &mut warnings)?;
         if shape.pieces.is_some() {
-            shape = texture::cut_at_repeats(subject, options).unwrap_or(shape);
+            shape = texture::cut_at_repeats(prepared, options).unwrap_or(shape);
         }
         watch(Progress::begin("binding and texturing"));
         let (bound, textured) = rayon::join(
-            || bind(subject, &shape, &bone_limits),
-            || texture::fit(subject, &shape, options, &mut warnings),
+            || bind(prepared, &shape, &bone_limits),
+            || texture::fit(prepared, &shape, options, &mut warnings),
         );
         let (sheet, mappings) = textured?;
 
         let used: BTreeSet<Node> = bound.iter().map(|bound| bound.node).collect();
-        let skeleton = Skeleton::new(subject, used, &bone_limits.pinned, (options, hierarchy));
+        let skeleton = Skeleton::new(prepared, used, &bone_limits.pinned, (options, hierarchy));
         if options.max_bones.is_none() && skeleton.bones.len() == bone_limits.most {
             warnings.add(format!(
                 "the model is reduced to {} bones, the most that it can have",
@@ -60,7 +60,7 @@ impl Body {
             ));
         }
         let parts = Assembly {
-            subject,
+            prepared,
             shape: &shape,
             bound: &bound,
             skeleton: &skeleton,
@@ -75,8 +75,9 @@ impl Body {
             bones: parts.bones(),
             vertices: Vec::new(),
             faces: Vec::new(),
+            shading: cooked::Shading::default(),
             sheet,
-            bodies: subject.parts.bodies.clone(),
+            bodies: prepared.parts.bodies.clone(),
             clips: Vec::new(),
             skeleton: None,
             hitboxes: parts.hitboxes(),
@@ -85,9 +86,9 @@ impl Body {
                 cooked::Morph {
                     offsets: Vec::new()
                 };
-                subject.morphs.len()
+                prepared.morphs.len()
             ],
-            sample_poses: (subject.poses.iter().take(SAMPLE_POSES))
+            sample_poses: (prepared.poses.iter().take(SAMPLE_POSES))
                 .map(|pose| {
                     skeleton
                         .bones
@@ -98,9 +99,10 @@ impl Body {
                 .collect(),
         };
         parts.add_mesh(&mappings, &mut cooked);
+        cooked.shading = super::shading(&cooked);
         Ok(Self {
             binds: parts.binds(),
-            probes: Probes::of_bones(&cooked, subject.size * unit),
+            probes: Probes::of_bones(&cooked, prepared.size * unit),
             cooked,
             skeleton,
             units_per_inch: unit,
@@ -120,24 +122,24 @@ impl Body {
             .fold(0.0, f32::max)
     }
 
-    /// The whole model, with clips that were fitted to this body as `kind`.
+    /// The whole model, with clips that were fitted to this mesh as `kind`.
     pub fn with_clips(
         &self,
-        subject: &Subject,
+        prepared: &PreparedScene,
         kind: AnimKind,
         clips: Vec<cooked::Clip>,
     ) -> Cooked {
         Cooked {
             clips,
-            skeleton: self.track_skeleton(subject, kind),
+            skeleton: self.track_skeleton(prepared, kind),
             ..self.cooked.clone()
         }
     }
 
-    /// The least model that plays a clip as the whole one would.
+    /// The skeleton and one clip, with no mesh: enough to play that clip through the runtime.
     pub(super) fn bones_with_clip(
         &self,
-        subject: &Subject,
+        prepared: &PreparedScene,
         kind: AnimKind,
         clip: cooked::Clip,
     ) -> Cooked {
@@ -151,13 +153,17 @@ impl Body {
                 mouth: false,
             }],
             faces: Vec::new(),
+            shading: cooked::Shading {
+                polygons: Vec::new(),
+                vertex_normals: vec![[0; 3]],
+            },
             sheet: cooked::Sheet::default(),
             bodies: cooked::Bodies {
                 variants: vec![1],
                 groups: Vec::new(),
             },
             clips: vec![clip],
-            skeleton: self.track_skeleton(subject, kind),
+            skeleton: self.track_skeleton(prepared, kind),
             hitboxes: Vec::new(),
             attachments: Vec::new(),
             morphs: Vec::new(),
@@ -165,14 +171,14 @@ impl Body {
         }
     }
 
-    fn track_skeleton(&self, subject: &Subject, kind: AnimKind) -> Option<cooked::Skeleton> {
+    fn track_skeleton(&self, prepared: &PreparedScene, kind: AnimKind) -> Option<cooked::Skeleton> {
         let Skeleton { joints, jaw, .. } = &self.skeleton;
         let bone = |(joint, &bind): (&skeleton::Joint, _)| cooked::TrackBone {
             parent: joint.parent.map(|parent| parent as u8),
             bind,
         };
         let jaw = jaw
-            .and(subject.rig.jaw)
+            .and(prepared.rig.jaw)
             .and_then(|(jaw, open): (usize, Quat)| {
                 let bone = joints
                     .iter()

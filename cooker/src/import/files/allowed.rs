@@ -7,14 +7,14 @@ use std::path::{Path, PathBuf};
 use super::folder_of;
 
 #[derive(Debug, Default)]
-pub struct Fence {
+pub struct AllowedFolders {
     /// With their links resolved.
     inside: Vec<PathBuf>,
     /// Each file that was turned away, and the folder that it really lies in.
     refused: BTreeMap<PathBuf, PathBuf>,
 }
 
-impl Fence {
+impl AllowedFolders {
     /// Admits a folder, or the one that holds a file: both where it is named and where it leads.
     pub fn admit_around(&mut self, given: &Path) {
         // The path may continue into an archive.

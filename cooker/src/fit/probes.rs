@@ -1,4 +1,4 @@
-//! The points of a bone by which an error in its transform is judged.
+//! Picks a few outlying points of each bone. How far they move measures an error in its transform.
 
 use glam::{Affine3A, Vec3A, Vec4};
 

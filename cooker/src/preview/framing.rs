@@ -22,7 +22,7 @@ const LIGHTS: [(Vec3, u8); 2] = [
 
 /// How one clip is framed. The camera is on the world's +X axis, and the model turns.
 #[derive(Clone, Copy)]
-pub struct Stage {
+pub struct Framing {
     /// In the model's frame and inches.
     centre: Vec3A,
     scale: f32,
@@ -31,14 +31,14 @@ pub struct Stage {
 
 #[derive(Clone, Copy)]
 pub struct Shot {
-    pub stage: Stage,
+    pub framing: Framing,
     pub clip: usize,
     pub phase: Phase,
     /// In degrees to the model's left.
     pub angle: i32,
 }
 
-impl Stage {
+impl Framing {
     pub fn around(model: &Model, clip: usize, options: &PreviewOptions) -> Self {
         let poses = (0..=15).map(|step| {
             posed_model(
@@ -115,14 +115,14 @@ impl Shot {
     /// From the model's left-handed frame to the right-handed world.
     pub fn to_world(self) -> Affine3A {
         Affine3A::from_rotation_y((self.angle as f32).to_radians())
-            * Affine3A::from_scale(Vec3::new(1.0, 1.0, -1.0) * self.stage.scale)
-            * Affine3A::from_translation((-self.stage.centre).into())
+            * Affine3A::from_scale(Vec3::new(1.0, 1.0, -1.0) * self.framing.scale)
+            * Affine3A::from_translation((-self.framing.centre).into())
     }
 
     pub fn placement(self) -> Placement {
         let mut placement = Placement::at(fixed_vector(self.to_world().translation.into()));
         placement.rotation = Rotation::yaw(Angle::from_degrees(self.angle));
-        placement.scale = Fixed::saturating_from_num(self.stage.scale);
+        placement.scale = Fixed::saturating_from_num(self.framing.scale);
         placement
     }
 }

@@ -2,8 +2,8 @@
 
 use glam::Vec3;
 
-use super::{Polygon, quads::Corner};
-use crate::cooked::Cooked;
+use super::Corner;
+use crate::cooked::{Cooked, Polygon};
 
 /// Corner normals within about 40 degrees of their vertex's are shaded by it.
 const SMOOTH_COSINE: f32 = 0.77;
@@ -11,7 +11,7 @@ const SMOOTH_COSINE: f32 = 0.77;
 /// than the bone that holds most of its corners.
 const LIGHT_CHANGE_MARGIN: f32 = 0.01;
 
-pub struct Shading<'a> {
+pub struct Normals<'a> {
     cooked: &'a Cooked,
     /// In the bone's frame.
     vertex_normals: Vec<Vec3>,
@@ -19,7 +19,7 @@ pub struct Shading<'a> {
     face_normals: Vec<Vec<Vec3>>,
 }
 
-impl<'a> Shading<'a> {
+impl<'a> Normals<'a> {
     pub fn new(cooked: &'a Cooked) -> Self {
         let mut around = vec![Vec::new(); cooked.vertices.len()];
         for face in &cooked.faces {
@@ -59,7 +59,7 @@ impl<'a> Shading<'a> {
         pairs.map(|(a, b)| a.dot(*b)).sum::<f32>() / self.cooked.sample_poses.len() as f32
     }
 
-    pub fn polygon(&self, corners: &[Corner], range_of: &[u16]) -> Polygon {
+    pub fn polygon(&self, corners: &[Corner]) -> Polygon {
         let face = |corner: &Corner| &self.cooked.faces[corner.face];
         let vertices: Vec<u16> = corners.iter().map(|c| face(c).corners[c.index]).collect();
         let mut uv = [[0; 2]; 4];
@@ -74,26 +74,29 @@ impl<'a> Shading<'a> {
         // In the frame of the bone that a face follows best, its normal varies least over the
         // poses, so the mean is longest.
         let faces = [corners[0].face, corners[corners.len() - 1].face];
+        let range_of = |vertex: u16| {
+            let vertex = &self.cooked.vertices[vertex as usize];
+            (vertex.bone, vertex.mouth)
+        };
         let candidates = vertices.iter().map(|&vertex| {
-            let range = range_of[vertex as usize];
             let mean = self.mean_normal(faces, self.cooked.vertices[vertex as usize].bone);
             let held = vertices
                 .iter()
-                .filter(|&&v| range_of[v as usize] == range)
+                .filter(|&&v| range_of(v) == range_of(vertex))
                 .count();
             (
                 mean.length() + LIGHT_CHANGE_MARGIN * held as f32,
-                range,
+                vertex,
                 mean,
             )
         });
         let best = candidates.max_by(|a, b| a.0.total_cmp(&b.0));
-        let (_, light, normal) = best.expect("a polygon has corners");
+        let (_, light_vertex, normal) = best.expect("a polygon has corners");
         Polygon {
             corners: vertices,
             uv,
-            material: face(&corners[0]).slot,
-            light,
+            material: face(&corners[0]).material_index,
+            light_vertex,
             normal: quantise(normal),
             creases,
         }

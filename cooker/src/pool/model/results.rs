@@ -1,4 +1,4 @@
-//! What a model can be asked for, and what the cache keeps of the answers.
+//! The qualities at which a model can be fitted, and the results that the cache keeps.
 
 use serde::{Deserialize, Serialize};
 
@@ -42,7 +42,7 @@ pub struct ClipFigures {
 
 /// What is learnt by fitting a model once at its best.
 #[derive(Clone, Debug, Deserialize, Serialize)]
-pub struct Survey {
+pub struct BestFit {
     pub kind: AnimKind,
     pub(super) hierarchy: Hierarchy,
     pub best: MeshGoal,
@@ -55,7 +55,7 @@ pub struct Survey {
 
 /// A model as its packs hold it.
 #[derive(Clone, Debug, Deserialize, Serialize)]
-pub struct Finished {
+pub struct EncodedModel {
     pub pieces: MeshPieces,
     pub clips: Vec<Vec<u8>>,
     pub clip_errors: Vec<f32>,

@@ -1,37 +1,27 @@
-//! Reads the manifest's models, and works out what each level wants of each.
+//! Imports the manifest's models, with only the clips, body options and skins that some level uses.
 
 use std::collections::BTreeSet;
 use std::path::PathBuf;
 
 use rayon::prelude::*;
 
-use super::Tally;
-use super::actor::Actor;
 use super::cache::{Cache, Fingerprint};
-use super::manifest::{Located, Manifest, ModelSpec, RoleSpec};
+use super::level_model::LevelModel;
+use super::manifest::{LevelModelSpec, Located, Manifest, ModelSpec};
+use super::model::PoolModel;
+use super::progress::JobCounter;
 use crate::fit::{self, Watcher};
 use crate::import::{self, ClipSummary, ImportErrorKind, Imported, matching_clips};
 use crate::message::list;
 use crate::scene::{BodyOption, Scene};
 use crate::{CookError, CookErrorKind, FitOptions};
 
-/// What one level holds of one model.
-pub struct Role {
-    /// An index into the actors.
-    pub actor: usize,
-    /// Ids, in order.
-    pub clips: Vec<usize>,
-    /// The options of each body group.
-    pub bodies: Vec<Vec<usize>>,
-    /// In order.
-    pub skins: Vec<usize>,
-}
-
-pub struct Cast<'a> {
+/// The game's models, and what each level uses of them.
+pub struct ModelSet<'a> {
     /// The models that some level uses, in the manifest's order.
-    pub actors: Vec<Actor<'a>>,
+    pub models: Vec<PoolModel<'a>>,
     /// For each level.
-    pub roles: Vec<Vec<Role>>,
+    pub level_models: Vec<Vec<LevelModel>>,
     pub files_read: Vec<PathBuf>,
     pub warnings: Vec<String>,
 }
@@ -41,11 +31,11 @@ struct Reading {
     imported: Imported,
     options: FitOptions,
     fingerprint: Fingerprint,
-    /// With `actor` still to be set.
-    roles: Vec<Role>,
+    /// With `model` still to be set.
+    level_models: Vec<LevelModel>,
 }
 
-impl<'a> Cast<'a> {
+impl<'a> ModelSet<'a> {
     pub fn read(
         manifest: &'a Manifest,
         cache: &'a Cache,
@@ -53,61 +43,77 @@ impl<'a> Cast<'a> {
     ) -> Result<Self, CookError> {
         let mut appearances = vec![Vec::new(); manifest.models.len()];
         for (index, level) in manifest.levels.iter().enumerate() {
-            for role in &level.roles {
-                appearances[role.model].push((index, role));
+            for level_model in &level.level_models {
+                appearances[level_model.model].push((index, level_model));
             }
         }
         let (used, unused): (Vec<usize>, Vec<usize>) =
-            (0..manifest.models.len()).partition(|&model| !appearances[model].is_empty());
-        let tally = Tally::new(watch, "reading models", used.len());
+            (0..manifest.models.len()).partition(|&spec_index| !appearances[spec_index].is_empty());
+        let counter = JobCounter::new(watch, "reading models", used.len());
         let readings: Vec<_> = (used.par_iter().with_max_len(1))
-            .map(|&model| {
-                let roles: Vec<_> = appearances[model].iter().map(|&(_, role)| role).collect();
-                tally.count(read(manifest, &manifest.models[model], &roles))
+            .map(|&spec_index| {
+                let level_models: Vec<_> = appearances[spec_index]
+                    .iter()
+                    .map(|&(_, level_model)| level_model)
+                    .collect();
+                counter.count(read(manifest, &manifest.models[spec_index], &level_models))
             })
             .collect();
 
-        let mut cast = Self {
-            actors: Vec::new(),
-            roles: manifest.levels.iter().map(|_| Vec::new()).collect(),
+        let mut model_set = Self {
+            models: Vec::new(),
+            level_models: manifest.levels.iter().map(|_| Vec::new()).collect(),
             files_read: vec![manifest.path.clone()],
             warnings: Vec::new(),
         };
         if !unused.is_empty() {
-            let names = list(unused.iter().map(|&model| &manifest.models[model].name));
-            cast.warnings.push(format!(
+            let names = list(
+                unused
+                    .iter()
+                    .map(|&spec_index| &manifest.models[spec_index].name),
+            );
+            model_set.warnings.push(format!(
                 "no level uses these, so they are not cooked: {names}"
             ));
         }
-        for (model, reading) in used.into_iter().zip(readings) {
+        for (spec_index, reading) in used.into_iter().zip(readings) {
             let Reading {
                 imported,
                 options,
                 fingerprint,
-                roles,
+                level_models,
             } = reading?;
-            let (spec, actor) = (&manifest.models[model], cast.actors.len());
-            for (&(level, _), role) in appearances[model].iter().zip(roles) {
-                cast.roles[level].push(Role { actor, ..role });
+            let (spec, model) = (&manifest.models[spec_index], model_set.models.len());
+            for (&(level, _), level_model) in appearances[spec_index].iter().zip(level_models) {
+                model_set.level_models[level].push(LevelModel {
+                    model,
+                    ..level_model
+                });
             }
             let named = |line: &String| format!("{}: {line}", spec.name);
-            cast.warnings.extend(imported.warnings.iter().map(named));
-            cast.files_read.extend(imported.files_read);
+            model_set
+                .warnings
+                .extend(imported.warnings.iter().map(named));
+            model_set.files_read.extend(imported.files_read);
             let scene = imported.scene;
-            cast.actors.push(Actor::new(
-                (manifest, model),
+            model_set.models.push(PoolModel::new(
+                (manifest, spec_index),
                 scene,
                 options,
                 (cache, fingerprint),
             ));
         }
-        cast.files_read.sort();
-        cast.files_read.dedup();
-        Ok(cast)
+        model_set.files_read.sort();
+        model_set.files_read.dedup();
+        Ok(model_set)
     }
 }
 
-fn read(manifest: &Manifest, spec: &ModelSpec, roles: &[&RoleSpec]) -> Result<Reading, CookError> {
+fn read(
+    manifest: &Manifest,
+    spec: &ModelSpec,
+    level_models: &[&LevelModelSpec],
+) -> Result<Reading, CookError> {
     let fault = |line: usize, cause: &dyn std::fmt::Display| {
         manifest.error(line, format_args!("{}: {cause}", spec.name))
     };
@@ -148,7 +154,9 @@ fn read(manifest: &Manifest, spec: &ModelSpec, roles: &[&RoleSpec]) -> Result<Re
             .map(|at| listed[at].clone())
             .collect(),
     };
-    let wanted = roles.iter().map(|role| matching(&offered, &role.clips));
+    let wanted = level_models
+        .iter()
+        .map(|level_model| matching(&offered, &level_model.clips));
     let wanted = wanted.collect::<Result<Vec<Vec<usize>>, _>>()?;
     let played: BTreeSet<usize> = wanted.iter().flatten().copied().collect();
     if !played.is_empty() {
@@ -173,30 +181,31 @@ fn read(manifest: &Manifest, spec: &ModelSpec, roles: &[&RoleSpec]) -> Result<Re
             .position(|clip| clip.name == offered[at].name)
     };
     let ids: Vec<Option<usize>> = (0..offered.len()).map(|at| id_of(&at)).collect();
-    let role = |(role, wanted): (&&RoleSpec, &Vec<usize>)| {
+    let level_model = |(level_model, wanted): (&&LevelModelSpec, &Vec<usize>)| {
         let clips: BTreeSet<usize> = wanted.iter().filter_map(|&at| ids[at]).collect();
-        Ok(Role {
-            actor: 0,
+        Ok(LevelModel {
+            model: 0,
             // A model with no clip is given one that stands still.
             clips: if clips.is_empty() {
                 vec![0]
             } else {
                 clips.into_iter().collect()
             },
-            bodies: bodies(scene, &role.bodies).map_err(|(line, cause)| fault(line, &cause))?,
-            skins: skins(scene, &role.skins).map_err(|(line, cause)| fault(line, &cause))?,
+            bodies: bodies(scene, &level_model.bodies)
+                .map_err(|(line, cause)| fault(line, &cause))?,
+            skins: skins(scene, &level_model.skins).map_err(|(line, cause)| fault(line, &cause))?,
         })
     };
-    let roles = roles
+    let level_models = level_models
         .iter()
         .zip(&wanted)
-        .map(role)
+        .map(level_model)
         .collect::<Result<Vec<_>, CookError>>()?;
-    let skins = withhold_skins(scene, &roles);
+    let skins = withhold_skins(scene, &level_models);
     let fit_options = FitOptions {
         bodies: Vec::new(),
         skins: Vec::new(),
-        withheld: withhold_bodies(scene, &roles),
+        withheld: withhold_bodies(scene, &level_models),
         max_vram: Some(spec.options.fit.vram_budget(skins.len())),
         max_bytes: usize::MAX / 4,
         ..spec.options.fit.clone()
@@ -213,7 +222,7 @@ fn read(manifest: &Manifest, spec: &ModelSpec, roles: &[&RoleSpec]) -> Result<Re
         imported,
         options: fit_options,
         fingerprint,
-        roles,
+        level_models,
     })
 }
 
@@ -252,11 +261,11 @@ fn skins(scene: &Scene, wanted: &[Located<usize>]) -> Result<Vec<usize>, Fault> 
 
 /// Empties the bodies that no level shows, and returns them. They keep their numbers, so that the
 /// rest do.
-fn withhold_bodies(scene: &mut Scene, roles: &[Role]) -> Vec<BodyOption> {
+fn withhold_bodies(scene: &mut Scene, level_models: &[LevelModel]) -> Vec<BodyOption> {
     let is_shown = |body: &BodyOption| {
-        roles
+        level_models
             .iter()
-            .any(|role| role.bodies[body.group].contains(&body.option))
+            .any(|level_model| level_model.bodies[body.group].contains(&body.option))
     };
     let mut withheld = BTreeSet::new();
     for mesh in scene
@@ -273,8 +282,11 @@ fn withhold_bodies(scene: &mut Scene, roles: &[Role]) -> Vec<BodyOption> {
 }
 
 /// Makes each skin that no level shows a copy of one that some level does, and returns those.
-fn withhold_skins(scene: &mut Scene, roles: &[Role]) -> BTreeSet<usize> {
-    let shown: BTreeSet<usize> = roles.iter().flat_map(|role| role.skins.clone()).collect();
+fn withhold_skins(scene: &mut Scene, level_models: &[LevelModel]) -> BTreeSet<usize> {
+    let shown: BTreeSet<usize> = level_models
+        .iter()
+        .flat_map(|level_model| level_model.skins.clone())
+        .collect();
     if let Some(used) = shown
         .first()
         .and_then(|&skin| scene.skins.get(skin))

@@ -1,4 +1,4 @@
-//! Picks the poses that stand for all of a model's animation.
+//! Picks a few dozen poses that represent all of a model's animation, for fitting the mesh to.
 
 use glam::{Affine3A, Vec3A};
 

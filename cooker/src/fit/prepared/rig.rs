@@ -1,8 +1,8 @@
-//! The source's skeleton, seen in HMD8's frame.
+//! Converts the source's skeleton to HMD8's axes.
 //!
-//! Each bone gets a frame of its own in which its transform is a pure rotation and translation:
-//! whatever scale or mirroring the source gives it moves into its vertices. Only a bone whose
-//! scale changes is left with more, and it is then never above 1, which is all a palette holds.
+//! Each bone gets a frame in which its transform is a pure rotation and translation: any constant
+//! scale or mirroring moves into its vertices. A bone whose scale is animated keeps a scale, divided
+//! by its largest value, because a bone palette cannot hold one above 1.
 
 use glam::{Affine3A, Mat3A, Quat, Vec3, Vec3A};
 

@@ -1,4 +1,4 @@
-//! Reads a material's colour, in linear light.
+//! Samples a material's colour, in linear light.
 
 use std::sync::{Arc, LazyLock};
 
@@ -14,9 +14,9 @@ static LINEAR: LazyLock<[f32; 256]> = LazyLock::new(|| {
 });
 
 #[derive(Clone, Copy)]
-pub struct Paint<'a>(pub &'a Material);
+pub struct MaterialSampler<'a>(pub &'a Material);
 
-impl Paint<'_> {
+impl MaterialSampler<'_> {
     /// From linear light to sRGB, both from 0 to 1.
     pub fn encode(linear: f32) -> f32 {
         match linear.clamp(0.0, 1.0) {

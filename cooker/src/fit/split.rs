@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use glam::Vec3A;
 
-use super::{Subject, Surface};
+use super::prepared::{PreparedScene, Surface};
 use crate::fit::bvh::bounds;
 use crate::fit::shape::{Face, MeshLimits};
 use crate::fit::{FitError, FitOptions};
@@ -15,7 +15,7 @@ const MOST_PIECES: usize = 256;
 /// A facet, and the place by which it is sorted into a piece.
 type Item = (usize, Vec3A);
 
-impl Subject {
+impl PreparedScene {
     /// Compact pieces of the surface. An object is cut only if it is too large by itself.
     pub fn split(&self, options: &FitOptions) -> Result<Vec<Surface>, FitError> {
         let limits = MeshLimits::of(options);
