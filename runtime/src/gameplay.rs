@@ -1,7 +1,11 @@
 //! Where a posed model's bones, attachments and hitboxes are in the world.
 
+use crate::clips::Posture;
+use crate::ids::AttachmentId;
+use crate::ids::BoneId;
+use crate::math::BoneTransform;
 use crate::math::{Fixed, Placement, Rotation, Vec3, narrow, scale_by_power};
-use crate::{AttachmentId, BoneId, BoneTransform, Model, Posture};
+use crate::model::Model;
 
 /// A model in one posture at one place: what a game asks its questions of.
 ///

@@ -33,44 +33,59 @@
 #[cfg(target_endian = "big")]
 compile_error!("models are read in place, which needs a little-endian target");
 
-mod anim;
+// From the top layer down. Each group uses only those below it, and a test holds them to that.
+mod pool;
+
 mod draw;
+mod gameplay;
+
+mod anim;
+
+mod model;
+
+mod clips;
+mod mesh;
+mod rig;
+mod texture;
+
+pub mod hma1;
+
 #[doc(hidden)]
 pub mod format;
-mod gameplay;
 #[doc(hidden)]
 pub mod gte;
-pub mod hma1;
 mod ids;
 pub mod math;
-mod mend;
-mod model;
-mod pool;
+
+mod patch_space;
 #[cfg(all(feature = "psx", target_arch = "mips"))]
 mod psx_types;
-mod texture;
-mod transform;
 
-pub use anim::{
-    BlendedFrame, Clip, Event, InterpolatedModelFrame, Jaw, Micros, ModelFrame, Phase, Play,
-    Player, Pose, PoseError, Posture, Repeat, RootMotion, Sample, Step, Tracks,
+pub use anim::{Play, Player, PoseError, Repeat, RootMotion, Step};
+pub use clips::{
+    BlendedFrame, Clip, Event, InterpolatedModelFrame, Jaw, Micros, ModelFrame, Phase, Pose,
+    Posture, Tracks,
 };
 pub use draw::{
     Camera, DepthMap, DrawError, DrawStats, Fog, Instance, Light, Lighting, PacketBytes,
     PacketsFull, Projection, Renderer, Rgb, Shading, Sorting, Target, Visibility,
 };
-pub use format::{DEFAULT_MAX_VERTICES, HMD8_AFFINE_BYTES, RENDER_FACE_INDEX_MASK};
+#[doc(inline)]
+pub use format::{
+    DEFAULT_MAX_VERTICES, HMD8_AFFINE_BYTES, LoadError, RENDER_FACE_INDEX_MASK, VramPoint, VramRect,
+};
 pub use gameplay::{Figure, Hit, Ray};
+#[doc(inline)]
+pub use gte::GteVertexWords;
 #[doc(no_inline)]
 pub use hma1::Affine;
 pub use ids::{AttachmentId, BoneId, ClipId, EventId, ModelId};
-pub use model::{
-    Aligned, Body, BodyGroup, BoneRange, FaceWordError, GteVertexWords, LoadError, Model,
-    RenderFacePayload, RenderFaces, StudioHitbox, Triangle, VertexWords, compact_visible_bodies,
-    strip,
+pub use math::transform::BoneTransform;
+pub use mesh::{
+    Body, BodyGroup, BoneRange, FaceWordError, RenderFacePayload, RenderFaces, Triangle,
+    VertexWords,
 };
+pub use model::{Aligned, Model, Sample, compact_visible_bodies, strip};
 pub use pool::{Level, Pool, PoolError};
-pub use texture::{
-    Blend, TextureBinding, TextureDepth, TextureError, TextureImage, Textures, VramPoint, VramRect,
-};
-pub use transform::BoneTransform;
+pub use rig::StudioHitbox;
+pub use texture::{Blend, TextureBinding, TextureDepth, TextureError, TextureImage, Textures};

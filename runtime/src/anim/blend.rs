@@ -1,12 +1,13 @@
 //! Poses made of several clips. Rotations blend as quaternions, and each bone keeps its distance
 //! from its parent, so limbs do not shrink on the way.
 
-use super::clip::Keys;
-use super::{Clip, InterpolatedModelFrame, Phase, Pose, PoseError, Tracks};
+use super::PoseError;
+use crate::clips::{BlendedFrame, Clip, InterpolatedModelFrame, Keys, Phase, Pose, Tracks};
 use crate::hma1::{Affine, Local, quat};
-use crate::math::{Rotation, Vec3};
-use crate::transform::lerp;
-use crate::{BoneId, BoneTransform, Model};
+use crate::ids::{BoneId, ClipId};
+use crate::math::transform::lerp;
+use crate::math::{BoneTransform, Rotation, Vec3};
+use crate::model::Model;
 
 type Place<'a> = (Clip<'a>, Phase);
 
@@ -23,26 +24,6 @@ pub(super) struct Layered<'a> {
     pub place: Place<'a>,
     pub root: BoneId,
     pub weight: i32,
-}
-
-/// Palette frames that were cross-faded or had a bone turned.
-#[derive(Clone, Copy, Debug)]
-pub struct BlendedFrame<'a> {
-    pub(super) bones: &'a [Affine],
-    /// The leading clip's frame, which says how the mouth opens.
-    leader: InterpolatedModelFrame<'a>,
-}
-
-impl BlendedFrame<'_> {
-    /// How far the mouth moves a bone, in that bone's frame.
-    #[cold]
-    pub(super) fn jaw(&self, bone: BoneId, mouth: u8) -> BoneTransform {
-        let (closed, open) = (
-            self.leader.bone(bone, false, 0),
-            self.leader.bone(bone, true, mouth),
-        );
-        closed.rigid_inverse().after(&open)
-    }
 }
 
 #[inline(never)]
@@ -64,7 +45,7 @@ pub(super) fn pose<'s>(
         return Err(PoseError::NoSuchBone(bone));
     }
 
-    if let Some(tracks) = &model.tracks {
+    if let Some(tracks) = &model.clips.tracks {
         mix_tracks(tracks, mix, bones);
         if let Some((bone, rotation)) = mix.turn {
             let parent = |bone| tracks.model.skeleton.parent(bone);
@@ -76,9 +57,9 @@ pub(super) fn pose<'s>(
     if mix.layer.is_some() {
         return Err(PoseError::NeedsTracks);
     }
-    let leader = mix_palettes(model, mix, bones).ok_or(PoseError::NoSuchClip(crate::ClipId(0)))?;
+    let leader = mix_palettes(model, mix, bones).ok_or(PoseError::NoSuchClip(ClipId(0)))?;
     if let Some((bone, rotation)) = mix.turn {
-        if model.extension.parents.is_empty() {
+        if model.rig.parents.is_empty() {
             return Err(PoseError::NeedsHierarchy);
         }
         let parent = |bone: usize| model.bone_parent(bone.into()).map(BoneId::index);
@@ -101,7 +82,7 @@ fn hangs_from(mut bone: usize, root: usize, parent: impl Fn(usize) -> Option<usi
 fn mix_tracks<'a>(tracks: &Tracks<'a>, mix: &Mix<'a>, bones: &mut [Affine]) {
     let skeleton = &tracks.model.skeleton;
     if let (Keys::Tracks(keys), phase) = (&mix.current.0.keys, mix.current.1) {
-        keys.decode(skeleton, keys.position(phase), bones);
+        keys.decode(skeleton, phase.position(keys.intervals()), bones);
     }
     // Each clip blends over those before it, on all bones or on those that hang from one.
     let fading = mix
@@ -116,7 +97,7 @@ fn mix_tracks<'a>(tracks: &Tracks<'a>, mix: &Mix<'a>, bones: &mut [Affine]) {
         let Keys::Tracks(keys) = &clip.keys else {
             continue;
         };
-        let mut cursor = keys.cursor(skeleton, keys.position(*phase));
+        let mut cursor = keys.cursor(skeleton, phase.position(keys.intervals()));
         for (index, bone) in bones.iter_mut().enumerate() {
             let over = cursor.next_bone();
             if root.is_none_or(|root| hangs_from(index, root.into(), |b| skeleton.parent(b))) {

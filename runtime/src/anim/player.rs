@@ -4,11 +4,13 @@ use core::fmt;
 
 use super::blend::{self, Layered, Mix};
 use super::playhead::Playhead;
-use super::{Clip, Micros, Phase, Posture, Repeat, Step};
+use super::{Repeat, Step};
+use crate::clips::{Clip, Micros, Phase, Posture};
 use crate::hma1::Affine;
+use crate::ids::{BoneId, ClipId};
+use crate::math::transform::ONE;
 use crate::math::{Fixed, Rotation, fraction};
-use crate::transform::ONE;
-use crate::{BoneId, ClipId, Model};
+use crate::model::Model;
 
 /// One character's place in its animation. It borrows nothing, so pass the same model to each call.
 ///
@@ -272,12 +274,17 @@ impl Player {
         let clip = clip.as_mut().ok_or(PoseError::NoSuchClip(self.clip()))?;
         let phase = self.current.settle(model, clip);
         let pose = if self.fading.is_none() && self.layer.is_none() && self.turn.is_none() {
-            let pose = model.pose_in(clip, phase, self.mouth, scratch);
+            let pose = model.clips.pose(clip, phase, self.mouth, scratch);
             pose.ok_or_else(|| PoseError::ScratchTooShort(model.scratch_len()))?
         } else {
             blend::pose(model, &self.mix(model, (*clip, phase))?, scratch)?
         };
-        Ok(Posture::in_clip(pose, self.mouth, clip, phase))
+        Ok(Posture::in_clip(
+            pose,
+            self.mouth,
+            clip.timeline.cues,
+            phase,
+        ))
     }
 
     #[cold]
@@ -309,14 +316,4 @@ fn place<'a>(model: &Model<'a>, playhead: &Playhead) -> Result<(Clip<'a>, Phase)
         .ok_or(PoseError::NoSuchClip(playhead.clip))?;
     let phase = playhead.settle(model, &mut clip);
     Ok((clip, phase))
-}
-
-impl Model<'_> {
-    /// How many [`Affine`]s posing this model can need. Palettes need none unless they are
-    /// cross-faded or have a bone turned.
-    pub fn scratch_len(&self) -> usize {
-        self.tracks
-            .as_ref()
-            .map_or(self.bone_count(), |tracks| tracks.model.bone_count())
-    }
 }

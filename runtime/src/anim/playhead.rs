@@ -1,8 +1,9 @@
 //! A place in a clip that moves with time.
 
-use super::{Clip, Event, Micros, Phase};
+use crate::clips::{Clip, Event, Micros, Phase};
 use crate::format::chunks::{EventRecord, RootKey};
-use crate::{ClipId, Model};
+use crate::ids::ClipId;
+use crate::model::Model;
 
 /// What a clip does at its end.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -68,8 +69,8 @@ impl Playhead {
     #[inline]
     pub fn settle(&self, model: &Model, clip: &mut Clip) -> Phase {
         // Where the file does not say whether the last frame leads back to the first, the game does.
-        if model.extension.info.is_none() {
-            clip.extras.loops = self.loops(clip);
+        if !model.clips.knows_loops() {
+            clip.timeline.loops = self.loops(clip);
         }
         self.phase(clip)
     }
@@ -91,7 +92,7 @@ impl Playhead {
         let to = self.phase(clip);
 
         // Counting events, not comparing times, is what makes each arrive exactly once.
-        let all = clip.extras.events;
+        let all = clip.timeline.cues.events();
         let passed = all.partition_point(|event| event.phase <= to.0);
         let first_event = core::mem::replace(&mut self.delivered, passed as u16).into();
         let events = all
@@ -99,7 +100,7 @@ impl Playhead {
             .saturating_mul(laps as usize)
             .saturating_add(passed);
         Sweep {
-            root_keys: clip.extras.root_keys,
+            root_keys: clip.timeline.cues.root_keys(),
             all_events: all,
             finished: self.is_finished(clip),
             from,

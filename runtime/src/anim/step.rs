@@ -1,7 +1,7 @@
 //! What happened while a player advanced: events and root motion.
 
 use super::playhead::Sweep;
-use super::{Event, Phase};
+use crate::clips::{Event, Phase};
 use crate::math::{Angle, Fixed, Rotation, Vec3, scale_by_power};
 
 /// What happened during one [`Player::advance`](crate::Player::advance).

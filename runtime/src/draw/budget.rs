@@ -8,7 +8,7 @@ use super::renderer::OWN_SLOTS;
 use super::workspace::Needs;
 use super::{Instance, Shading, Sorting};
 use crate::format::stream::Record;
-use crate::{Body, Model};
+use crate::model::Model;
 
 /// The packet memory that is sure to be enough for one draw call, in bytes.
 ///
@@ -25,35 +25,17 @@ pub struct PacketBytes {
 }
 
 impl Model<'_> {
-    /// How many triangles `body` has. A quad counts as two.
-    #[inline]
-    pub fn body_triangle_count(&self, body: Body) -> usize {
-        match self.has_stream() {
-            true => self
-                .shown_sections(body)
-                .map(|section| section.head.triangles as usize)
-                .sum(),
-            false if !self.has_body_masks() && self.faces.indices.is_empty() => {
-                self.triangle_count()
-            }
-            false => {
-                let shows = |mask: u8| mask as u32 & body.0 != 0;
-                let compacted = self.faces.triangles().filter(|face| shows(face.body_mask));
-                self.triangle_masks().filter(|&mask| shows(mask)).count() + compacted.count()
-            }
-        }
-    }
-
     /// The most packet memory that drawing `instance` can take, wherever it is placed.
     pub fn packet_bytes(&self, instance: &Instance) -> PacketBytes {
-        let gouraud = instance.shading == Shading::Gouraud && self.has_stream();
+        let gouraud = instance.shading == Shading::Gouraud && self.mesh.has_stream();
         let (quad, triangle) = match gouraud {
             true => (GOURAUD_QUAD_WORDS, GOURAUD_TRIANGLE_WORDS),
             false => (FLAT_QUAD_WORDS, FLAT_TRIANGLE_WORDS),
         };
         let body = instance.body(self);
         let records = self
-            .shown_sections(body)
+            .mesh
+            .sections(body)
             .flat_map(|section| section.records());
         let quads = records
             .filter(|r| matches!(r, Record::Face(face) if face.is_quad()))

@@ -2,7 +2,10 @@
 
 use super::Rgb;
 use crate::math::Placement;
-use crate::{Blend, Body, Model, Textures};
+use crate::mesh::Body;
+use crate::model::Model;
+use crate::texture::Blend;
+use crate::texture::Textures;
 
 /// How faces are lit.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]

@@ -8,7 +8,7 @@ use super::target::Sink;
 use super::walk::Mesh;
 use crate::format::stream::Section;
 use crate::gte::op;
-use crate::model::Vertices;
+use crate::mesh::Vertices;
 
 /// More would overflow the halves of [`Job::triangles`].
 const MOST_TRIANGLES: u32 = 0x7FFF;

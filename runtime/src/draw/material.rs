@@ -1,7 +1,7 @@
 //! What a texture slot means for one instance, ready to add into packets.
 
 use super::{Instance, Shading};
-use crate::Model;
+use crate::model::Model;
 
 pub(crate) const POLYGON: u32 = 0x2000_0000;
 pub(crate) const GOURAUD: u32 = 0x1000_0000;
@@ -39,7 +39,7 @@ impl Material {
         };
         let page = binding.page | blend.map_or(0, |blend| (blend as u16) << 5);
         Self {
-            palette: (binding.palette as u32) << 16 | binding.corner as u32,
+            palette: (binding.clut as u32) << 16 | binding.corner as u32,
             page: (page as u32) << 16 | binding.corner as u32,
             command: command | TEXTURED,
             lit: (lit && !binding.unlit).into(),

@@ -1,9 +1,15 @@
 //! Each range's matrices for the GTE, composed on the GTE.
 
 use super::view::View;
+use crate::clips::Pose;
+use crate::clips::Posture;
+use crate::gte::GteVertexWords;
 use crate::gte::{Gte, Matrix, op, reg};
+use crate::math::BoneTransform;
 use crate::math::{Rotation, unit_length};
-use crate::{Body, BoneRange, BoneTransform, GteVertexWords, Model, Pose, Posture};
+use crate::mesh::Body;
+use crate::mesh::BoneRange;
+use crate::model::Model;
 
 /// The kernel reads these fields in this order, and finds a range's by a shift.
 #[derive(Clone, Copy, Debug, bytemuck::Pod, bytemuck::Zeroable)]
@@ -73,10 +79,10 @@ pub(crate) fn prepare(
         _ => false,
     };
     if !closed_are_done || mouth > 0 {
-        for (index, (range, out)) in model.ranges.iter().zip(&mut *out).enumerate() {
+        for (index, (range, out)) in model.mesh.ranges.iter().zip(&mut *out).enumerate() {
             let range = BoneRange::from(range);
             let open = range.mouth && mouth > 0;
-            if (closed_are_done && !open) || !model.shows_range(body, index) {
+            if (closed_are_done && !open) || !model.mesh.shows_range(body, index) {
                 continue;
             }
             let bone = match &posture.pose {
@@ -113,10 +119,11 @@ pub(crate) fn need_no_clipping(
     let mut shown = all
         .iter()
         .enumerate()
-        .filter(|&(index, _)| model.shows_range(body, index));
+        .filter(|&(index, _)| model.mesh.shows_range(body, index));
     shown.all(|(index, matrices)| {
         let reach = model
-            .extension
+            .mesh
+            .stream
             .ranges
             .get(index)
             .map_or(model.reach, |range| range.reach);

@@ -3,10 +3,12 @@
 use core::mem::offset_of;
 
 use super::matrices::RangeMatrices;
+use crate::clips::InterpolatedModelFrame;
 use crate::format::chunks::RangeInfo;
 use crate::format::{PaletteRecord, RangeRecord};
 use crate::gte::op;
-use crate::{Body, InterpolatedModelFrame, Model};
+use crate::mesh::Body;
+use crate::model::Model;
 
 #[repr(C)]
 struct Job {
@@ -52,7 +54,7 @@ pub(super) fn compose(
     lit: bool,
     out: &mut [RangeMatrices],
 ) -> bool {
-    let (infos, from, to) = (model.extension.ranges, frame.from.bones, frame.to.bones);
+    let (infos, from, to) = (model.mesh.stream.ranges, frame.from.bones, frame.to.bones);
     let alignment = |records: &[PaletteRecord]| records.as_ptr().addr() % 4;
     if infos.is_empty()
         || out.len() < infos.len()
@@ -65,7 +67,7 @@ pub(super) fn compose(
     let job = Job {
         weight: frame.weight,
         out: out.as_mut_ptr(),
-        ranges: model.ranges.as_ptr(),
+        ranges: model.mesh.ranges.as_ptr(),
         infos: infos.as_ptr(),
         infos_end: infos.as_ptr_range().end,
         from: from.as_ptr(),

@@ -9,9 +9,11 @@ use super::view::{self, Sphere, View};
 use super::walk::Mesh;
 use super::workspace::{Needs, Workspace};
 use super::{Camera, Fog, Instance, Lighting, Shading, Sorting, Target, Visibility, matrices};
+use crate::clips::Posture;
 use crate::gte::{Gte, Matrix};
 use crate::math::Placement;
-use crate::{Body, Model, Posture};
+use crate::mesh::Body;
+use crate::model::Model;
 
 /// The slots of [`Sorting::Whole`].
 pub(super) const OWN_SLOTS: usize = 256;
@@ -146,15 +148,19 @@ impl Renderer {
             return Err(DrawError::NoSize);
         } else if view.mirrored {
             return Err(DrawError::Mirrored);
-        } else if let Some(subset) = &model.subset {
-            subset.check_drawable(model, instance.body(model), instance.skin)?;
+        } else if instance.body(model).0 & model.mesh.bodies.absent_parts != 0 {
+            return Err(DrawError::BodyNotInLevel);
+        } else if !(model.textures)
+            .holds_skin(usize::from(instance.skin).min(model.skin_count() - 1))
+        {
+            return Err(DrawError::SkinNotInLevel);
         }
 
         let mut call = Call {
             model,
             posture,
             instance,
-            body: posture.showing(instance.body(model)),
+            body: Body(instance.body(model).0 & !posture.hidden),
             visibility: view.visibility(&self.camera),
             view,
         };
@@ -185,7 +191,7 @@ impl Renderer {
             ref view,
             ..
         } = *call;
-        let gouraud = instance.shading == Shading::Gouraud && model.has_stream();
+        let gouraud = instance.shading == Shading::Gouraud && model.mesh.has_stream();
         let clipping = call.visibility == Visibility::Clipped;
         let needs = Needs::new(
             model,
@@ -230,7 +236,7 @@ impl Renderer {
             *out = material(slot);
         }
 
-        let bone_lights = lights.as_ref().filter(|_| model.has_stream());
+        let bone_lights = lights.as_ref().filter(|_| model.mesh.has_stream());
         matrices::prepare(
             gte,
             (model, posture, body),
@@ -244,7 +250,7 @@ impl Renderer {
         }
         let mesh = Mesh {
             vertices: workspace.vertices(model, posture),
-            normals: model.extension.normals,
+            normals: model.mesh.stream.normals,
             materials: workspace.materials,
             matrices: workspace.matrices,
         };
@@ -257,8 +263,8 @@ impl Renderer {
             material: Material::default(),
             tally: Tally::default(),
         };
-        if model.has_stream() {
-            for section in model.shown_sections(body) {
+        if model.mesh.has_stream() {
+            for section in model.mesh.sections(body) {
                 #[cfg(target_arch = "mips")]
                 if !self.portable && painter.run_kernel(section, &mesh) {
                     continue;

@@ -4,10 +4,12 @@
 //! gets the finest power-of-two unit in which it fits, and jitters no more than whole pixels force.
 
 use super::{Camera, DepthMap};
+use crate::clips::Posture;
+use crate::gte::GteVertexWords;
 use crate::gte::{Gte, Matrix, op, reg};
+use crate::math::transform::saturate;
 use crate::math::{Fixed, Placement, Rotation, Vec3, narrow, scale_by_power};
-use crate::transform::saturate;
-use crate::{GteVertexWords, Model, Posture};
+use crate::model::Model;
 
 /// Short of 32767, for poses that stray a little out of their bounds.
 const VIEW_LIMIT: u32 = 28_000;
@@ -37,7 +39,7 @@ impl Sphere {
     /// Holds every frame of a cooked model.
     #[inline]
     pub fn stored(model: &Model) -> Option<Self> {
-        model.extension.info.map(|info| Self {
+        model.info.map(|info| Self {
             centre: info.centre,
             radius: info.radius,
         })

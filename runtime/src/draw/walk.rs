@@ -4,11 +4,12 @@ use super::clip;
 use super::material::Material;
 use super::matrices::RangeMatrices;
 use super::painter::{Face, Fate, Painter};
-use crate::format::flag;
 use crate::format::stream::{Record, Section, pack_normal};
 use crate::gte::{Matrix, op, reg};
-use crate::model::Vertices;
-use crate::{Body, Model, Triangle};
+use crate::mesh::Body;
+use crate::mesh::Triangle;
+use crate::mesh::Vertices;
+use crate::model::Model;
 
 impl Painter<'_, '_> {
     /// Projects `count` vertices from `first` into the points from `slot`, by the loaded matrix.
@@ -116,7 +117,7 @@ impl Painter<'_, '_> {
         self.points.depth.fill(0);
         self.points.view.fill([0; 3]);
         for (index, matrices) in mesh.matrices.iter().enumerate() {
-            if model.shows_range(body, index) {
+            if model.mesh.shows_range(body, index) {
                 let range = model.bone_range(index);
                 matrices.load(self.gte);
                 self.project(&mesh.vertices, range.first, range.count, range.first);
@@ -126,7 +127,7 @@ impl Painter<'_, '_> {
         self.gte
             .set_matrix::<{ reg::LIGHT }>(&lights.unwrap_or_default());
         let mut plain = PlainFaces {
-            inward: model.has(flag::BYTE_NORMALS),
+            inward: model.mesh.triangles.has_inward_normals(),
             texture: None,
             lit: 0,
             material: &material,
@@ -134,16 +135,6 @@ impl Painter<'_, '_> {
         match self.clip_to {
             Some(_) => self.walk_records::<true>((model, body), &mut plain),
             None => self.walk_records::<false>((model, body), &mut plain),
-        }
-        for triangle in model.faces.triangles() {
-            let corners = triangle.idx.map(usize::from);
-            let fate = match self.clip_to {
-                Some(_) => self.fate::<true>(corners, false),
-                None => self.fate::<false>(corners, false),
-            };
-            if let Some(face) = plain.face(self, &triangle, body) {
-                self.paint_triangle(&face, fate, false);
-            }
         }
     }
 
@@ -156,12 +147,20 @@ impl Painter<'_, '_> {
         plain: &mut PlainFaces,
     ) {
         // Most triangles are culled, so only their corners are read at first.
-        for (index, [a, b, c]) in model.triangle_corners().enumerate() {
+        let (triangles, mut run) = (model.mesh.triangles, 0);
+        for (index, [a, b, c]) in (0..)
+            .map_while(|index| triangles.corners(index))
+            .enumerate()
+        {
             let fate = self.fate::<CLIPPING>([a.into(), b.into(), c.into()], false);
             if fate == Fate::Culled {
                 continue;
             }
-            match plain.face(self, &model.triangle(index), body) {
+            match plain.face(
+                self,
+                &triangles.get(index, &mut run).unwrap_or_default(),
+                body,
+            ) {
                 Some(face) if CLIPPING => self.paint_triangle(&face, fate, false),
                 Some(face) => self.paint_inline(&face),
                 None => {}
@@ -210,12 +209,4 @@ pub(crate) struct Mesh<'a> {
     /// Last slot first, so that the kernel finds both these and the matrices from one address.
     pub materials: &'a [Material],
     pub matrices: &'a [RangeMatrices],
-}
-
-impl<'a> Model<'a> {
-    #[inline]
-    pub(crate) fn shown_sections(&self, body: Body) -> impl Iterator<Item = Section<'a>> + use<'a> {
-        let sections = self.extension.sections();
-        sections.filter(move |section| body.0 >> (section.head.part & 31) & 1 != 0)
-    }
 }

@@ -6,9 +6,11 @@ use bytemuck::Pod;
 use super::material::Material;
 use super::matrices::RangeMatrices;
 use super::target::Sink;
+use crate::clips::Posture;
 use crate::format::stream::SLOTS;
-use crate::model::Vertices;
-use crate::{Model, Posture, VertexWords};
+use crate::mesh::VertexWords;
+use crate::mesh::Vertices;
+use crate::model::Model;
 
 /// Projected vertices: all their screen words, then all their depths.
 pub(crate) type Slots = [u32; 2 * SLOTS];
@@ -47,13 +49,7 @@ pub(crate) struct Points<'a> {
 impl Needs {
     /// The most that any call on `model` needs.
     pub fn worst(model: &Model, gouraud: bool) -> Self {
-        Self::new(
-            model,
-            model.extension.morphs.count() > 0,
-            false,
-            true,
-            gouraud,
-        )
+        Self::new(model, model.mesh.has_morphs(), false, true, gouraud)
     }
 
     #[inline]
@@ -64,10 +60,10 @@ impl Needs {
         clipping: bool,
         gouraud: bool,
     ) -> Self {
-        let streamed = model.has_stream();
+        let streamed = model.mesh.has_stream();
         Self {
             materials: if streamed {
-                model.extension.sheet.slots()
+                model.textures.sheet.materials()
             } else {
                 0
             },
@@ -143,7 +139,7 @@ impl<'a> Workspace<'a> {
         'a: 'v,
     {
         match core::mem::take(&mut self.morphed) {
-            [] => model.vertices,
+            [] => model.mesh.vertices,
             memory => Vertices::Split(morph(model, posture, memory)),
         }
     }
@@ -164,7 +160,7 @@ fn morph<'a>(model: &Model, posture: &Posture, memory: &'a mut [u32]) -> VertexW
         (*xy, *z) = (words.xy, words.z as i16);
     }
     let pairs: &mut [[i16; 2]] = bytemuck::cast_slice_mut(xy);
-    posture.morph(model, |vertex, offset| {
+    model.morph(posture, |vertex, offset| {
         if let (Some([x, y]), Some(z)) = (pairs.get_mut(vertex), z.get_mut(vertex)) {
             for (coordinate, offset) in [x, y, z].into_iter().zip(offset) {
                 *coordinate = coordinate.wrapping_add(offset);

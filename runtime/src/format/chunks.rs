@@ -2,8 +2,8 @@
 //!
 //! Everything here is aligned, so records use native integers.
 
-use super::{records, take, take_one};
-use crate::{BoneTransform, LoadError, VramRect};
+use super::{LoadError, VramRect, records, take, take_one};
+use crate::math::BoneTransform;
 
 pub const MAGIC: [u8; 4] = *b"HMDX";
 pub const VERSION: u32 = 1;
@@ -200,8 +200,25 @@ pub struct Chunks<'a> {
 }
 
 impl<'a> Chunks<'a> {
+    const TRUNCATED: LoadError = LoadError::Truncated {
+        section: "extension",
+    };
+
     /// The chunks after triangles that end at `triangles_end`, or `None` for a plain file.
     pub fn find(file: &'a [u8], triangles_end: usize) -> Result<Option<Self>, LoadError> {
+        let Some(chunks) = Self::read(file, triangles_end)? else {
+            return Ok(None);
+        };
+        let mut walk = chunks.clone();
+        while !walk.rest.is_empty() {
+            walk.next().ok_or(Self::TRUNCATED)?;
+        }
+        Ok(Some(chunks))
+    }
+
+    /// [`find`](Self::find) without walking the chunks to see that each is whole.
+    #[inline(always)]
+    pub(crate) fn read(file: &'a [u8], triangles_end: usize) -> Result<Option<Self>, LoadError> {
         let mut tail = file.get(triangles_end.next_multiple_of(4)..).unwrap_or(&[]);
         if !tail.starts_with(&MAGIC) {
             return Ok(None);
@@ -209,18 +226,11 @@ impl<'a> Chunks<'a> {
         if tail.as_ptr().addr() % 4 != 0 {
             return Err(LoadError::Misaligned);
         }
-        let truncated = LoadError::Truncated {
-            section: "extension",
-        };
-        let head: &ExtensionHead = take_one(&mut tail).ok_or(truncated)?;
+        let head: &ExtensionHead = take_one(&mut tail).ok_or(Self::TRUNCATED)?;
         if head.version != VERSION {
             return Err(LoadError::ExtensionVersion(head.version));
         }
-        let rest = tail.get(..head.bytes as usize).ok_or(truncated)?;
-        let mut walk = Self { rest };
-        while !walk.rest.is_empty() {
-            walk.next().ok_or(truncated)?;
-        }
+        let rest = tail.get(..head.bytes as usize).ok_or(Self::TRUNCATED)?;
         Ok(Some(Self { rest }))
     }
 
@@ -236,6 +246,7 @@ impl<'a> Chunks<'a> {
 impl<'a> Iterator for Chunks<'a> {
     type Item = (Tag, &'a [u8]);
 
+    #[inline(always)]
     fn next(&mut self) -> Option<Self::Item> {
         let mut rest = self.rest;
         let head: &ChunkHead = take_one(&mut rest)?;
@@ -243,6 +254,68 @@ impl<'a> Iterator for Chunks<'a> {
         self.rest = rest.get(payload.len().next_multiple_of(4)..)?;
         Some((head.tag, payload))
     }
+}
+
+/// The payload of each chunk that this version knows. An absent chunk's is empty.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Payloads<'a> {
+    pub info: &'a [u8],
+    pub ranges: &'a [u8],
+    pub parents: &'a [u8],
+    pub faces: &'a [u8],
+    pub normals: &'a [u8],
+    pub sheet: &'a [u8],
+    pub bodies: &'a [u8],
+    pub clips: &'a [u8],
+    pub morphs: &'a [u8],
+    pub attachments: &'a [u8],
+    pub hit_groups: &'a [u8],
+    pub names: &'a [u8],
+    pub pixels: &'a [u8],
+}
+
+impl<'a> Payloads<'a> {
+    #[inline(always)]
+    pub fn of(chunks: Chunks<'a>) -> Self {
+        let mut all = Self::default();
+        for (tag, payload) in chunks {
+            match tag {
+                tag::INFO => all.info = payload,
+                tag::RANGES => all.ranges = payload,
+                tag::PARENTS => all.parents = payload,
+                tag::FACES => all.faces = payload,
+                tag::NORMALS => all.normals = payload,
+                tag::SHEET => all.sheet = payload,
+                tag::BODIES => all.bodies = payload,
+                tag::CLIPS => all.clips = payload,
+                tag::MORPHS => all.morphs = payload,
+                tag::ATTACHMENTS => all.attachments = payload,
+                tag::HIT_GROUPS => all.hit_groups = payload,
+                tag::NAMES => all.names = payload,
+                tag::PIXELS => all.pixels = payload,
+                _ => {}
+            }
+        }
+        all
+    }
+}
+
+/// The first `count` records of the chunk `tag`, or none if the chunk is absent.
+#[inline(always)]
+pub(crate) fn array<T>(tag: Tag, mut payload: &[u8], count: usize) -> Result<&[T], LoadError>
+where
+    T: zerocopy::FromBytes + zerocopy::Immutable,
+{
+    match payload {
+        [] => Ok(&[]),
+        _ => take(&mut payload, count).ok_or(LoadError::Chunk(tag)),
+    }
+}
+
+/// Blames the chunk `tag` unless `is_sound`.
+#[inline]
+pub(crate) fn require(tag: Tag, is_sound: bool) -> Result<(), LoadError> {
+    is_sound.then_some(()).ok_or(LoadError::Chunk(tag))
 }
 
 /// Items of varying length: a count, the end of each item, then the items.
@@ -258,23 +331,37 @@ impl<'a> Table<'a> {
         items: &[],
     };
 
-    pub fn parse(mut bytes: &'a [u8]) -> Option<Self> {
-        let count: u32 = *take_one(&mut bytes)?;
-        let table = Self {
-            ends: take(&mut bytes, count as usize)?,
-            items: bytes,
-        };
-        (table.iter().count() == table.ends.len()).then_some(table)
+    /// `None` unless every item is there.
+    pub fn parse(bytes: &'a [u8]) -> Option<Self> {
+        Self::read(bytes).filter(Self::is_whole)
     }
 
+    /// [`parse`](Self::parse) without looking at the items. An absent chunk is an empty table.
+    #[inline(always)]
+    pub(crate) fn read(mut bytes: &'a [u8]) -> Option<Self> {
+        if bytes.is_empty() {
+            return Some(Self::EMPTY);
+        }
+        let count: u32 = *take_one(&mut bytes)?;
+        Some(Self {
+            ends: take(&mut bytes, count as usize)?,
+            items: bytes,
+        })
+    }
+
+    pub(crate) fn is_whole(&self) -> bool {
+        self.iter().count() == self.ends.len()
+    }
+
+    #[inline]
     pub fn count(&self) -> usize {
         self.ends.len()
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn get(&self, index: usize) -> Option<&'a [u8]> {
         let end = *self.ends.get(index)?;
-        let start = index.checked_sub(1).map_or(0, |before| self.ends[before]);
+        let start = *self.ends.get(index.wrapping_sub(1)).unwrap_or(&0);
         self.items.get(start as usize..end as usize)
     }
 

@@ -2,10 +2,9 @@
 
 use core::ops::Range;
 
-use zerocopy::{FromBytes, little_endian::U32};
+use zerocopy::{FromBytes, Immutable, little_endian::U32};
 
-use super::{HMD8_AFFINE_BYTES, Header, MAGIC, flag};
-use crate::LoadError;
+use super::{HMD8_AFFINE_BYTES, Header, LoadError, MAGIC, flag, take};
 
 /// The byte range of every section up to the triangles, checked against the file's length.
 #[derive(Clone, Debug)]
@@ -24,6 +23,12 @@ pub struct Layout {
 
 impl Layout {
     pub fn of(file: &[u8]) -> Result<Self, LoadError> {
+        Self::read(file)
+    }
+
+    /// [`of`](Self::of), inlined so that a caller who knows that it succeeds pays for no check.
+    #[inline(always)]
+    pub(crate) fn read(file: &[u8]) -> Result<Self, LoadError> {
         if file.len() >= MAGIC.len() && !file.starts_with(&MAGIC) {
             return Err(LoadError::NotHmd8);
         }
@@ -78,6 +83,19 @@ impl Layout {
             hitboxes,
             tracks,
         })
+    }
+
+    /// The `count` records of one of the sections.
+    #[inline(always)]
+    pub(crate) fn records<'a, T: FromBytes + Immutable>(
+        file: &'a [u8],
+        section: &Range<usize>,
+        count: usize,
+    ) -> Result<&'a [T], LoadError> {
+        let records = file
+            .get(section.start..)
+            .and_then(|mut bytes| take(&mut bytes, count));
+        records.ok_or(LoadError::Truncated { section: "body" })
     }
 
     /// Where the triangles lie in a file of `file_bytes`.

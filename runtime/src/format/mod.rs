@@ -4,16 +4,26 @@
 #![allow(missing_docs)]
 
 pub mod chunks;
+mod error;
+mod items;
 mod layout;
+mod names;
 pub mod pack;
 mod palette;
 pub mod stream;
 pub mod tracks;
+mod vram;
 
+pub use error::LoadError;
+pub(crate) use items::{Items, Scattered};
 pub use layout::Layout;
+pub(crate) use names::Names;
 pub use palette::PaletteRecord;
+pub use vram::{VramPoint, VramRect};
 
 use zerocopy::little_endian::{I16, U16, U32};
+
+use crate::math::BoneTransform;
 
 /// The most vertices that [`Model::from_bytes`](crate::Model::from_bytes) accepts.
 pub const DEFAULT_MAX_VERTICES: usize = 1024;
@@ -21,6 +31,9 @@ pub const DEFAULT_MAX_VERTICES: usize = 1024;
 pub const RENDER_FACE_INDEX_MASK: u32 = 0x3FF;
 /// The size of one bone in one palette frame.
 pub const HMD8_AFFINE_BYTES: usize = 20;
+
+/// A fully open mouth. Openings count 64ths.
+pub const MOUTH_OPEN: u8 = 64;
 
 pub const MAGIC: [u8; 4] = *b"HMD8";
 pub const WRAPPER_MAGIC: [u8; 4] = *b"HMRG";
@@ -124,10 +137,12 @@ impl Header {
         self.flags.get() & flag != 0
     }
 
+    #[inline]
     pub fn frame_count(&self) -> u32 {
         self.frames.get().max(1)
     }
 
+    #[inline]
     pub fn clip_count(&self) -> u32 {
         self.clips.get().max(1)
     }
@@ -150,10 +165,12 @@ impl ClipRecord {
         })
     }
 
+    #[inline]
     pub fn first(&self) -> usize {
         self.first.get() as usize & Self::MAX_FIRST
     }
 
+    #[inline]
     pub fn frames(&self) -> usize {
         self.frames.max(1) as usize
     }
@@ -167,7 +184,7 @@ impl ClipRecord {
     }
 }
 
-impl From<&MouthRecord> for crate::BoneTransform {
+impl From<&MouthRecord> for BoneTransform {
     fn from(record: &MouthRecord) -> Self {
         zerocopy::transmute!(*record)
     }
@@ -181,7 +198,7 @@ pub(crate) const fn signed(value: u32, bits: u32) -> i32 {
 
 /// Takes `count` records off the front of `bytes`. `None` if they are not all there, or are
 /// misaligned.
-#[inline]
+#[inline(always)]
 pub(crate) fn take<'a, T>(bytes: &mut &'a [u8], count: usize) -> Option<&'a [T]>
 where
     T: zerocopy::FromBytes + zerocopy::Immutable,
@@ -192,10 +209,19 @@ where
 }
 
 /// [`take`] for a single record.
-#[inline]
+#[inline(always)]
 pub(crate) fn take_one<'a, T>(bytes: &mut &'a [u8]) -> Option<&'a T>
 where
     T: zerocopy::FromBytes + zerocopy::Immutable,
 {
     take(bytes, 1)?.first()
+}
+
+/// All of `bytes` as records. `None` if they are misaligned or end inside one.
+#[inline(always)]
+pub(crate) fn take_all<T>(bytes: &[u8]) -> Option<&[T]>
+where
+    T: zerocopy::FromBytes + zerocopy::Immutable,
+{
+    zerocopy::FromBytes::ref_from_bytes(bytes).ok()
 }

@@ -3,7 +3,7 @@
 use zerocopy::FromBytes;
 
 use super::{records, signed};
-use crate::BoneTransform;
+use crate::math::BoneTransform;
 
 /// The code that stands for 1.0, which twice a twelve-bit number cannot reach.
 const CODE_FOR_ONE: i32 = 0x7FF;

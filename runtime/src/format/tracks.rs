@@ -3,8 +3,9 @@
 use zerocopy::little_endian::{I16, U16, U32};
 
 use super::records;
-use crate::hma1::RATE_COUNT;
 
+/// How many key rates there are.
+pub const RATE_COUNT: usize = 7;
 /// Stands for no parent, and for no jaw.
 pub const NO_BONE: u8 = 0xFF;
 /// Source frames between keys at each rate.

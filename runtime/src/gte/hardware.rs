@@ -6,6 +6,7 @@
 use core::arch::asm;
 
 use super::op;
+use super::reg::{ALL, CONTROL, DATA, assert_registers};
 
 const CTC2: u32 = 0x48C0_0000;
 const CFC2: u32 = 0x4840_0000;
@@ -21,8 +22,9 @@ const fn control(instruction: u32, cpu: u32, register: u32) -> u32 {
 #[derive(Debug)]
 pub struct Gte(());
 
-// SAFETY, for each block below: it touches only GTE registers and its operands. No Rust value lives
-// in a GTE register, and `asm!` blocks keep their order.
+// SAFETY, for each block below: it touches only GTE registers and its operands, since the constant
+// assertions refuse numbers that would spell another instruction. No Rust value lives in a GTE
+// register, and `asm!` blocks keep their order.
 #[allow(clippy::undocumented_unsafe_blocks)]
 impl Gte {
     /// Switches the GTE on, since neither the BIOS nor every SDK does.
@@ -43,6 +45,7 @@ impl Gte {
 
     #[inline(always)]
     pub fn write<const REGISTER: u32>(&mut self, value: u32) {
+        const { assert_registers(REGISTER, 1, ALL) };
         if REGISTER < 32 {
             unsafe {
                 asm!(".set noat", "mtc2 {}, ${}", in(reg) value, const REGISTER & 31, options(nomem, nostack))
@@ -57,6 +60,7 @@ impl Gte {
     /// Three consecutive control registers.
     #[inline(always)]
     pub fn write_three<const FIRST: u32>(&mut self, [a, b, c]: [u32; 3]) {
+        const { assert_registers(FIRST, 3, CONTROL) };
         unsafe {
             asm!(
                 ".word {}, {}, {}",
@@ -72,6 +76,7 @@ impl Gte {
     /// Five consecutive control registers.
     #[inline(always)]
     pub fn write_five<const FIRST: u32>(&mut self, [a, b, c, d, e]: [u32; 5]) {
+        const { assert_registers(FIRST, 5, CONTROL) };
         unsafe {
             asm!(
                 ".word {}, {}, {}, {}, {}",
@@ -89,6 +94,7 @@ impl Gte {
     /// The value arrives one instruction late, and the compiler does not know that.
     #[inline(always)]
     pub fn read<const REGISTER: u32>(&mut self) -> u32 {
+        const { assert_registers(REGISTER, 1, ALL) };
         let value;
         if REGISTER < 32 {
             unsafe {
@@ -105,6 +111,7 @@ impl Gte {
     /// Three consecutive data registers.
     #[inline(always)]
     pub fn read_three<const FIRST: u32>(&mut self) -> [u32; 3] {
+        const { assert_registers(FIRST, 3, DATA) };
         let (a, b, c);
         unsafe {
             asm!(
@@ -119,6 +126,7 @@ impl Gte {
     /// Starts a command. The next read waits for it.
     #[inline(always)]
     pub fn run<const COMMAND: u32>(&mut self) {
+        const { op::assert_command(COMMAND) };
         // A write takes two instructions to arrive. They also keep the command out of a delay slot.
         unsafe { asm!("nop", "nop", ".word {}", const COP2 | COMMAND, options(nomem, nostack)) };
         if COMMAND == op::NCLIP {

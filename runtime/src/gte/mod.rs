@@ -13,7 +13,30 @@ pub use hardware::Gte;
 #[cfg(not(target_arch = "mips"))]
 pub use software::Gte;
 
-use crate::GteVertexWords;
+/// A vertex as the GTE takes it.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct GteVertexWords {
+    /// The VXY word: x in the low half, y in the high.
+    pub xy: u32,
+    /// The VZ word: z, sign-extended.
+    pub z: u32,
+}
+
+impl GteVertexWords {
+    #[inline(always)]
+    pub(crate) fn new([x, y, z]: [i16; 3]) -> Self {
+        Self {
+            xy: x as u16 as u32 | (y as u32) << 16,
+            z: z as u32,
+        }
+    }
+
+    /// x, y and z.
+    #[inline(always)]
+    pub const fn position(self) -> [i16; 3] {
+        [self.xy as i16, (self.xy >> 16) as i16, self.z as i16]
+    }
+}
 
 /// Data registers are 0 to 31, and control registers 32 to 63.
 pub mod reg {
@@ -57,6 +80,15 @@ pub mod reg {
     pub const ZSF3: u32 = 61;
     pub const ZSF4: u32 = 62;
     pub const FLAG: u32 = 63;
+
+    pub(super) const DATA: [u32; 2] = [0, 32];
+    pub(super) const CONTROL: [u32; 2] = [32, 64];
+    pub(super) const ALL: [u32; 2] = [0, 64];
+
+    /// Fails unless `count` registers from `first` lie in the bank `[start, end]`.
+    pub(super) const fn assert_registers(first: u32, count: u32, [start, end]: [u32; 2]) {
+        assert!(start <= first && first + count <= end, "no such register");
+    }
 }
 
 /// The commands that drawing uses, with their cycles.
@@ -65,6 +97,11 @@ pub mod op {
     pub(super) const SHIFT: u32 = 1 << 19;
     /// IR registers stop at 0 rather than -32768.
     pub(super) const POSITIVE: u32 = 1 << 10;
+
+    /// A command has 25 bits. Any higher one would change the instruction's opcode.
+    pub(super) const fn assert_command(command: u32) {
+        assert!(command < 1 << 25, "not a GTE command");
+    }
 
     const fn mvmva(matrix: u32, vector: u32, added: u32) -> u32 {
         0x12 | matrix << 17 | vector << 15 | added << 13

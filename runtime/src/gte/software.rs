@@ -1,6 +1,6 @@
 //! A bit-exact model of the GTE commands that drawing uses, overflow and flags included.
 
-use super::op::{POSITIVE, SHIFT};
+use super::op::{POSITIVE, SHIFT, assert_command};
 use super::reg::*;
 
 /// The divider's first guesses at a reciprocal.
@@ -32,11 +32,13 @@ impl Gte {
 
     #[inline]
     pub fn write<const REGISTER: u32>(&mut self, value: u32) {
+        const { assert_registers(REGISTER, 1, ALL) };
         self.write_register(REGISTER, value);
     }
 
     #[inline]
     pub fn write_three<const FIRST: u32>(&mut self, values: [u32; 3]) {
+        const { assert_registers(FIRST, 3, CONTROL) };
         (FIRST..)
             .zip(values)
             .for_each(|(register, value)| self.write_register(register, value));
@@ -44,6 +46,7 @@ impl Gte {
 
     #[inline]
     pub fn write_five<const FIRST: u32>(&mut self, values: [u32; 5]) {
+        const { assert_registers(FIRST, 5, CONTROL) };
         (FIRST..)
             .zip(values)
             .for_each(|(register, value)| self.write_register(register, value));
@@ -51,16 +54,25 @@ impl Gte {
 
     #[inline]
     pub fn read<const REGISTER: u32>(&mut self) -> u32 {
+        const { assert_registers(REGISTER, 1, ALL) };
         self.read_register(REGISTER)
     }
 
     #[inline]
     pub fn read_three<const FIRST: u32>(&mut self) -> [u32; 3] {
+        const { assert_registers(FIRST, 3, DATA) };
         [0, 1, 2].map(|i| self.read_register(FIRST + i))
     }
 
+    /// Runs a command. As on the console, a number that is no command does not compile:
+    ///
+    /// ```compile_fail,E0080
+    /// // With the coprocessor's opcode added, this would be `swc2`, a store to memory.
+    /// hmd8::gte::Gte::new().run::<0xA000_0000>();
+    /// ```
     #[inline]
     pub fn run<const COMMAND: u32>(&mut self) {
+        const { assert_command(COMMAND) };
         self.run_command(COMMAND);
     }
 

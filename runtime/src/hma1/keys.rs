@@ -7,8 +7,7 @@ use crate::format::tracks::{
     ClipHead, Mode, ROTATION_CONSTANT, RotationHead, TRANSLATION_BIND, TRANSLATION_CONSTANT,
     TranslationHead, translation_field_bits,
 };
-use crate::format::{signed, take, take_one};
-use crate::{LoadError, Phase};
+use crate::format::{LoadError, signed, take, take_one};
 
 /// Keys under this size are fetched as one word.
 const WIDE_KEY_BYTES: usize = 6;
@@ -31,7 +30,7 @@ pub(crate) struct ClipKeys<'a> {
 }
 
 impl<'a> ClipKeys<'a> {
-    #[inline]
+    #[inline(always)]
     pub fn parse(blob: &'a [u8], offset: usize, bones: usize) -> Option<Self> {
         let mut rest = blob.get(offset..)?;
         let head = take_one(&mut rest)?;
@@ -46,12 +45,6 @@ impl<'a> ClipKeys<'a> {
 
     pub fn loops(&self) -> bool {
         self.head.flags & 1 != 0
-    }
-
-    /// In 256ths of a source frame.
-    #[inline]
-    pub fn position(&self, phase: Phase) -> u32 {
-        (phase.q16() * self.intervals()) >> 8
     }
 
     /// Fetches every bone's last keys, which lie furthest into the blob.

@@ -16,12 +16,10 @@ pub(crate) use skeleton::Skeleton;
 
 use zerocopy::little_endian::U32;
 
-use crate::LoadError;
+#[doc(inline)]
+pub use crate::format::tracks::RATE_COUNT;
 use crate::format::tracks::{BlobHead, NO_BONE};
-use crate::format::{take, take_one};
-
-/// How many key rates there are.
-pub const RATE_COUNT: usize = 7;
+use crate::format::{LoadError, take, take_one};
 
 /// A skeleton and its clips, borrowed from a track blob.
 #[derive(Clone, Copy, Debug)]
@@ -34,22 +32,33 @@ pub struct Model<'a> {
 impl<'a> Model<'a> {
     /// Borrows a track blob, having checked every key that decoding could fetch.
     pub fn new(blob: &'a [u8]) -> Result<Self, LoadError> {
-        let model = Self::tables(blob).ok_or(LoadError::Tracks("a table leaves the section"))?;
-        if model.bone_count() == 0 {
-            return Err(LoadError::Tracks("there are no bones"));
-        }
-        let mut parents = model.skeleton.parents.iter().enumerate();
-        if parents.any(|(bone, &parent)| parent != NO_BONE && parent as usize >= bone) {
-            return Err(LoadError::Tracks("a parent does not come before its child"));
-        }
-        for clip in 0..model.clip_count() {
-            let keys = model.clip(clip);
-            keys.ok_or(LoadError::Tracks("a clip leaves the section"))?
-                .check()?;
-        }
+        let model = Self::read(blob)?;
+        model.check()?;
         Ok(model)
     }
 
+    /// Finds the tables. Only [`check`](Self::check) makes the result safe to decode.
+    #[inline(always)]
+    pub(crate) fn read(blob: &'a [u8]) -> Result<Self, LoadError> {
+        Self::tables(blob).ok_or(LoadError::Tracks("a table leaves the section"))
+    }
+
+    pub(crate) fn check(&self) -> Result<(), LoadError> {
+        if self.bone_count() == 0 {
+            return Err(LoadError::Tracks("there are no bones"));
+        }
+        let mut parents = self.skeleton.parents.iter().enumerate();
+        if parents.any(|(bone, &parent)| parent != NO_BONE && parent as usize >= bone) {
+            return Err(LoadError::Tracks("a parent does not come before its child"));
+        }
+        (0..self.clip_count()).try_for_each(|clip| {
+            let keys = self.clip(clip);
+            keys.ok_or(LoadError::Tracks("a clip leaves the section"))?
+                .check()
+        })
+    }
+
+    #[inline(always)]
     fn tables(blob: &'a [u8]) -> Option<Self> {
         let mut rest = blob;
         let align = |rest: &[u8], to| blob.get((blob.len() - rest.len()).next_multiple_of(to)..);
@@ -65,7 +74,7 @@ impl<'a> Model<'a> {
         })
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn clip(&self, index: usize) -> Option<ClipKeys<'a>> {
         let offset = self.clip_offsets.get(index)?.get() as usize;
         ClipKeys::parse(self.blob, offset, self.bone_count())

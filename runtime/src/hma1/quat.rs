@@ -6,9 +6,9 @@
 use core::num::Wrapping;
 
 use super::Affine;
-use crate::anim::MOUTH_OPEN;
+use crate::format::MOUTH_OPEN;
 use crate::format::tracks::NO_BONE;
-use crate::transform::{ONE, lerp};
+use crate::math::transform::{ONE, lerp};
 
 const IDENTITY: [i32; 4] = [0, 0, 0, ONE];
 

@@ -3,9 +3,9 @@
 use zerocopy::little_endian::I16;
 
 use super::{ClipKeys, Jaw, Local, quat};
-use crate::BoneTransform;
 use crate::format::tracks::NO_BONE;
-use crate::transform::{dot, saturate};
+use crate::math::BoneTransform;
+use crate::math::transform::{dot, saturate};
 
 /// A track bone's place in model space. An array of these is the scratch memory for posing.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -5,10 +5,12 @@
 
 mod angle;
 mod rotation;
+pub(crate) mod transform;
 mod vector;
 
 pub use angle::Angle;
 pub use rotation::Rotation;
+pub(crate) use transform::BoneTransform;
 pub use vector::Vec3;
 
 /// A distance in inches, or a scale, to a 4096th.

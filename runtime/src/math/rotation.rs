@@ -2,8 +2,8 @@
 
 use core::ops::Mul;
 
+use super::transform::{dot, saturate};
 use super::{Angle, Vec3, narrow};
-use crate::transform::{dot, saturate};
 
 /// A turn, as a matrix that multiplies column vectors. `a * b` turns by `b` first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

@@ -2,9 +2,9 @@
 
 use zerocopy::{FromBytes, IntoBytes};
 
-use super::{LoadError, Model};
+use super::Model;
 use crate::format::chunks::{ChunkHead, Chunks, ExtensionHead, tag};
-use crate::format::{Layout, RangeRecord, flag};
+use crate::format::{Layout, LoadError, RangeRecord, flag};
 
 const DROPPED: u16 = 0xFFFF;
 
@@ -18,7 +18,7 @@ const DROPPED: u16 = 0xFFFF;
 /// If the blob does not load. It is then unchanged.
 pub fn strip(blob: &mut [u8]) -> Result<usize, LoadError> {
     let model = Model::from_bytes_with_vertex_cap(blob, usize::MAX)?;
-    let has_stream = model.has_stream();
+    let has_stream = model.mesh.has_stream();
     let file = unwrap_in_place(blob)?;
     let layout = Layout::of(file)?;
     let triangles = layout.triangles(file.len())?;
@@ -72,7 +72,7 @@ pub fn compact_visible_bodies(
     remap: &mut [u16],
 ) -> Result<usize, LoadError> {
     let model = Model::from_bytes_with_vertex_cap(blob, DROPPED.into())?;
-    if model.extension.info.is_some() {
+    if model.info.is_some() {
         return Err(LoadError::NotPlain);
     }
     let count = model.vertex_count();
@@ -81,13 +81,13 @@ pub fn compact_visible_bodies(
         .ok_or(LoadError::RemapTooShort(count))?;
     let masked = model.has_body_masks();
     let shows = |range: &RangeRecord| !masked || range.body_mask & visible != 0;
-    if !model.ranges.iter().any(shows) {
+    if !model.mesh.ranges.iter().any(shows) {
         return Err(LoadError::Empty);
     }
 
     // Numbering in vertex order only ever moves data down, even if ranges overlap or are unsorted.
     remap.fill(DROPPED);
-    for range in model.ranges.iter().filter(|range| shows(range)) {
+    for range in model.mesh.ranges.iter().filter(|range| shows(range)) {
         remap[range.first.get().into()..][..range.count.get().into()].fill(0);
     }
     let mut kept = 0;

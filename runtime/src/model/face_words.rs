@@ -1,130 +1,15 @@
-//! Triangles repacked at load time into ten bytes each, as the original engine keeps them.
+//! Repacking a model's triangles into face words.
 
-use core::fmt;
-
-use super::{LoadError, Model, Triangle};
-use crate::format::{DEFAULT_MAX_VERTICES, RENDER_FACE_INDEX_MASK};
-
-/// What a face needs besides its index word.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-#[repr(C)]
-pub struct RenderFacePayload {
-    /// Each corner's `u | v << 8`.
-    pub uv_words: [u16; 3],
-}
-
-impl RenderFacePayload {
-    /// For filling arrays.
-    pub const ZERO: Self = Self { uv_words: [0; 3] };
-}
-
-/// Face words, as [`Model::fill_render_faces_split_raw`] wrote them.
-#[derive(Clone, Copy, Debug)]
-pub struct RenderFaces<'a> {
-    /// For each face, `a | b << 10 | c << 20`.
-    pub indices: &'a [u32],
-    /// For each face, its texel coordinates.
-    pub payloads: &'a [RenderFacePayload],
-    /// For each stretch of like faces, `end | texture << 16 | mask << 24`.
-    pub runs: &'a [u32],
-}
-
-impl<'a> RenderFaces<'a> {
-    pub(crate) const NONE: Self = Self {
-        indices: &[],
-        payloads: &[],
-        runs: &[],
-    };
-
-    /// Renumbers index words by the table that
-    /// [`compact_visible_bodies`](crate::compact_visible_bodies) filled.
-    ///
-    /// # Errors
-    /// If a face uses a vertex that was dropped. The words are then unchanged.
-    pub fn remap(indices: &mut [u32], remap: &[u16]) -> Result<(), LoadError> {
-        let renumbered = |word: u32| {
-            let [a, b, c] = corners(word).map(|old| {
-                let new = remap.get(old as usize).copied();
-                new.filter(|&new| new as u32 <= RENDER_FACE_INDEX_MASK)
-            });
-            Some(index_word([a?, b?, c?]))
-        };
-        if let Some(face) = indices.iter().position(|&word| renumbered(word).is_none()) {
-            return Err(LoadError::Triangle(face));
-        }
-        for word in indices {
-            *word = renumbered(*word).unwrap_or(*word);
-        }
-        Ok(())
-    }
-
-    pub(super) fn check(&self, vertices: usize) -> Result<(), LoadError> {
-        let missing = |&word: &u32| corners(word).iter().any(|&c| c as usize >= vertices);
-        if let Some(face) = self.indices.iter().position(missing) {
-            return Err(LoadError::Triangle(face));
-        }
-        if self.triangles().count() < self.indices.len() {
-            let section = "face words";
-            return Err(LoadError::Truncated { section });
-        }
-        Ok(())
-    }
-
-    pub(crate) fn triangles(&self) -> impl Iterator<Item = Triangle> + use<'a> {
-        let mut runs = self.runs;
-        let faces = self.indices.iter().zip(self.payloads).enumerate();
-        faces.map_while(move |(face, (&word, payload))| {
-            while *runs.first()? as u16 as usize <= face {
-                runs = &runs[1..];
-            }
-            let [_, _, texture, body_mask] = runs[0].to_le_bytes();
-            Some(Triangle {
-                idx: corners(word),
-                tex: texture.into(),
-                uv: zerocopy::transmute!(payload.uv_words),
-                normal: [0; 3],
-                body_mask,
-            })
-        })
-    }
-}
-
-/// Why face words could not be made.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum FaceWordError {
-    /// The model has over 1024 vertices, which ten-bit indices cannot name.
-    TooManyVertices,
-    /// Over 65,535 faces are visible, which a run word cannot count.
-    TooManyFaces,
-    /// The arrays need room for this many faces and runs.
-    NoRoom {
-        /// The length needed of `indices` and `payloads`.
-        faces: usize,
-        /// The length needed of `runs`.
-        runs: usize,
-    },
-}
-
-impl fmt::Display for FaceWordError {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::TooManyVertices => f.write_str("face words cannot name over 1024 vertices"),
-            Self::TooManyFaces => f.write_str("run words cannot count over 65535 faces"),
-            Self::NoRoom { faces, runs } => {
-                write!(f, "the arrays need room for {faces} faces and {runs} runs")
-            }
-        }
-    }
-}
-
-impl core::error::Error for FaceWordError {}
+use super::Model;
+use crate::format::DEFAULT_MAX_VERTICES;
+use crate::mesh::{FaceWordError, RenderFacePayload, Triangle, index_word};
 
 impl Model<'_> {
     /// Each triangle whose mask meets `visible`, and whether it starts a run.
     fn visible_faces(&self, visible: u8) -> impl Iterator<Item = (Triangle, bool)> {
         let mut run = None;
-        let kept = self.triangles().filter(move |t| t.body_mask & visible != 0);
+        let kept = (0..self.triangle_count()).map(|index| self.triangle(index));
+        let kept = kept.filter(move |t| t.body_mask & visible != 0);
         kept.map(move |triangle| {
             let key = (triangle.tex, triangle.body_mask);
             (triangle, run.replace(key) != Some(key))
@@ -148,7 +33,7 @@ impl Model<'_> {
             .fold(0, |mask, (t, _)| mask | bit(t.tex))
     }
 
-    /// Repacks those triangles as [`RenderFaces`], and returns how many faces and runs it wrote.
+    /// Repacks those triangles as [`RenderFaces`](crate::RenderFaces), and returns how many faces and runs it wrote.
     ///
     /// # Errors
     /// If they do not fit the words or the arrays. Nothing is then written.
@@ -184,13 +69,4 @@ impl Model<'_> {
         }
         Ok((face_count, run_count))
     }
-}
-
-fn index_word([a, b, c]: [u16; 3]) -> u32 {
-    a as u32 | (b as u32) << 10 | (c as u32) << 20
-}
-
-#[inline]
-fn corners(word: u32) -> [u16; 3] {
-    [0, 10, 20].map(|at| (word >> at & RENDER_FACE_INDEX_MASK) as u16)
 }

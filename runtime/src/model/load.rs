@@ -1,21 +1,21 @@
-//! Checks a blob once, so that nothing afterwards has to.
+//! Loading: finds a blob's parts, and checks them once so that nothing afterwards has to.
 
-use core::ops::Range;
-
-use zerocopy::{FromBytes, Immutable};
-
-use super::{LoadError, Model, RenderFaces, Vertices, extension::Extension};
-use crate::anim::{Palette, Tracks};
+use super::Model;
+use crate::clips::Clips;
+use crate::format::chunks::{Chunks, Info, Payloads, Table, array, require, tag};
 use crate::format::{
-    DEFAULT_MAX_VERTICES, Layout, Tagged, WRAPPER_MAGIC, chunks::Chunks, flag, take_one,
+    DEFAULT_MAX_VERTICES, Items, Layout, LoadError, Names, Tagged, WRAPPER_MAGIC, flag, take_one,
 };
-use crate::texture::PlainTextures;
+use crate::mesh::{Mesh, RenderFaces, Triangles};
+use crate::rig::Rig;
+use crate::texture::{PlainTextures, Sheet, TextureSet};
 
 impl<'a> Model<'a> {
     /// Borrows an `HMD8` file, or one wrapped with its textures as `HMRG`.
     ///
     /// # Errors
     /// If the blob is damaged, misaligned or has over [`DEFAULT_MAX_VERTICES`] vertices.
+    #[inline]
     pub fn from_bytes(bytes: &'a [u8]) -> Result<Self, LoadError> {
         Self::from_bytes_with_vertex_cap(bytes, DEFAULT_MAX_VERTICES)
     }
@@ -24,128 +24,177 @@ impl<'a> Model<'a> {
     pub fn from_bytes_with_vertex_cap(bytes: &'a [u8], cap: usize) -> Result<Self, LoadError> {
         let (file, texture_chunk) = unwrap(bytes)?;
         let layout = Layout::of(file)?;
-        let mut model = Self::without_triangles(file, &layout, cap)?.with_every_clip()?;
+        check_header(&layout, cap)?;
+        let span = layout.triangles(file.len())?;
+        let chunks = Chunks::find(file, span.end)?;
+        let triangles = Triangles::Records(&file[span.clone()], layout.header.flags.get());
+        let mut model = Self::load(file, &layout, chunks.clone(), None, triangles)?;
 
-        let triangles = layout.triangles(file.len())?;
-        model.triangles = &file[triangles.clone()];
-        let missing = |corner: &u16| *corner as usize >= model.vertex_count();
-        if let Some(index) = model
-            .triangle_corners()
-            .position(|corners| corners.iter().any(missing))
-        {
-            return Err(LoadError::Triangle(index));
-        }
-
-        if let Some(chunks) = Chunks::find(file, triangles.end)? {
-            model.extension = Extension::read(chunks.clone(), &model)?;
-            model.extension.check(&model)?;
-            model.extension.drop_parts_without_stream();
-            let body = if model.has_stream() {
-                triangles.start
-            } else {
-                triangles.end
-            };
-            model.resident_bytes = body.next_multiple_of(4) + chunks.resident_bytes();
-            return Ok(model);
-        }
-        model.resident_bytes = triangles.end;
-        model.reach = model.vertices.reach();
-        // What follows a wrapped model may be a sector's padding rather than textures.
-        model.plain_textures = PlainTextures::from_chunk(texture_chunk).unwrap_or(
-            PlainTextures::new(&file[triangles.end..], layout.header.textures.get()),
-        );
+        model.resident_bytes = match chunks {
+            Some(chunks) if model.mesh.has_stream() => {
+                span.start.next_multiple_of(4) + chunks.resident_bytes()
+            }
+            Some(chunks) => span.end.next_multiple_of(4) + chunks.resident_bytes(),
+            None => {
+                // What follows a wrapped model may be a sector's padding rather than textures.
+                let trailing = PlainTextures::new(&file[span.end..], layout.header.textures.get());
+                model.textures.plain = PlainTextures::from_chunk(texture_chunk).unwrap_or(trailing);
+                span.end
+            }
+        };
         Ok(model)
     }
 
     /// Borrows what [`compact_visible_bodies`](crate::compact_visible_bodies) left, with face words
     /// in place of the triangles. Their indices must already be remapped.
     pub fn from_compacted(bytes: &'a [u8], faces: RenderFaces<'a>) -> Result<Self, LoadError> {
-        let mut model = Self::without_triangles(bytes, &Layout::of(bytes)?, DEFAULT_MAX_VERTICES)?
-            .with_every_clip()?;
-        faces.check(model.vertex_count())?;
-        model.faces = faces;
-        model.reach = model.vertices.reach();
-        Ok(model)
+        let layout = Layout::of(bytes)?;
+        check_header(&layout, DEFAULT_MAX_VERTICES)?;
+        Self::load(bytes, &layout, None, None, Triangles::Words(faces))
     }
 
     /// This model with the textures of a separate `HLTX` chunk.
     pub fn with_texture_chunk(mut self, chunk: &'a [u8]) -> Result<Self, LoadError> {
-        self.plain_textures = PlainTextures::from_chunk(chunk).ok_or(LoadError::NotTextures)?;
+        self.textures.plain = PlainTextures::from_chunk(chunk).ok_or(LoadError::NotTextures)?;
         Ok(self)
     }
 
-    fn with_every_clip(self) -> Result<Self, LoadError> {
-        match self.tracks {
-            Some(tracks) if tracks.model.clip_count() < self.clip_count() => {
-                Err(LoadError::Tracks("it has fewer clips than the model"))
-            }
-            _ => Ok(self),
+    /// Checks a model whose face stream and clips lie apart from `file`, which holds the rest.
+    pub(crate) fn check_parts(file: &'a [u8], apart: Apart<'a>) -> Result<(), LoadError> {
+        let layout = Layout::of(file)?;
+        check_header(&layout, usize::MAX)?;
+        let chunks = Chunks::find(file, layout.tracks.end)?.ok_or(LoadError::Chunk(tag::INFO))?;
+        let model = Self::load(file, &layout, Some(chunks), Some(apart), Triangles::NONE)?;
+        require(tag::FACES, model.mesh.has_stream())
+    }
+
+    /// Joins such a model, at the cost of finding its arrays and no more.
+    ///
+    /// # Safety
+    /// [`check_parts`](Self::check_parts) must have passed on the same bytes, at addresses that
+    /// are the same modulo 4.
+    #[inline(always)]
+    pub(crate) unsafe fn from_checked_parts(file: &'a [u8], apart: Apart<'a>) -> Self {
+        // SAFETY: `check_parts` took each of these steps, and none failed.
+        unsafe {
+            let layout = Layout::read(file).unwrap_unchecked();
+            let chunks = Chunks::read(file, layout.tracks.end).unwrap_unchecked();
+            let payloads = Payloads::of(chunks.unwrap_unchecked());
+            Self::read(file, &layout, &payloads, Some(apart)).unwrap_unchecked()
         }
     }
 
-    pub(crate) fn without_triangles(
+    #[inline(never)]
+    fn load(
         file: &'a [u8],
         layout: &Layout,
-        cap: usize,
+        chunks: Option<Chunks<'a>>,
+        apart: Option<Apart<'a>>,
+        triangles: Triangles<'a>,
     ) -> Result<Self, LoadError> {
-        let header = &layout.header;
-        let local_to_world_q12 = match header.local_to_world_q12.get() {
-            0 => 4096,
-            scale @ (256 | 512 | 1024 | 2048 | 4096) => scale,
-            scale => return Err(LoadError::Scale(scale)),
-        };
-        if header.has(flag::PACKED_NORMALS) && header.has(flag::BODY_MASKS | flag::BYTE_NORMALS) {
-            return Err(LoadError::Flags(header.flags.get()));
+        let payloads = chunks.map(Payloads::of).unwrap_or_default();
+        // SAFETY: it is checked before it is used.
+        let mut model = unsafe { Self::read(file, layout, &payloads, apart)? };
+        model.mesh.triangles = triangles;
+        model.check()?;
+        if model.info.is_none() {
+            model.reach = model.mesh.vertices.reach();
         }
-        let bones = header.bones.get();
-        if bones == 0 || layout.ranges.is_empty() {
-            return Err(LoadError::Empty);
-        }
-        let count = header.vertices.get() as usize;
-        if count > cap {
-            return Err(LoadError::TooManyVertices { count, cap });
-        }
+        Ok(model)
+    }
 
-        let vertices = if header.has(flag::VERTEX_SOA) {
-            // With the palette's first bytes, which the projection kernel may read ahead into.
-            let bytes = &file[layout.vertices.start..layout.palette.end];
-            Vertices::split(bytes, count).ok_or(LoadError::Misaligned)?
-        } else {
-            Vertices::Interleaved(records(file, &layout.vertices))
+    /// Finds each view's arrays without looking inside them.
+    ///
+    /// # Safety
+    /// The result may only be used if [`check`](Self::check) passes on it.
+    #[inline(always)]
+    unsafe fn read(
+        file: &'a [u8],
+        layout: &Layout,
+        chunks: &Payloads<'a>,
+        apart: Option<Apart<'a>>,
+    ) -> Result<Self, LoadError> {
+        let table = |tag, payload| {
+            Table::read(payload)
+                .map(Items::Packed)
+                .ok_or(LoadError::Chunk(tag))
         };
-        let tracks = header
-            .has(flag::TRACKS)
-            .then(|| Tracks::parse(file, layout));
-        let model = Self {
-            flags: header.flags.get(),
+        let Apart { sections, clips } = match apart {
+            Some(apart) => apart,
+            None => Apart {
+                sections: table(tag::FACES, chunks.faces)?,
+                clips: table(tag::CLIPS, chunks.clips)?,
+            },
+        };
+        let info: Option<&Info> = array(tag::INFO, chunks.info, 1)?.first();
+        let local_to_world_q12 = match layout.header.local_to_world_q12.get() {
+            0 => 4096,
+            scale => scale,
+        };
+        Ok(Self {
+            mesh: Mesh::read(file, layout, chunks, sections)?,
+            // SAFETY: `check` checks the clips.
+            clips: unsafe { Clips::read(file, layout, clips)? },
+            textures: TextureSet {
+                sheet: Sheet::read(chunks.sheet, chunks.pixels)
+                    .ok_or(LoadError::Chunk(tag::SHEET))?,
+                ..TextureSet::NONE
+            },
+            rig: Rig::read(file, layout, chunks)?,
+            names: Names(chunks.names),
+            info,
+            reach: 0,
+            unit_shift: match info {
+                Some(info) => info.unit_shift,
+                None => 12 - local_to_world_q12.trailing_zeros() as i8,
+            },
             local_to_world_q12,
             frame_section_len: layout.tracks.end,
             resident_bytes: layout.tracks.end,
-            clips: records(file, &layout.clips),
-            ranges: records(file, &layout.ranges),
-            vertices,
-            palette: Palette {
-                bones: bones.into(),
-                frames: header.frame_count() as usize,
-                records: records(file, &layout.palette),
-                mouths: records(file, &layout.mouths),
-                times: records(file, &layout.frame_times),
-            },
-            hitboxes: records(file, &layout.hitboxes),
-            tracks: tracks.transpose()?,
-            ..Self::EMPTY
-        };
+        })
+    }
 
-        let bad_range = model.ranges.iter().position(|range| {
-            let end = range.first.get() as usize + range.count.get() as usize;
-            range.count == 0 || end > count || range.bone >= bones
-        });
-        let bad_hitbox = model.hitboxes.iter().position(|h| h.bone >= bones);
-        match (bad_range, bad_hitbox) {
-            (Some(index), _) => Err(LoadError::Range(index)),
-            (_, Some(index)) => Err(LoadError::Hitbox(index)),
-            _ => Ok(model),
-        }
+    #[inline(never)]
+    fn check(&self) -> Result<(), LoadError> {
+        self.clips.check()?;
+        self.rig.check()?;
+        let has_unit = |info: &Info| Info::UNIT_SHIFTS.contains(&info.unit_shift);
+        require(
+            tag::INFO,
+            self.info.map_or(!self.mesh.has_stream(), has_unit),
+        )?;
+        require(tag::SHEET, self.textures.sheet.is_sound())?;
+        require(tag::NAMES, self.names.is_sound())?;
+        self.mesh
+            .check(self.rig.bones, self.textures.sheet.materials())
+    }
+}
+
+/// The parts of a model that may lie outside its file.
+#[derive(Clone, Copy)]
+pub(crate) struct Apart<'a> {
+    /// Those of the face stream.
+    pub sections: Items<'a>,
+    pub clips: Items<'a>,
+}
+
+fn check_header(layout: &Layout, cap: usize) -> Result<(), LoadError> {
+    let header = &layout.header;
+    let (scale, count) = (
+        header.local_to_world_q12.get(),
+        header.vertices.get() as usize,
+    );
+    if !matches!(scale, 0 | 256 | 512 | 1024 | 2048 | 4096) {
+        Err(LoadError::Scale(scale))
+    } else if header.has(flag::PACKED_NORMALS) && header.has(flag::BODY_MASKS | flag::BYTE_NORMALS)
+    {
+        Err(LoadError::Flags(header.flags.get()))
+    } else if header.bones == 0 || layout.ranges.is_empty() {
+        Err(LoadError::Empty)
+    } else if count > cap {
+        Err(LoadError::TooManyVertices { count, cap })
+    } else {
+        Ok(())
     }
 }
 
@@ -160,9 +209,4 @@ pub(super) fn unwrap(bytes: &[u8]) -> Result<(&[u8], &[u8]), LoadError> {
         .ok_or(LoadError::Truncated {
             section: "HMRG wrapper",
         })
-}
-
-/// A section's unaligned records. The layout has made its length a whole number of them.
-fn records<'a, T: FromBytes + Immutable>(file: &'a [u8], section: &Range<usize>) -> &'a [T] {
-    FromBytes::ref_from_bytes(&file[section.clone()]).unwrap_or(&[])
 }

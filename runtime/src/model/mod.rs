@@ -1,31 +1,29 @@
-//! A validated view of a model's bytes.
+//! A model: one mesh, its clips, its textures and its rig, joined and validated.
+//!
+//! The public getters are all here, a file for each of those views.
 
-mod bodies;
+mod clips;
 mod compact;
-mod error;
-pub(crate) mod extension;
 mod face_words;
-mod geometry;
 mod include;
 mod load;
+mod mesh;
 mod names;
-mod vertices;
+mod rig;
+mod textures;
+mod ticks;
 
-pub use bodies::{Body, BodyGroup};
 pub use compact::{compact_visible_bodies, strip};
-pub use error::LoadError;
-pub use face_words::{FaceWordError, RenderFacePayload, RenderFaces};
-pub use geometry::{BoneRange, StudioHitbox, Triangle};
 pub use include::Aligned;
-pub(crate) use vertices::Vertices;
-pub use vertices::{GteVertexWords, VertexWords};
+pub(crate) use load::Apart;
+pub use ticks::Sample;
 
-use crate::anim::{Palette, Tracks};
+use crate::clips::Clips;
+use crate::format::Names;
 use crate::format::chunks::Info;
-use crate::format::{ClipRecord, HitboxRecord, RangeRecord, flag};
-use crate::pool::Subset;
-use crate::texture::PlainTextures;
-use extension::Extension;
+use crate::mesh::Mesh;
+use crate::rig::Rig;
+use crate::texture::TextureSet;
 
 /// A model, borrowed in place from its bytes.
 ///
@@ -43,63 +41,41 @@ use extension::Extension;
 /// ```
 #[derive(Clone, Copy)]
 pub struct Model<'a> {
-    flags: u16,
+    pub(crate) mesh: Mesh<'a>,
+    pub(crate) clips: Clips<'a>,
+    pub(crate) textures: TextureSet<'a>,
+    pub(crate) rig: Rig<'a>,
+    names: Names<'a>,
+    /// The bounds of the mesh in all the clips. A plain file has none.
+    pub(crate) info: Option<&'a Info>,
+    /// If there is no `info`, no vertex is further than this from its bone's origin.
+    pub(crate) reach: u16,
+    unit_shift: i8,
     local_to_world_q12: u16,
     frame_section_len: usize,
     pub(crate) resident_bytes: usize,
-    pub(crate) clips: &'a [ClipRecord],
-    pub(crate) ranges: &'a [RangeRecord],
-    pub(crate) vertices: Vertices<'a>,
-    pub(crate) palette: Palette<'a>,
-    hitboxes: &'a [HitboxRecord],
-    pub(crate) tracks: Option<Tracks<'a>>,
-    triangles: &'a [u8],
-    /// Stand in for the triangles of a compacted model.
-    pub(crate) faces: RenderFaces<'a>,
-    pub(crate) plain_textures: PlainTextures<'a>,
-    /// In a file without chunks, no vertex is further than this from its bone's origin.
-    pub(crate) reach: u16,
-    pub(crate) extension: Extension<'a>,
-    /// Set in a model from a pool.
-    pub(crate) subset: Option<Subset<'a>>,
 }
 
 impl Model<'_> {
     /// A model with nothing in it.
     pub const EMPTY: Self = Self {
-        flags: 0,
+        mesh: Mesh::EMPTY,
+        clips: Clips::EMPTY,
+        textures: TextureSet::NONE,
+        rig: Rig::EMPTY,
+        names: Names::NONE,
+        info: None,
+        reach: 0,
+        unit_shift: 0,
         local_to_world_q12: 4096,
         frame_section_len: 0,
         resident_bytes: 0,
-        clips: &[],
-        ranges: &[],
-        vertices: Vertices::Interleaved(&[]),
-        palette: Palette::EMPTY,
-        hitboxes: &[],
-        tracks: None,
-        triangles: &[],
-        faces: RenderFaces::NONE,
-        plain_textures: PlainTextures::NONE,
-        reach: 0,
-        extension: Extension::NONE,
-        subset: None,
     };
-
-    #[inline]
-    pub(crate) fn has(&self, flag: u16) -> bool {
-        self.flags & flag != 0
-    }
-
-    #[inline]
-    pub(crate) fn has_stream(&self) -> bool {
-        self.extension.sections.count() > 0
-    }
 
     /// Whether some bone's matrix is not a pure rotation.
     #[inline]
     pub(crate) fn has_scaled_bones(&self) -> bool {
-        self.extension
-            .info
+        self.info
             .is_some_and(|info| info.flags & Info::SCALED_BONES != 0)
     }
 
@@ -110,22 +86,10 @@ impl Model<'_> {
         self.local_to_world_q12
     }
 
-    /// A world unit is 2 to this power stored units.
+    /// The scale of the stored coordinates: a world unit is 2 to this power stored units.
     #[inline]
     pub fn unit_shift(&self) -> i32 {
-        match (self.extension.info, self.local_to_world_q12) {
-            (Some(info), _) => info.unit_shift.into(),
-            (None, 256) => 4,
-            (None, 512) => 3,
-            (None, 1024) => 2,
-            (None, 2048) => 1,
-            (None, _) => 0,
-        }
-    }
-
-    /// Whether body masks are to be obeyed.
-    pub fn has_body_masks(&self) -> bool {
-        self.has(flag::BODY_MASKS)
+        self.unit_shift.into()
     }
 
     /// The bytes that drawing and animating need: what [`strip`] would leave, or the pieces of a

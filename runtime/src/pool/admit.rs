@@ -3,7 +3,7 @@
 use super::PoolError;
 use super::arena::{Arena, Root};
 use super::levels::Levels;
-use crate::VramRect;
+use crate::format::VramRect;
 use crate::format::chunks::TextureRecord;
 use crate::format::pack::{Directory, Key, PackHead, PieceEntry};
 use crate::texture::is_sound_in_vram;

@@ -2,7 +2,8 @@
 
 use core::fmt;
 
-use crate::{LoadError, ModelId, VramRect};
+use crate::format::{LoadError, VramRect};
+use crate::ids::ModelId;
 
 /// Why a pool refused. The levels that were resident still are.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

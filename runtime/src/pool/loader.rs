@@ -6,8 +6,9 @@ use super::PoolError;
 use super::admit::{admit, is_in_vram};
 use super::arena::{Arena, Root};
 use super::levels::Levels;
+use crate::format::VramRect;
 use crate::format::pack::{Checksum, MAGIC, PackHead, VERSION};
-use crate::{Aligned, VramRect};
+use crate::model::Aligned;
 
 /// Holds the longest palette, or two of the longest rows of texels.
 const STAGE_BYTES: usize = 512;

@@ -9,10 +9,11 @@ mod view;
 
 pub use error::PoolError;
 pub use levels::Level;
-pub(crate) use view::{Pieces, Subset};
 
+use crate::format::VramRect;
 use crate::format::pack::Directory;
-use crate::{Model, ModelId, VramRect};
+use crate::ids::ModelId;
+use crate::model::Model;
 use arena::{Arena, Root};
 use levels::Levels;
 use loader::Loader;
@@ -189,11 +190,10 @@ impl<'a> Pool<'a> {
     pub fn model(&self, level: Level, id: ModelId) -> Result<Model<'_>, PoolError> {
         let mut listings = self.directory(level)?.listings();
         let listing = listings.find(|listing| listing.id == id.0);
-        view::assemble(
-            self.arena.bytes(),
-            &listing.ok_or(PoolError::NoSuchModel(id))?,
-        )
-        .map_err(|error| PoolError::Model(id, error))
+        let listing = listing.ok_or(PoolError::NoSuchModel(id))?;
+        // SAFETY: a level is only added once all its listings are checked, and the pieces of a
+        // resident level are moved but never changed.
+        Ok(unsafe { view::assemble(self.arena.bytes(), &listing) })
     }
 
     /// A level's models, with their names in the manifest. A released level has none.

@@ -1,52 +1,7 @@
 //! How a packet names a texture in VRAM.
 
+use crate::format::VramPoint;
 use crate::format::chunks::TextureRecord;
-
-/// A place in VRAM, in 16-bit pixels.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-pub struct VramPoint {
-    /// From 0 to 1023.
-    pub x: u16,
-    /// From 0 to 511.
-    pub y: u16,
-}
-
-impl VramPoint {
-    /// The place (`x`, `y`).
-    pub const fn new(x: u16, y: u16) -> Self {
-        Self { x, y }
-    }
-
-    #[inline]
-    fn offset(self, [x, y]: [u16; 2]) -> Self {
-        Self::new(self.x.wrapping_add(x), self.y.wrapping_add(y))
-    }
-}
-
-/// A rectangle of VRAM, in 16-bit pixels.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-pub struct VramRect {
-    /// Its left edge.
-    pub x: u16,
-    /// Its top edge.
-    pub y: u16,
-    /// Its width.
-    pub width: u16,
-    /// Its height.
-    pub height: u16,
-}
-
-impl VramRect {
-    /// Whether the two have a pixel in common.
-    pub fn overlaps(&self, other: &Self) -> bool {
-        let meet = |a: u16, a_length: u16, b: u16, b_length: u16| {
-            let end = |start: u16, length: u16| u32::from(start) + u32::from(length);
-            u32::from(a.max(b)) < end(a, a_length).min(end(b, b_length))
-        };
-        meet(self.x, self.width, other.x, other.width)
-            && meet(self.y, self.height, other.y, other.height)
-    }
-}
 
 /// How the GPU mixes a semi-transparent surface with what lies behind it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -92,7 +47,7 @@ impl TextureDepth {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct TextureBinding {
     /// The GPU's CLUT attribute.
-    pub(crate) palette: u16,
+    pub(crate) clut: u16,
     /// The GPU's texture page attribute, without the blend mode.
     pub(crate) page: u16,
     /// The texture's corner in its page, as `u | v << 8`.
@@ -104,12 +59,12 @@ pub struct TextureBinding {
 }
 
 impl TextureBinding {
-    /// An opaque, lit texture with its corner at `texels`. It must not cross a texture page, and
-    /// the x of `palette` must be a multiple of 16.
+    /// An opaque, lit texture with its corner at `texels` and its CLUT at `palette`. The texture
+    /// must not cross a texture page, and the CLUT's x must be a multiple of 16.
     #[inline]
     pub const fn new(texels: VramPoint, palette: VramPoint, depth: TextureDepth) -> Self {
         Self {
-            palette: (palette.y & 511) << 6 | (palette.x & 1023) >> 4,
+            clut: (palette.y & 511) << 6 | (palette.x & 1023) >> 4,
             page: (texels.x & 1023) >> 6 | (texels.y & 256) >> 4 | (depth as u16) << 7,
             corner: (texels.x & 63) << (2 - depth as u16) | (texels.y & 255) << 8,
             blend: None,
@@ -118,8 +73,9 @@ impl TextureBinding {
     }
 
     /// The GPU's CLUT attribute.
+    #[doc(alias = "clut")]
     pub const fn palette_attribute(&self) -> u16 {
-        self.palette
+        self.clut
     }
 
     /// The GPU's texture page attribute, without a blend mode.

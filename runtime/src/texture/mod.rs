@@ -4,14 +4,14 @@ mod binding;
 mod plain;
 mod sheet;
 
-pub use binding::{Blend, TextureBinding, TextureDepth, VramPoint, VramRect};
+pub use binding::{Blend, TextureBinding, TextureDepth};
 pub(crate) use plain::PlainTextures;
 pub(crate) use sheet::{Sheet, is_sound_in_vram};
 
 use core::fmt;
 
-use crate::Model;
-use crate::format::chunks::{NameList, TextureRecord};
+use crate::format::chunks::TextureRecord;
+use crate::format::{VramPoint, VramRect};
 
 /// One texture's pixels, as the GPU takes them.
 #[derive(Clone, Copy, Debug)]
@@ -23,18 +23,20 @@ pub struct TextureImage<'a> {
     pub height: u16,
     /// Bits for each texel.
     pub depth: TextureDepth,
-    /// Up to 16 or 256 little-endian 15-bit colours.
+    /// The CLUT: up to 16 or 256 little-endian 15-bit colours.
+    #[doc(alias = "clut")]
     pub palette: &'a [u8],
-    /// Palette indices row by row, the left texel in the low bits.
+    /// Indices into the CLUT, row by row, the left texel in the low bits.
     pub texels: &'a [u8],
 }
 
-/// Where a model's textures are in VRAM. [`Model::upload_textures`] makes one.
+/// A handle that says where a model's textures are in VRAM. [`Model::upload_textures`](crate::Model::upload_textures)
+/// makes one.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Textures<'a>(pub(crate) Placement<'a>);
+pub struct Textures<'a>(pub(crate) Location<'a>);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Placement<'a> {
+pub(crate) enum Location<'a> {
     /// A cooked file's sheet, with its corner here.
     Sheet(VramPoint),
     /// So many of a plain file's textures, in a grid with its corner here.
@@ -48,25 +50,12 @@ impl<'a> Textures<'a> {
     pub const NONE: Self = Self::custom(&[]);
 
     /// Those of any model from a [`Pool`](crate::Pool), in any level.
-    pub const POOLED: Self = Self(Placement::Sheet(VramPoint::new(0, 0)));
+    pub const POOLED: Self = Self(Location::Sheet(VramPoint::new(0, 0)));
 
-    /// Textures that the game has placed itself, in the order of [`Model::textures`].
+    /// Textures that the game has placed itself, in the order of
+    /// [`Model::textures`](crate::Model::textures).
     pub const fn custom(bindings: &'a [TextureBinding]) -> Self {
-        Self(Placement::Custom(bindings))
-    }
-
-    /// How to draw with one of `model`'s textures, or `None` if it has no such texture.
-    #[inline]
-    pub fn binding(&self, model: &Model, texture: usize) -> Option<TextureBinding> {
-        match self.0 {
-            Placement::Sheet(origin) => {
-                let record = model.extension.sheet.textures.get(texture)?;
-                (!record.is_absent()).then(|| TextureBinding::of(record, origin))
-            }
-            Placement::Grid(origin, count) => (texture < count as usize)
-                .then(|| TextureBinding::of(&plain::cell(texture as u16, count), origin)),
-            Placement::Custom(bindings) => bindings.get(texture).copied(),
-        }
+        Self(Location::Custom(bindings))
     }
 }
 
@@ -109,70 +98,82 @@ impl fmt::Display for TextureError {
 
 impl core::error::Error for TextureError {}
 
-impl<'a> Model<'a> {
-    /// The number of textures that the file declares.
-    pub fn texture_count(&self) -> usize {
-        self.extension
-            .sheet
-            .textures
-            .len()
-            .max(self.plain_textures.count.into())
+/// A model's textures and skins, wherever their pixels are.
+#[derive(Clone, Copy)]
+pub(crate) struct TextureSet<'a> {
+    /// Those of a cooked file.
+    pub sheet: Sheet<'a>,
+    /// Those of a plain file.
+    pub plain: PlainTextures<'a>,
+    /// Set if the textures have been put in VRAM already, at places that count from its corner. It
+    /// lists the skins whose textures those are.
+    pub placed_skins: Option<&'a [u16]>,
+}
+
+impl<'a> TextureSet<'a> {
+    pub const NONE: Self = Self {
+        sheet: Sheet::NONE,
+        plain: PlainTextures::NONE,
+        placed_skins: None,
+    };
+
+    /// Takes `textures` in place of the sheet's own. They are in VRAM, and serve `skins`.
+    #[inline(always)]
+    pub fn place(&mut self, textures: &'a [TextureRecord], skins: &'a [u16]) {
+        (self.sheet.textures, self.sheet.pixels) = (textures, &[]);
+        self.placed_skins = Some(skins);
     }
 
-    /// The number of skins: at least 1.
+    pub fn count(&self) -> usize {
+        self.sheet.textures.len().max(self.plain.count.into())
+    }
+
+    #[inline(always)]
     pub fn skin_count(&self) -> usize {
-        self.extension.sheet.skins().max(1)
+        self.sheet.skins().max(1)
     }
 
-    /// The texture that a [`Triangle::tex`](crate::Triangle::tex) stands for in a skin.
-    #[inline]
-    pub fn skin_texture(&self, skin: usize, slot: usize) -> usize {
-        self.extension
-            .sheet
-            .skin(skin)
-            .get(slot)
-            .map_or(slot, |&texture| texture.into())
+    #[inline(always)]
+    pub fn holds_skin(&self, skin: usize) -> bool {
+        let is_listed = |skins: &[u16]| skins.iter().any(|&held| usize::from(held) == skin);
+        self.placed_skins.is_none_or(is_listed)
     }
 
-    /// The name of a texture, if the file holds names.
-    pub fn texture_name(&self, texture: usize) -> Option<&'a str> {
-        self.extension.names.get(NameList::Textures, texture)
-    }
-
-    /// The textures whose pixels are in the blob, in order.
-    pub fn textures(&self) -> impl Iterator<Item = TextureImage<'a>> + use<'a> {
-        self.extension
-            .sheet
-            .images()
-            .chain(self.plain_textures.images())
-    }
-
-    /// The width and height, in 16-bit pixels, of the VRAM that
-    /// [`upload_textures`](Self::upload_textures) uses.
-    pub fn vram_size(&self) -> (u16, u16) {
-        match self.extension.sheet.head {
-            Some(head) => (head.size[0], head.size[1]),
-            None => plain::grid_size(self.plain_textures.count),
+    /// How to draw with a texture that `textures` has placed, or `None` if there is no such texture.
+    #[inline(always)]
+    pub fn binding(&self, textures: &Textures, texture: usize) -> Option<TextureBinding> {
+        match textures.0 {
+            Location::Sheet(origin) => {
+                let record = self.sheet.textures.get(texture)?;
+                (!record.is_absent()).then(|| TextureBinding::of(record, origin))
+            }
+            Location::Grid(origin, count) => plain::binding(texture, count, origin),
+            Location::Custom(bindings) => bindings.get(texture).copied(),
         }
     }
 
-    /// Lays the textures out in VRAM from `place`, calling `upload` with each rectangle and its
-    /// little-endian pixels. The corner of a texture page (x a multiple of 64, y 0 or 256) always
-    /// serves if there is room.
-    ///
-    /// # Errors
-    /// If they cannot be drawn from there. `upload` has then not been called.
-    pub fn upload_textures(
+    pub fn images(&self) -> impl Iterator<Item = TextureImage<'a>> + use<'a> {
+        self.sheet.images().chain(self.plain.images())
+    }
+
+    pub fn vram_size(&self) -> (u16, u16) {
+        match self.sheet.head {
+            Some(head) => (head.size[0], head.size[1]),
+            None => plain::grid_size(self.plain.count),
+        }
+    }
+
+    pub fn upload(
         &self,
         place: VramPoint,
-        mut upload: impl FnMut(VramRect, &[u8]),
+        upload: &mut dyn FnMut(VramRect, &[u8]),
     ) -> Result<Textures<'static>, TextureError> {
-        let textures = self.textures_at(place)?;
-        let present = self.textures().count();
-        if present < self.texture_count() {
+        let textures = self.at(place)?;
+        let present = self.images().count();
+        if present < self.count() {
             return Err(TextureError::MissingPixels(present));
         }
-        for (record, image) in self.texture_records().zip(self.textures()) {
+        for (record, image) in self.records().zip(self.images()) {
             let rect = |[x, y]: [u16; 2], width, height| VramRect {
                 x: place.x + x,
                 y: place.y + y,
@@ -186,10 +187,9 @@ impl<'a> Model<'a> {
         Ok(textures)
     }
 
-    /// What [`upload_textures`](Self::upload_textures) returns, for textures that are at `place`
-    /// already. A pool has placed its own models' textures, so for those `place` is ignored.
-    pub fn textures_at(&self, place: VramPoint) -> Result<Textures<'static>, TextureError> {
-        if self.subset.is_some() {
+    /// The handle to these textures with their corner at `place`, if they can be drawn from there.
+    pub fn at(&self, place: VramPoint) -> Result<Textures<'static>, TextureError> {
+        if self.placed_skins.is_some() {
             return Ok(Textures::POOLED);
         }
         let (width, height) = self.vram_size();
@@ -205,26 +205,21 @@ impl<'a> Model<'a> {
                 height,
             }));
         }
-        if let Some(index) = self
-            .texture_records()
-            .position(|r| !binding::fits_page(&r, place))
-        {
+        if let Some(index) = self.records().position(|r| !binding::fits_page(&r, place)) {
             return Err(TextureError::CrossesPage(index));
         }
-        Ok(Textures(match self.extension.sheet.head {
-            Some(_) => Placement::Sheet(place),
-            None => Placement::Grid(place, self.plain_textures.count),
+        Ok(Textures(match self.sheet.head {
+            Some(_) => Location::Sheet(place),
+            None => Location::Grid(place, self.plain.count),
         }))
     }
 
-    fn texture_records(&self) -> impl Iterator<Item = TextureRecord> + use<'a> {
-        let sheet = self.extension.sheet;
-        let cells = if sheet.head.is_some() {
-            0
-        } else {
-            self.plain_textures.count
+    fn records(&self) -> impl Iterator<Item = TextureRecord> + use<'a> {
+        let (listed, cells) = match self.sheet.head {
+            Some(_) => (self.sheet.textures, 0),
+            None => (&[][..], self.plain.count),
         };
         let grid = (0..cells).map(move |index| plain::cell(index, cells));
-        sheet.textures.iter().copied().chain(grid)
+        listed.iter().copied().chain(grid)
     }
 }

@@ -4,13 +4,13 @@
 
 use zerocopy::IntoBytes;
 
-use super::{TextureDepth, TextureImage};
+use super::{TextureBinding, TextureDepth, TextureImage};
 use crate::format::chunks::TextureRecord;
-use crate::format::{PlainTextureHead, TEXTURES_MAGIC, Tagged, take, take_one};
+use crate::format::{PlainTextureHead, TEXTURES_MAGIC, Tagged, VramPoint, take, take_one};
 
 const MAX_SIDE: u16 = 64;
 const CELL_WIDTH: u16 = MAX_SIDE / 4;
-/// Three cells and their palettes fit the height of a texture page.
+/// Three cells and their CLUTs fit the height of a texture page.
 const MAX_ROWS: u16 = 3;
 
 #[derive(Clone, Copy)]
@@ -68,4 +68,10 @@ pub(super) fn cell(index: u16, count: u16) -> TextureRecord {
         colours: 16,
         ..TextureRecord::default()
     }
+}
+
+/// How to draw with texture `index` in a grid of `count` that has its corner at `origin`.
+#[inline(never)]
+pub(super) fn binding(index: usize, count: u16, origin: VramPoint) -> Option<TextureBinding> {
+    (index < usize::from(count)).then(|| TextureBinding::of(&cell(index as u16, count), origin))
 }

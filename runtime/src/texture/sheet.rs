@@ -1,9 +1,9 @@
 //! The textures of a cooked file, which the cooker has packed into one rectangle.
 
 use super::binding::fits_page;
-use super::{TextureDepth, TextureImage, VramPoint};
+use super::{TextureDepth, TextureImage};
 use crate::format::chunks::{SheetHead, TextureRecord};
-use crate::format::{take, take_one};
+use crate::format::{VramPoint, take, take_one};
 
 #[derive(Clone, Copy)]
 pub(crate) struct Sheet<'a> {
@@ -21,41 +21,45 @@ impl<'a> Sheet<'a> {
         pixels: &[],
     };
 
-    /// With the `TEXS` chunk, or `None` if that is damaged.
-    pub fn with_layout(self, mut chunk: &'a [u8]) -> Option<Self> {
-        let head: &SheetHead = take_one(&mut chunk)?;
-        let textures: &[TextureRecord] = take(&mut chunk, head.textures.into())?;
-        let skin_table = take(&mut chunk, head.skins as usize * head.slots as usize)?;
-        let sound = |texture| is_sound_within(texture, head.size);
-        (head.skins > 0 && textures.iter().all(sound)).then_some(Self {
+    /// From the `TEXS` and `PIXL` chunks, if there are any. `None` if the first is cut short.
+    #[inline(always)]
+    pub fn read(mut layout: &'a [u8], pixels: &'a [u8]) -> Option<Self> {
+        if layout.is_empty() {
+            return Some(Self::NONE);
+        }
+        let head: &SheetHead = take_one(&mut layout)?;
+        Some(Self {
             head: Some(head),
-            textures,
-            skin_table,
-            ..self
+            textures: take(&mut layout, head.textures.into())?,
+            skin_table: take(&mut layout, head.skins as usize * head.slots as usize)?,
+            pixels,
         })
     }
 
-    /// Takes a level's textures, whose pixels are in VRAM and not here.
-    pub fn place(&mut self, textures: &'a [TextureRecord]) {
-        (self.textures, self.pixels) = (textures, &[]);
+    /// Whether there is a skin, and each texture lies within the sheet.
+    pub fn is_sound(&self) -> bool {
+        self.head.is_none_or(|head| {
+            let is_within = |texture| is_sound_within(texture, head.size);
+            head.skins > 0 && self.textures.iter().all(is_within)
+        })
     }
 
-    #[inline]
-    pub fn slots(&self) -> usize {
+    #[inline(always)]
+    pub fn materials(&self) -> usize {
         self.head.map_or(0, |head| head.slots.into())
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn skins(&self) -> usize {
         self.head.map_or(0, |head| head.skins.into())
     }
 
-    /// The texture of each slot. A skin past the end means the last.
-    #[inline]
+    /// The texture of each material. A skin past the end means the last.
+    #[inline(always)]
     pub fn skin(&self, skin: usize) -> &'a [u16] {
-        let start = skin.min(self.skins().saturating_sub(1)) * self.slots();
+        let start = skin.min(self.skins().saturating_sub(1)) * self.materials();
         self.skin_table
-            .get(start..start + self.slots())
+            .get(start..start + self.materials())
             .unwrap_or(&[])
     }
 

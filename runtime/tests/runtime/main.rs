@@ -3,11 +3,13 @@
 mod compaction;
 mod drawing;
 mod gameplay;
+mod layers;
 mod loading;
 mod math;
 mod player;
 mod pool;
 mod reference;
+mod stream;
 mod support;
 mod textures;
 mod vectors;

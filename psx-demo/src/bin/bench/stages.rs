@@ -41,14 +41,15 @@ impl Copy {
             let words = &mut self.0[start..start + section.words.len()];
             words.fill(END);
             let mut writer = Writer(words.iter_mut());
-            let kept = section.records().filter(|record| {
-                matches!(
-                    (keep, record),
-                    (
-                        Keep::Vertices | Keep::VerticesAndMatrices,
-                        Record::Project { .. }
-                    ) | (Keep::VerticesAndMatrices, Record::Matrix(_))
-                )
+            // Loading refuses a projection that no matrix comes before, so the first one stays.
+            let mut is_first = true;
+            let kept = section.records().filter(|record| match (keep, record) {
+                (Keep::Nothing, _) => false,
+                (_, Record::Project { .. }) | (Keep::VerticesAndMatrices, Record::Matrix(_)) => {
+                    true
+                }
+                (_, Record::Matrix(_)) => core::mem::take(&mut is_first),
+                _ => false,
             });
             kept.for_each(|record| record.write(&mut writer));
         }

@@ -42,7 +42,7 @@ impl BoneTransform {
     /// The inverse, if the matrix is a rotation.
     pub(crate) fn rigid_inverse(&self) -> Self {
         let mut inverse = Self {
-            rotation: crate::math::Rotation(self.rotation).inverse().0,
+            rotation: super::Rotation(self.rotation).inverse().0,
             translation: [0; 3],
         };
         inverse.translation = inverse.apply(self.translation).map(|c| saturate(-c));

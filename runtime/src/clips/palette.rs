@@ -1,9 +1,9 @@
-//! Palette frames: every bone's finished transform, stored.
+//! Bone palettes: keyframes that store every bone's finished matrix, so that posing is one blend.
 
-use super::MOUTH_OPEN;
-use super::clip::Keys;
-use crate::format::{MouthRecord, PaletteRecord};
-use crate::{BoneId, BoneTransform, Model};
+use super::Phase;
+use crate::format::{MOUTH_OPEN, MouthRecord, PaletteRecord};
+use crate::ids::BoneId;
+use crate::math::BoneTransform;
 
 /// Consecutive frames: a whole model's, or one clip's.
 #[derive(Clone, Copy, Debug)]
@@ -50,9 +50,41 @@ impl<'a> Palette<'a> {
             times: self.times.get(first..end).unwrap_or(&[]),
         }
     }
+
+    /// The format's sampling, but blending in 4096ths rather than sixteenths.
+    #[inline]
+    pub fn sample(&self, phase: Phase, loops: bool) -> InterpolatedModelFrame<'a> {
+        let last = self.frames.saturating_sub(1);
+        let (index, weight) = if self.times.is_empty() {
+            let position = phase.q16() * (last + loops as usize) as u32;
+            let index = (position as usize >> 16).min(last);
+            (index, (position - (index << 16) as u32) >> 4)
+        } else {
+            let now = (phase.q16() * (255 + loops as u32)) >> 8;
+            let time = |byte: &u8| (*byte as u32) << 8;
+            let index = self
+                .times
+                .partition_point(|t| time(t) <= now)
+                .saturating_sub(1);
+            let start = time(&self.times[index]);
+            let end = self
+                .times
+                .get(index + 1)
+                .map_or(time(&self.times[0]) + 0x10000, time);
+            let weight = (now.saturating_sub(start) << 12).checked_div(end.saturating_sub(start));
+            (index, weight.unwrap_or(0))
+        };
+        let next = match index < last {
+            true => index + 1,
+            false if loops => 0,
+            false => index,
+        };
+        self.frame(index).blend(self.frame(next), weight.min(4096))
+    }
 }
 
-/// One palette frame. Bones are decoded when asked for.
+/// One keyframe of a bone palette: a matrix for every bone, decoded when it is asked for.
+#[doc(alias("keyframe", "bone_palette"))]
 #[derive(Clone, Copy, Debug)]
 pub struct ModelFrame<'a> {
     pub(crate) bones: &'a [PaletteRecord],
@@ -116,31 +148,5 @@ impl InterpolatedModelFrame<'_> {
             return from;
         }
         from.lerp(&self.to.transform(bone, opening), self.weight)
-    }
-}
-
-impl<'a> Model<'a> {
-    /// The number of palette frames over all clips.
-    pub fn frame_count(&self) -> usize {
-        match self.subset {
-            None => self.palette.frames,
-            Some(_) => {
-                (self.clips.iter().map(|clip| clip.first() + clip.frames())).fold(1, usize::max)
-            }
-        }
-    }
-
-    /// A palette frame. One past the end, or one that a pool's level lacks, means the first.
-    pub fn frame(&self, index: usize) -> ModelFrame<'a> {
-        let pooled = self.subset.and_then(|subset| {
-            subset.clip_ids().find_map(|id| {
-                let local = index.checked_sub(self.clips.get(id.index())?.first())?;
-                match self.clip(id)?.keys {
-                    Keys::Palette(palette) if local < palette.frames => Some(palette.frame(local)),
-                    _ => None,
-                }
-            })
-        });
-        pooled.unwrap_or_else(|| self.palette.frame(index))
     }
 }

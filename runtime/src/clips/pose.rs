@@ -1,9 +1,9 @@
 //! Every bone's transform at one moment, whichever way the model is animated.
 
-use super::clip::Keys;
-use super::{BlendedFrame, InterpolatedModelFrame};
+use super::InterpolatedModelFrame;
 use crate::hma1::Affine;
-use crate::{BoneId, BoneTransform, Model};
+use crate::ids::BoneId;
+use crate::math::BoneTransform;
 
 /// Every bone's transform at one moment.
 #[derive(Clone, Copy, Debug)]
@@ -55,45 +55,22 @@ impl Pose<'_> {
     }
 }
 
-impl<'a> Model<'a> {
-    /// The pose of a [`Sample`](crate::Sample) `(a, b, k)`, with the jaw of tracks opened by `mouth`
-    /// 64ths.
-    ///
-    /// Tracks are evaluated into `scratch`. If that is shorter than their
-    /// [`bone_count`](crate::hma1::Model::bone_count), or a pool's level lacks the clip, the pose
-    /// is palette frame 0.
-    pub fn pose<'s>(
-        &self,
-        a: usize,
-        b: usize,
-        k: u32,
-        mouth: u8,
-        scratch: &'s mut [Affine],
-    ) -> Pose<'s>
-    where
-        'a: 's,
-    {
-        let Some(tracks) = &self.tracks else {
-            return Pose::Palette(self.frame(a).interpolate(self.frame(b), k));
-        };
-        let Some(Keys::Tracks(keys)) = self
-            .clip(a.min(self.clip_count() - 1))
-            .map(|clip| clip.keys)
-        else {
-            return self.first_pose();
-        };
-        let skeleton = &tracks.model.skeleton;
-        match skeleton.evaluate(&keys, k, &tracks.jaw_at(mouth), scratch) {
-            Some(bones) => Pose::Tracks {
-                bones,
-                map: tracks.map,
-            },
-            None => self.first_pose(),
-        }
-    }
+/// Palette frames that were cross-faded or had a bone turned.
+#[derive(Clone, Copy, Debug)]
+pub struct BlendedFrame<'a> {
+    pub(crate) bones: &'a [Affine],
+    /// The leading clip's frame, which says how the mouth opens.
+    pub(crate) leader: InterpolatedModelFrame<'a>,
+}
 
-    /// Palette frame 0, which every model has.
-    pub(crate) fn first_pose(&self) -> Pose<'a> {
-        Pose::Palette(self.frame(0).blend(self.frame(0), 0))
+impl BlendedFrame<'_> {
+    /// How far the mouth moves a bone, in that bone's frame.
+    #[cold]
+    fn jaw(&self, bone: BoneId, mouth: u8) -> BoneTransform {
+        let (closed, open) = (
+            self.leader.bone(bone, false, 0),
+            self.leader.bone(bone, true, mouth),
+        );
+        closed.rigid_inverse().after(&open)
     }
 }

@@ -4,33 +4,8 @@ use core::ops::Range;
 
 use zerocopy::little_endian::I16;
 
-use super::Model;
 use crate::format::take;
-
-/// A vertex as the GTE takes it.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct GteVertexWords {
-    /// The VXY word: x in the low half, y in the high.
-    pub xy: u32,
-    /// The VZ word: z, sign-extended.
-    pub z: u32,
-}
-
-impl GteVertexWords {
-    #[inline(always)]
-    pub(crate) fn new([x, y, z]: [i16; 3]) -> Self {
-        Self {
-            xy: x as u16 as u32 | (y as u32) << 16,
-            z: z as u32,
-        }
-    }
-
-    /// x, y and z.
-    #[inline(always)]
-    pub const fn position(self) -> [i16; 3] {
-        [self.xy as i16, (self.xy >> 16) as i16, self.z as i16]
-    }
-}
+use crate::gte::GteVertexWords;
 
 /// Vertices stored as a stream of VXY words and a stream of z.
 #[derive(Clone, Copy, Debug, Default)]
@@ -111,6 +86,7 @@ pub(crate) enum Vertices<'a> {
 
 impl<'a> Vertices<'a> {
     /// `None` if `bytes` is misaligned or leaves nothing to read ahead into.
+    #[inline(always)]
     pub fn split(mut bytes: &'a [u8], count: usize) -> Option<Self> {
         Some(Self::Split(VertexWords {
             xy: take(&mut bytes, count)?,
@@ -146,60 +122,5 @@ impl<'a> Vertices<'a> {
         };
         let furthest: u32 = (0..self.len()).map(squared).max().unwrap_or(0);
         furthest.isqrt() as u16 + 1
-    }
-}
-
-impl<'a> Model<'a> {
-    /// The number of vertices.
-    #[inline]
-    pub fn vertex_count(&self) -> usize {
-        self.vertices.len()
-    }
-
-    /// A vertex in its bone's frame, or zeros past the end.
-    #[inline]
-    pub fn vertex(&self, index: usize) -> [i16; 3] {
-        self.vertex_gte_words(index).position()
-    }
-
-    /// A vertex as the GTE takes it, or zeros past the end.
-    #[inline]
-    pub fn vertex_gte_words(&self, index: usize) -> GteVertexWords {
-        self.vertices.get(index)
-    }
-
-    /// [`vertex`](Self::vertex) without the bounds test.
-    ///
-    /// # Safety
-    /// `index` must be below [`vertex_count`](Self::vertex_count).
-    #[inline]
-    pub unsafe fn vertex_unchecked(&self, index: usize) -> [i16; 3] {
-        // SAFETY: the same contract.
-        unsafe { self.vertex_gte_words_unchecked(index) }.position()
-    }
-
-    /// [`vertex_gte_words`](Self::vertex_gte_words) without the bounds test.
-    ///
-    /// # Safety
-    /// `index` must be below [`vertex_count`](Self::vertex_count).
-    #[inline]
-    pub unsafe fn vertex_gte_words_unchecked(&self, index: usize) -> GteVertexWords {
-        // SAFETY: the caller's promise, and `z` is never shorter than `xy`.
-        unsafe {
-            core::hint::assert_unchecked(match self.vertices {
-                Vertices::Interleaved(records) => index < records.len(),
-                Vertices::Split(words) => index < words.xy.len() && index < words.z.len(),
-            });
-        }
-        self.vertices.get(index)
-    }
-
-    /// All vertices as streams. Empty if the file interleaves them.
-    #[inline]
-    pub fn vertex_words(&self) -> VertexWords<'a> {
-        match self.vertices {
-            Vertices::Interleaved(_) => VertexWords::EMPTY,
-            Vertices::Split(words) => words,
-        }
     }
 }

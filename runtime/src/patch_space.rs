@@ -1,10 +1,12 @@
-//! Room for the cooker to repair the compiler's output in.
+//! Spare bytes in the executable, in which `hmd8 check-exe --patch` repairs the compiler's output.
 
-/// Reserves so many bytes in the executable for `hmd8 check-exe --mend`, which says how many it
-/// needs. Use it once, outside any function, in a crate with `#![feature(asm_experimental_arch)]`.
+/// Reserves bytes in the executable for `hmd8 check-exe --patch` to put its patches in. That
+/// command says how many it needs. Use this once, outside any function, in a crate with
+/// `#![feature(asm_experimental_arch)]`.
 ///
 /// LLVM can start a multiplication too soon after reading the last one's result. Emulators forgive
 /// that, and a console that takes an interrupt there does not.
+#[doc(alias = "patch_space")]
 #[macro_export]
 macro_rules! mend_space {
     ($bytes:expr) => {

@@ -1,26 +1,24 @@
-//! The original engine's clock: from elapsed ticks to a sample, bit for bit.
+//! Turns elapsed ticks into a sample exactly as the original engine does, with its rounding.
 //!
 //! New code is better served by [`Clip`](crate::Clip), which blends more finely.
 
-use super::clip::Keys;
+use super::Model;
+use crate::clips::Keys;
 use crate::format::ClipRecord;
-use crate::{ClipId, Model};
+use crate::ids::ClipId;
 
 /// The arguments of [`Model::pose`]: two palette frames and the sixteenths between them, or with
 /// tracks the clip (twice) and 256ths of a source frame.
 pub type Sample = (usize, usize, u32);
 
 impl Model<'_> {
-    /// The number of clips. A level in a pool may hold only some: see [`clip`](Self::clip).
-    #[inline]
-    pub fn clip_count(&self) -> usize {
-        self.clips.len()
-    }
-
     /// A clip past the end means the last.
     fn clip_record(&self, clip: ClipId) -> (usize, ClipRecord) {
-        let index = clip.index().min(self.clips.len().saturating_sub(1));
-        (index, self.clips.get(index).copied().unwrap_or_default())
+        let index = clip.index().min(self.clips.records.len().saturating_sub(1));
+        (
+            index,
+            self.clips.records.get(index).copied().unwrap_or_default(),
+        )
     }
 
     /// In 256ths of a source frame.
@@ -69,7 +67,7 @@ impl Model<'_> {
         elapsed: u32,
     ) -> Sample {
         let duration = duration.max(1);
-        self.sample(clip.into(), duration, elapsed % duration, true)
+        self.tick_sample(clip.into(), duration, elapsed % duration, true)
     }
 
     /// The sample `elapsed` into a clip that plays once in `duration` and then holds.
@@ -80,10 +78,10 @@ impl Model<'_> {
         elapsed: u32,
     ) -> Sample {
         let duration = duration.max(1);
-        self.sample(clip.into(), duration, elapsed.min(duration), false)
+        self.tick_sample(clip.into(), duration, elapsed.min(duration), false)
     }
 
-    fn sample(&self, clip: ClipId, duration: u32, elapsed: u32, looping: bool) -> Sample {
+    fn tick_sample(&self, clip: ClipId, duration: u32, elapsed: u32, looping: bool) -> Sample {
         let (index, record) = self.clip_record(clip);
         let scaled = |whole: u32| match elapsed.checked_mul(whole) {
             Some(product) => product / duration,

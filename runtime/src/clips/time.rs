@@ -25,7 +25,8 @@ impl core::ops::Mul<u32> for Micros {
     }
 }
 
-/// A place in a clip, from 0 at its start to 65535 at its end.
+/// Normalised time in a clip, from 0 at its start to 65535 at its end.
+#[doc(alias("normalized_time", "cycle"))]
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Phase(pub u16);
 
@@ -47,6 +48,12 @@ impl Phase {
             (time, duration) = (time >> 1, duration >> 1);
         }
         Self((time * 0xFFFF / duration) as u16)
+    }
+
+    /// The position among a track's `intervals`, in 256ths of a source frame.
+    #[inline(always)]
+    pub(crate) fn position(self, intervals: u32) -> u32 {
+        (self.q16() * intervals) >> 8
     }
 
     /// From 0 to 65536 inclusive, so that scaling by it is a shift.

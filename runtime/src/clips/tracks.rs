@@ -1,8 +1,8 @@
 //! A model's HMA1 section: the tracks, and how they map to its bones.
 
 use crate::format::tracks::{NO_BONE, SectionHead};
-use crate::format::{Layout, take, take_one};
-use crate::{LoadError, Model, hma1};
+use crate::format::{Layout, LoadError, take, take_one};
+use crate::hma1;
 
 /// The track bone that opens the mouth.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -15,7 +15,7 @@ pub struct Jaw {
     pub open: [i16; 4],
 }
 
-/// A model's HMA1 section.
+/// A model's skeletal animation as compressed keys for each bone: the file's HMA1 section.
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
 pub struct Tracks<'a> {
@@ -28,26 +28,33 @@ pub struct Tracks<'a> {
 }
 
 impl<'a> Tracks<'a> {
-    pub(crate) fn parse(file: &'a [u8], layout: &Layout) -> Result<Self, LoadError> {
+    /// Finds the section's tables. Only [`check`](Self::check) makes them safe to evaluate.
+    #[inline(always)]
+    pub(super) fn read(file: &'a [u8], layout: &Layout) -> Result<Self, LoadError> {
         let short = LoadError::Tracks("the section is too short for its header");
-        let mut rest = &file[layout.tracks.clone()];
+        let mut rest = file.get(layout.tracks.clone()).ok_or(short)?;
         let head: &SectionHead = take_one(&mut rest).ok_or(short)?;
         if head.bones != layout.header.bones {
             return Err(LoadError::Tracks("the bone count differs from the model's"));
         }
         let map: &[u8] = take(&mut rest, head.bones.get().into()).ok_or(short)?;
         let padding = (layout.tracks.end - rest.len()) % 2;
-        let model = hma1::Model::new(rest.get(padding..).ok_or(short)?)?;
+        let model = hma1::Model::read(rest.get(padding..).ok_or(short)?)?;
         let jaw = (head.jaw != NO_BONE).then(|| Jaw {
             bone: head.jaw,
             post: head.flags & 1 != 0,
-            open: head.jaw_open.map(Into::into),
+            open: zerocopy::transmute!(head.jaw_open),
         });
-        let mut named = map.iter().copied().chain(jaw.map(|jaw| jaw.bone));
-        if named.any(|bone| bone as usize >= model.bone_count()) {
+        Ok(Self { model, map, jaw })
+    }
+
+    pub(super) fn check(&self) -> Result<(), LoadError> {
+        self.model.check()?;
+        let mut named = self.map.iter().copied().chain(self.jaw.map(|jaw| jaw.bone));
+        if named.any(|bone| bone as usize >= self.model.bone_count()) {
             return Err(LoadError::Tracks("the map or the jaw names a missing bone"));
         }
-        Ok(Self { model, map, jaw })
+        Ok(())
     }
 
     /// The jaw, opened by `mouth` 64ths.
@@ -57,17 +64,5 @@ impl<'a> Tracks<'a> {
             Some(jaw) => hma1::Jaw::open(jaw.bone, jaw.post, jaw.open, mouth),
             None => hma1::Jaw::NONE,
         }
-    }
-}
-
-impl<'a> Model<'a> {
-    /// Whether HMA1 tracks, not palettes, animate this model.
-    pub fn has_tracks(&self) -> bool {
-        self.tracks.is_some()
-    }
-
-    /// The HMA1 section, if there is one.
-    pub fn tracks(&self) -> Option<Tracks<'a>> {
-        self.tracks
     }
 }

@@ -1,0 +1,269 @@
+//! A model's clips, and sampling one of them into a pose. It knows nothing of the mesh.
+
+mod clip;
+mod palette;
+mod pose;
+mod posture;
+mod time;
+mod timeline;
+mod tracks;
+
+pub use clip::Clip;
+pub(crate) use clip::Keys;
+pub(crate) use palette::Palette;
+pub use palette::{InterpolatedModelFrame, ModelFrame};
+pub use pose::{BlendedFrame, Pose};
+pub use posture::Posture;
+pub use time::{Micros, Phase};
+pub use timeline::Event;
+pub(crate) use timeline::{Cues, Timeline};
+pub use tracks::{Jaw, Tracks};
+
+use crate::format::chunks::{Table, require, tag};
+use crate::format::pack::ClipPieceHead;
+use crate::format::{ClipRecord, Items, Layout, LoadError, Scattered, flag, take, take_one};
+use crate::hma1::{Affine, ClipKeys};
+
+/// The clips of one skeleton.
+#[derive(Clone, Copy)]
+pub(crate) struct Clips<'a> {
+    /// One for each clip, whether or not its keys are in memory.
+    pub records: &'a [ClipRecord],
+    /// The file's own frames. There is always at least one.
+    palette: Palette<'a>,
+    pub tracks: Option<Tracks<'a>>,
+    /// Packed: each clip's timeline, with its keys in `palette` or `tracks`. A plain file has none.
+    /// Scattered: some of the clips, each whole and by itself.
+    items: Items<'a>,
+}
+
+impl<'a> Clips<'a> {
+    pub const EMPTY: Self = Self {
+        records: &[],
+        palette: Palette::EMPTY,
+        tracks: None,
+        items: Items::NONE,
+    };
+
+    /// Finds the clips of a file, with `items` as the field of that name.
+    ///
+    /// # Safety
+    /// Before any other method is called, [`check`](Self::check) must have passed on these bytes.
+    #[inline(always)]
+    pub unsafe fn read(
+        file: &'a [u8],
+        layout: &Layout,
+        items: Items<'a>,
+    ) -> Result<Self, LoadError> {
+        let header = &layout.header;
+        let (bones, frames) = (
+            usize::from(header.bones.get()),
+            header.frame_count() as usize,
+        );
+        let frames_if = |flag| if header.has(flag) { frames } else { 0 };
+        Ok(Self {
+            records: Layout::records(file, &layout.clips, header.clip_count() as usize)?,
+            palette: Palette {
+                bones,
+                frames,
+                records: Layout::records(file, &layout.palette, frames * bones)?,
+                mouths: Layout::records(file, &layout.mouths, frames_if(flag::MOUTH))?,
+                times: Layout::records(file, &layout.frame_times, frames_if(flag::FRAME_TIMES))?,
+            },
+            tracks: match header.has(flag::TRACKS) {
+                true => Some(Tracks::read(file, layout)?),
+                false => None,
+            },
+            items,
+        })
+    }
+
+    /// Checks that every clip which is in memory parses, and that its keys can all be fetched.
+    pub fn check(&self) -> Result<(), LoadError> {
+        if let Some(tracks) = &self.tracks {
+            tracks.check()?;
+        }
+        match self.items {
+            Items::Packed(timelines) => {
+                let count = self.records.len();
+                if self.tracks.is_some_and(|t| t.model.clip_count() < count) {
+                    return Err(LoadError::Tracks("it has fewer clips than the model"));
+                }
+                require(tag::CLIPS, [0, count].contains(&timelines.count()))?;
+                let parses = |index| self.packed(&timelines, index).is_some();
+                require(tag::CLIPS, (0..count).all(parses))
+            }
+            Items::Scattered(pieces) => {
+                let entries = pieces.entries;
+                require(tag::CLIPS, entries.is_sorted_by(|a, b| a.clip < b.clip))?;
+                entries.iter().enumerate().try_for_each(|(at, entry)| {
+                    require(tag::CLIPS, usize::from(entry.clip) < self.records.len())?;
+                    match self.separate(&pieces, at).map(|clip| clip.keys) {
+                        None => Err(LoadError::Chunk(tag::CLIPS)),
+                        Some(Keys::Palette(_)) => Ok(()),
+                        Some(Keys::Tracks(keys)) => keys.check(),
+                    }
+                })
+            }
+        }
+    }
+
+    /// Whether the file says which clips loop. If not, it is for the game to say.
+    #[inline(always)]
+    pub fn knows_loops(&self) -> bool {
+        !matches!(self.items, Items::Packed(timelines) if timelines.count() == 0)
+    }
+
+    /// A clip, or `None` if there is no such clip or it is not in memory.
+    ///
+    /// It is inlined so that each caller finds only the fields that it uses.
+    #[inline(always)]
+    pub fn get(&self, index: usize) -> Option<Clip<'a>> {
+        let clip = match &self.items {
+            Items::Packed(_) if index >= self.records.len() => return None,
+            Items::Packed(timelines) => self.packed(timelines, index),
+            Items::Scattered(pieces) => self.separate(pieces, position(pieces, index)?),
+        };
+        // SAFETY: `check` has parsed each clip in the same way.
+        Some(unsafe { clip.unwrap_unchecked() })
+    }
+
+    #[inline(always)]
+    fn packed(&self, timelines: &Table<'a>, index: usize) -> Option<Clip<'a>> {
+        let record = self.records.get(index)?;
+        let keys = match &self.tracks {
+            Some(tracks) => Keys::Tracks(tracks.model.clip(index)?),
+            None => Keys::Palette(self.palette.slice(record.first(), record.frames())),
+        };
+        let timeline = match timelines.count() {
+            0 => self.plain_timeline(index),
+            _ => Timeline::parse(timelines.get(index)?)?,
+        };
+        Some(Clip { keys, timeline })
+    }
+
+    /// What the original format can tell of a clip.
+    #[inline(never)]
+    fn plain_timeline(&self, index: usize) -> Timeline<'a> {
+        let record = self.records.get(index).copied().unwrap_or_default();
+        Timeline {
+            duration: Micros::from_millis(50 * record.ticks()),
+            loops: match &self.tracks {
+                Some(tracks) => tracks.model.clip(index).is_some_and(|keys| keys.loops()),
+                // By convention only a clip that plays once has a frame at time 255.
+                None => {
+                    self.palette
+                        .slice(record.first(), record.frames())
+                        .times
+                        .last()
+                        != Some(&255)
+                }
+            },
+            cues: Cues::none(),
+        }
+    }
+
+    #[inline(always)]
+    fn separate(&self, pieces: &Scattered<'a>, at: usize) -> Option<Clip<'a>> {
+        let piece = &mut pieces.get(at)?;
+        let head: &ClipPieceHead = take_one(piece)?;
+        let timeline = Timeline::parse(take(piece, head.extras_bytes as usize)?)?;
+        let (bones, frames) = (self.palette.bones, usize::from(head.frames));
+        let frames_if = |flag: u16| if head.flags & flag != 0 { frames } else { 0 };
+        let keys = match &self.tracks {
+            Some(tracks) => Keys::Tracks(ClipKeys::parse(piece, 0, tracks.model.bone_count())?),
+            None if !(1..=255).contains(&frames) => return None,
+            None => Keys::Palette(Palette {
+                bones,
+                frames,
+                records: take(piece, frames * bones)?,
+                mouths: take(piece, frames_if(ClipPieceHead::MOUTHS))?,
+                times: take(piece, frames_if(ClipPieceHead::TIMES))?,
+            }),
+        };
+        Some(Clip { keys, timeline })
+    }
+
+    /// The number of palette frames over all clips.
+    pub fn frame_count(&self) -> usize {
+        match self.items {
+            Items::Packed(_) => self.palette.frames,
+            Items::Scattered(_) => {
+                let ends = self.records.iter().map(|clip| clip.first() + clip.frames());
+                ends.fold(1, usize::max)
+            }
+        }
+    }
+
+    /// A palette frame by its number over all clips. One that is not in memory means the first.
+    pub fn frame(&self, index: usize) -> ModelFrame<'a> {
+        let Items::Scattered(pieces) = &self.items else {
+            return self.palette.frame(index);
+        };
+        let held = pieces.entries.iter().enumerate().find_map(|(at, entry)| {
+            let local = index.checked_sub(self.records.get(usize::from(entry.clip))?.first())?;
+            match self.separate(pieces, at)?.keys {
+                Keys::Palette(palette) if local < palette.frames => Some(palette.frame(local)),
+                _ => None,
+            }
+        });
+        held.unwrap_or_else(|| self.palette.frame(index))
+    }
+
+    /// How many entries of scratch memory posing can need.
+    #[inline]
+    pub fn scratch_len(&self) -> usize {
+        let tracks = self.tracks.as_ref();
+        tracks.map_or(self.palette.bones, |tracks| tracks.model.bone_count())
+    }
+
+    /// Samples one of these clips, with the jaw of tracks opened by `mouth` 64ths. `None` if
+    /// `scratch` is too short.
+    #[inline(always)]
+    pub fn pose<'s>(
+        &self,
+        clip: &Clip<'a>,
+        phase: Phase,
+        mouth: u8,
+        scratch: &'s mut [Affine],
+    ) -> Option<Pose<'s>>
+    where
+        'a: 's,
+    {
+        match &clip.keys {
+            Keys::Palette(palette) => Some(Pose::Palette(palette.sample(phase, clip.loops()))),
+            Keys::Tracks(keys) => {
+                self.pose_tracks(keys, phase.position(keys.intervals()), mouth, scratch)
+            }
+        }
+    }
+
+    /// Evaluates tracks at `position`, in 256ths of a source frame.
+    #[inline(always)]
+    pub fn pose_tracks<'s>(
+        &self,
+        keys: &ClipKeys,
+        position: u32,
+        mouth: u8,
+        scratch: &'s mut [Affine],
+    ) -> Option<Pose<'s>>
+    where
+        'a: 's,
+    {
+        let tracks = self.tracks.as_ref()?;
+        let (skeleton, jaw) = (&tracks.model.skeleton, tracks.jaw_at(mouth));
+        Some(Pose::Tracks {
+            bones: skeleton.evaluate(keys, position, &jaw, scratch)?,
+            map: tracks.map,
+        })
+    }
+}
+
+/// Where clip `index` is among `pieces`, which are in order of clip.
+#[inline(never)]
+fn position(pieces: &Scattered, index: usize) -> Option<usize> {
+    let found = pieces
+        .entries
+        .binary_search_by_key(&index, |entry| entry.clip.into());
+    found.ok()
+}

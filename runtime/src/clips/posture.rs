@@ -1,0 +1,77 @@
+//! A pose together with all else that a clip animates: the mouth, visibility and morphs.
+
+use super::{Cues, Phase, Pose};
+use crate::format::chunks::MorphKey;
+use crate::math::transform::lerp;
+
+/// A model's animated state at one moment, ready to draw: its [`Pose`], its mouth, the parts that
+/// the clip hides, and the weights of its morphs.
+#[doc(alias("animation_state", "sampled_pose"))]
+#[derive(Clone, Copy, Debug)]
+pub struct Posture<'a> {
+    pub(crate) pose: Pose<'a>,
+    pub(crate) mouth: u8,
+    /// The parts that the clip hides.
+    pub(crate) hidden: u32,
+    morph_keys: &'a [MorphKey],
+    phase: Phase,
+}
+
+impl<'a> Posture<'a> {
+    /// A pose with its mouth ranges opened by `mouth` 64ths, and nothing hidden or morphed.
+    pub fn new(pose: Pose<'a>, mouth: u8) -> Self {
+        Self {
+            pose,
+            mouth,
+            hidden: 0,
+            morph_keys: &[],
+            phase: Phase::START,
+        }
+    }
+
+    #[inline(always)]
+    pub(crate) fn in_clip(pose: Pose<'a>, mouth: u8, cues: Cues<'a>, phase: Phase) -> Self {
+        let mut begun = cues.hidden_keys().iter().rev();
+        Self {
+            pose,
+            mouth,
+            hidden: begun
+                .find(|key| key.phase <= phase.0)
+                .map_or(0, |key| key.parts),
+            morph_keys: cues.morph_keys(),
+            phase,
+        }
+    }
+
+    /// The bones' transforms.
+    pub fn pose(&self) -> Pose<'a> {
+        self.pose
+    }
+
+    #[inline]
+    pub(crate) fn has_morphs(&self) -> bool {
+        !self.morph_keys.is_empty()
+    }
+
+    /// Each morph that the clip animates, and its Q12 weight.
+    pub(crate) fn morph_weights(&self) -> impl Iterator<Item = (usize, i32)> {
+        let morphs = self.morph_keys.chunk_by(|a, b| a.morph == b.morph);
+        morphs.map(|keys| (keys[0].morph.into(), weight_at(keys, self.phase)))
+    }
+}
+
+/// One morph's Q12 weight. `keys` is not empty.
+fn weight_at(keys: &[MorphKey], phase: Phase) -> i32 {
+    let next = keys.partition_point(|key| key.phase <= phase.0);
+    let (from, to) = (
+        &keys[next.saturating_sub(1)],
+        &keys[next.min(keys.len() - 1)],
+    );
+    let elapsed = (phase.0.saturating_sub(from.phase) as u32) << 12;
+    let along = elapsed.checked_div(to.phase.saturating_sub(from.phase).into());
+    lerp(
+        from.weight.into(),
+        to.weight.into(),
+        along.unwrap_or(0).min(4096) as i32,
+    )
+}

@@ -1,0 +1,93 @@
+//! The face stream of a cooked mesh, and the checks that let the draw kernel trust it.
+
+use crate::format::Items;
+use crate::format::chunks::RangeInfo;
+use crate::format::stream::{Record, SLOTS, Section};
+
+/// What a cooked mesh is drawn from. Every view is empty in a plain file.
+#[derive(Clone, Copy)]
+pub(crate) struct Stream<'a> {
+    /// The bytes of each [`Section`].
+    pub sections: Items<'a>,
+    /// One for each bone range.
+    pub ranges: &'a [RangeInfo],
+    /// One for each vertex.
+    pub normals: &'a [u32],
+}
+
+impl<'a> Stream<'a> {
+    pub const NONE: Self = Self {
+        sections: Items::NONE,
+        ranges: &[],
+        normals: &[],
+    };
+
+    #[inline(always)]
+    pub fn section(&self, index: usize) -> Option<Section<'a>> {
+        Section::parse(self.sections.get(index)?)
+    }
+
+    /// Whether every section is one that the kernel can run without a check of its own.
+    pub(super) fn is_sound(&self, vertices: usize, materials: usize) -> bool {
+        (0..self.sections.count()).all(|index| {
+            let section = self.section(index);
+            section.is_some_and(|section| self.section_is_sound(section, vertices, materials))
+        })
+    }
+
+    /// A section must end, name only what exists, and set up all that a record uses before that
+    /// record. Otherwise the kernel would draw from stale registers or scratchpad words.
+    fn section_is_sound(&self, section: Section, vertices: usize, materials: usize) -> bool {
+        let (mut has_matrix, mut has_light, mut has_material) = (false, false, false);
+        let mut is_projected = [false; SLOTS];
+        let mut triangles = 0;
+        // Matrices are only prepared for the parts that show.
+        let is_own = |range: u16| {
+            let range = self.ranges.get(usize::from(range));
+            range.is_some_and(|range| range.part == section.head.part)
+        };
+        for record in section.records() {
+            let is_sound = match record {
+                Record::Face(face) => {
+                    let [a, b, c, d] = face.slots();
+                    triangles += 1 + u32::from(face.is_quad());
+                    has_light
+                        && has_material
+                        && is_projected[a] & is_projected[b] & is_projected[c]
+                        && (!face.is_quad() || is_projected[d])
+                }
+                Record::Project { first, count, slot } => {
+                    let (count, slot) = (usize::from(count), usize::from(slot));
+                    // Projection works in threes, and leaves junk in the slots that it rounds up to.
+                    let written = is_projected.get_mut(slot..slot + count.next_multiple_of(3));
+                    let Some(written) = written else {
+                        return false;
+                    };
+                    for (index, is_projected) in written.iter_mut().enumerate() {
+                        *is_projected = index < count;
+                    }
+                    has_matrix && count > 0 && usize::from(first) + count <= vertices
+                }
+                Record::Matrix(range) => {
+                    has_matrix = true;
+                    is_own(range)
+                }
+                Record::Light(range) => {
+                    has_light = true;
+                    is_own(range)
+                }
+                Record::Material(index) => {
+                    has_material = true;
+                    usize::from(index) < materials
+                }
+                Record::End => {
+                    return triangles == section.head.triangles && section.head.part < 32;
+                }
+            };
+            if !is_sound {
+                break;
+            }
+        }
+        false
+    }
+}
