@@ -30,7 +30,8 @@ fn no_module_uses_one_above_it() {
     let mut uses = 0;
     for (level, module) in ORDER.iter().enumerate() {
         for line in code(&source.join(module)) {
-            for path in line.split("crate::").skip(1) {
+            // What an exported macro names is resolved in the caller.
+            for path in line.replace("$crate", "").split("crate::").skip(1) {
                 // A name from the crate's root hides its layer, and so is refused too.
                 let used = path.split([':', ';']).next().unwrap();
                 let is_sibling = VIEWS.contains(module) && VIEWS.contains(&used) && used != *module;
