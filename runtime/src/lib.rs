@@ -86,6 +86,6 @@ pub use mesh::{
     VertexWords,
 };
 pub use model::{Aligned, Model, Sample, compact_visible_bodies, strip};
-pub use pool::{Level, Pool, PoolError};
+pub use pool::{Incoming, Level, Pool, PoolError, Resident};
 pub use rig::StudioHitbox;
 pub use texture::{Blend, TextureBinding, TextureDepth, TextureError, TextureImage, Textures};

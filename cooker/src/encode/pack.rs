@@ -2,8 +2,8 @@
 
 use hmd8::format::chunks::TextureRecord;
 use hmd8::format::pack::{
-    BLOCK_HEAD_BYTES, Checksum, DirectoryHead, Key, MAGIC, ModelEntry, PackHead, PieceEntry,
-    VERSION,
+    BLOCK_HEAD_BYTES, CHECKSUM_BYTES, Checksum, DirectoryHead, Key, MAGIC, ModelEntry, PackHead,
+    PieceEntry, VERSION, WordSum,
 };
 use twox_hash::XxHash3_128;
 use zerocopy::IntoBytes;
@@ -14,7 +14,6 @@ use super::{EncodeError, Put, narrow};
 pub const LISTED_PIECE_BYTES: usize = size_of::<PieceEntry>();
 /// The same for each of a model's textures, whether or not the level uses it.
 pub const LISTED_TEXTURE_BYTES: usize = size_of::<TextureRecord>() + size_of::<Key>();
-const CHECKSUM_BYTES: usize = 4;
 
 /// What a level holds of one model.
 pub struct PackedModel<'a> {
@@ -60,28 +59,47 @@ pub fn key(contents: &[u8]) -> Key {
 
 pub fn write(level: &str, models: &[PackedModel]) -> Result<Vec<u8>, EncodeError> {
     let directory = directory(level, models)?;
-    let pieces = models.iter().flat_map(PackedModel::pieces);
-    let textures = models
-        .iter()
-        .flat_map(|model| model.textures.iter().flatten());
-    let data: Vec<&[u8]> = (pieces.map(|(_, bytes)| bytes))
-        .chain(textures.map(|&(_, pixels)| pixels))
-        .collect();
-    let data = data.concat();
+    let geometry =
+        (models.iter()).flat_map(|model| [&model.mesh].into_iter().chain(&model.sections));
+    let clips = (models.iter()).flat_map(|model| model.clips.iter().map(|(_, clip)| clip));
+    let textures = (models.iter()).flat_map(|model| model.textures.iter().flatten());
+    let pieces = geometry.chain(clips).map(|piece| piece.to_vec());
+    let items = Vec::from_iter(pieces.chain(textures.map(padded_pixels)));
+
+    let lengths = [size_of::<PackHead>(), directory.len()].into_iter();
+    let lengths = lengths.chain(items.iter().map(Vec::len));
     let head = PackHead {
         magic: MAGIC,
         version: VERSION,
         directory_bytes: directory.len() as u32,
-        pack_bytes: (size_of::<PackHead>() + directory.len() + data.len() + 3 * CHECKSUM_BYTES)
-            as u32,
+        pack_bytes: lengths.map(|length| length + CHECKSUM_BYTES).sum::<usize>() as u32,
     };
-    let (mut pack, mut checksum) = (Vec::new(), Checksum::new());
-    for stretch in [head.as_bytes(), &directory, &data] {
-        checksum.add(stretch);
-        pack.extend(stretch);
-        pack.extend(checksum.bytes());
+    let mut head_checksum = Checksum::new();
+    head_checksum.add(head.as_bytes());
+    let mut pack = [head.as_bytes(), &head_checksum.bytes()].concat();
+    let mut append = |item: &[u8], seed| {
+        let mut sum = WordSum::new(seed, pack.len());
+        sum.add_bytes(item);
+        pack.extend(item);
+        pack.extend(sum.0.to_le_bytes());
+        sum.0
+    };
+    let seed = append(&directory, u32::from_le_bytes(head_checksum.bytes()));
+    for item in &items {
+        append(item, seed);
     }
     Ok(pack)
+}
+
+/// A texture's palette and then its texels, each padded to a word.
+fn padded_pixels((record, pixels): &(TextureRecord, &[u8])) -> Vec<u8> {
+    let [palette, _] = record.rects();
+    let (palette, texels) = pixels.split_at(2 * usize::from(palette.width * palette.height));
+    let mut bytes = palette.to_vec();
+    bytes.pad(4);
+    bytes.extend(texels);
+    bytes.pad(4);
+    bytes
 }
 
 fn directory(level: &str, models: &[PackedModel]) -> Result<Vec<u8>, EncodeError> {

@@ -1,15 +1,18 @@
 //! A level's pack: its models, cut into pieces that levels can share.
 //!
-//! A pack is the head, the directory, and the pieces with the pixels. A checksum follows each of
-//! the three.
+//! A pack is a head, a directory, the pieces and the textures. Each of them is followed by its own
+//! checksum, so a reader can skip what it holds already. Version 1 has a single checksum after all
+//! the pieces and textures.
 
 use twox_hash::XxHash32;
 
 use super::chunks::TextureRecord;
-use super::{records, take, take_one};
+use super::{VramRect, records, take, take_one};
 
 pub const MAGIC: [u8; 4] = *b"HMDP";
-pub const VERSION: u32 = 1;
+/// The version that the cooker writes. The runtime loads every version from 1 up to this.
+pub const VERSION: u32 = 2;
+pub const CHECKSUM_BYTES: usize = 4;
 /// What a pool spends on a directory or a piece besides its own bytes.
 pub const BLOCK_HEAD_BYTES: usize = 8;
 
@@ -43,7 +46,9 @@ records! {
         /// Of a clip, its id. A model's clips are in order of it.
         pub clip: u16,
         /// For the pool: whether the load under way has to store it.
-        pub is_new: u16,
+        pub is_new: u8,
+        /// For the pool: whether it is a clip.
+        pub is_clip: u8,
         /// For the pool: where it is.
         pub offset: u32,
     }
@@ -75,7 +80,7 @@ impl ClipPieceHead {
     pub const TIMES: u16 = 2;
 }
 
-/// Of every byte before it in the pack, but for earlier checksums.
+/// The checksum of a pack's head, in every version. Version 1 carries it on through the whole pack.
 #[derive(Clone)]
 pub struct Checksum(XxHash32);
 
@@ -100,11 +105,40 @@ impl Default for Checksum {
     }
 }
 
+/// The checksum of a directory, piece or texture from version 2 on. It costs five instructions a
+/// word and no multiplication.
+///
+/// Each step can be undone, so damage within one word always changes the result.
+#[derive(Clone, Copy)]
+pub struct WordSum(pub u32);
+
+impl WordSum {
+    /// Starts the checksum of what lies at `offset` in a pack. `seed` is the directory's checksum,
+    /// or for the directory the head's. Bytes from another place or pack then fail too.
+    pub const fn new(seed: u32, offset: usize) -> Self {
+        Self(seed.wrapping_add(offset as u32))
+    }
+
+    #[inline(always)]
+    pub fn add(&mut self, word: u32) {
+        let mixed = self.0 ^ word;
+        let mixed = mixed.wrapping_add(mixed << 5);
+        self.0 = mixed ^ (mixed >> 15);
+    }
+
+    /// Adds each whole little-endian word of `bytes`.
+    pub fn add_bytes(&mut self, bytes: &[u8]) {
+        for word in bytes.chunks_exact(4) {
+            self.add(u32::from_le_bytes([word[0], word[1], word[2], word[3]]));
+        }
+    }
+}
+
 #[derive(Clone, Copy)]
 pub struct Directory<'a> {
     pub name: &'a [u8],
     pub pieces: &'a [PieceEntry],
-    models: &'a [ModelEntry],
+    pub models: &'a [ModelEntry],
     /// With places in the whole of VRAM. One that the level does not use is all zeros.
     pub textures: &'a [TextureRecord],
     pub texture_keys: &'a [Key],
@@ -153,6 +187,17 @@ impl<'a> Directory<'a> {
         self.listings().count() == self.models.len()
     }
 
+    /// The length of each piece and texture, in the order that version 2 stores them: the meshes and
+    /// sections, the clips, and then the textures. What two levels share then lies in long runs.
+    pub fn stored_lengths(&self) -> impl Iterator<Item = usize> + use<'a> {
+        let geometry =
+            (self.listings()).flat_map(|model| [model.mesh].into_iter().chain(model.sections));
+        let clips = self.listings().flat_map(|model| model.clips);
+        let pieces = geometry.chain(clips).map(|piece| piece.bytes as usize);
+        let textures = self.textures.iter().filter(|texture| !texture.is_absent());
+        pieces.chain(textures.map(|texture| stored_bytes(texture.rects())))
+    }
+
     pub fn listings(&self) -> impl Iterator<Item = Listing<'a>> + use<'a> {
         fn share<'a, T>(rest: &mut &'a [T], count: u16) -> Option<&'a [T]> {
             let share;
@@ -173,6 +218,12 @@ impl<'a> Directory<'a> {
             })
         })
     }
+}
+
+/// The bytes of a texture's palette and texels from version 2 on, where each is padded to a word.
+pub fn stored_bytes(rects: [VramRect; 2]) -> usize {
+    let bytes = |rect: VramRect| 2 * usize::from(rect.width) * usize::from(rect.height);
+    bytes(rects[0]).next_multiple_of(4) + bytes(rects[1]).next_multiple_of(4)
 }
 
 impl PieceEntry {

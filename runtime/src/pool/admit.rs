@@ -5,11 +5,8 @@ use super::arena::{Arena, Root};
 use super::levels::Levels;
 use crate::format::VramRect;
 use crate::format::chunks::TextureRecord;
-use crate::format::pack::{Directory, Key, PackHead, PieceEntry};
+use crate::format::pack::{CHECKSUM_BYTES, Directory, Key, PackHead, PieceEntry};
 use crate::texture::is_sound_in_vram;
-
-/// Of the three checksums.
-const CHECKSUM_BYTES: u64 = 12;
 
 /// Gives each of the directory's pieces a block: one that holds it already, or a new one.
 pub(super) fn admit(
@@ -49,9 +46,20 @@ pub(super) fn admit(
         let offset = held.or_else(|| Some(arena.allocate(bytes)? as u32));
         let entry = arena.entry(*root, index);
         (entry.offset, entry.is_new) = (offset.ok_or(too_large)?, held.is_none().into());
-        root.placed += 1;
+        (entry.is_clip, root.placed) = (0, root.placed + 1);
     }
-    Ok(())
+    mark_clips(arena, *root).ok_or(PoolError::Damaged)
+}
+
+fn mark_clips(arena: &mut Arena, root: Root) -> Option<()> {
+    let mut end = 0;
+    for index in 0..arena.directory(root)?.models.len() {
+        let model = arena.directory(root)?.models[index];
+        let first = end + 1 + usize::from(model.sections);
+        end = first + usize::from(model.clips);
+        (first..end).for_each(|piece| arena.entry(root, piece).is_clip = 1);
+    }
+    Some(())
 }
 
 /// Whether a resident level has put this very texture in this place.
@@ -72,14 +80,37 @@ fn twin(arena: &Arena, levels: &Levels, earlier: &[PieceEntry], piece: &PieceEnt
 }
 
 fn is_sound(directory: &Directory, head: &PackHead) -> bool {
-    let rects = textures(directory).flat_map(|(texture, _)| texture.rects());
-    let pixels = rects.map(|rect| 2 * u64::from(rect.width) * u64::from(rect.height));
-    let pieces = directory.pieces.iter().map(|piece| u64::from(piece.bytes));
-    let before = size_of::<PackHead>() as u64 + u64::from(head.directory_bytes) + CHECKSUM_BYTES;
+    let listed = (directory.listings()).map(|model| 1 + model.sections.len() + model.clips.len());
     directory.is_whole()
+        && listed.sum::<usize>() == directory.pieces.len()
         && directory.pieces.iter().all(|piece| piece.bytes % 4 == 0)
         && textures(directory).all(|(texture, _)| is_sound_in_vram(texture))
-        && before + pieces.chain(pixels).sum::<u64>() == u64::from(head.pack_bytes)
+        && pack_bytes(directory, head) == u64::from(head.pack_bytes)
+}
+
+/// The length that the directory implies for the whole pack.
+fn pack_bytes(directory: &Directory, head: &PackHead) -> u64 {
+    // Version 1 has one checksum at its end. Later ones pad each rectangle to a word, and have a
+    // checksum after each piece and texture.
+    let checksum = CHECKSUM_BYTES as u64;
+    let (last, each, padding) = if head.version == 1 {
+        (checksum, 0, 0)
+    } else {
+        (0, checksum, 3)
+    };
+    let mut bytes =
+        size_of::<PackHead>() as u64 + u64::from(head.directory_bytes) + 2 * checksum + last;
+    for piece in directory.pieces {
+        bytes += u64::from(piece.bytes) + each;
+    }
+    for (texture, _) in textures(directory) {
+        let pixels = |rect: VramRect| {
+            (2 * u32::from(rect.width) * u32::from(rect.height) + padding) & !padding
+        };
+        let [palette, texels] = texture.rects().map(pixels);
+        bytes += u64::from(palette + texels) + each;
+    }
+    bytes
 }
 
 /// Those that the level uses.

@@ -1,6 +1,9 @@
 //! The pool's memory: blocks laid end to end, with all the free space after the last.
 
+use core::marker::PhantomData;
 use core::ops::Range;
+use core::ptr::NonNull;
+use core::slice;
 
 use zerocopy::FromBytes;
 
@@ -18,9 +21,19 @@ const _: () = assert!(size_of::<BlockHead>() == BLOCK_HEAD_BYTES);
 
 /// A block is named by the offset of its contents, which is a multiple of 4.
 pub(super) struct Arena<'a> {
-    memory: &'a mut [u8],
+    /// A pointer and not a slice, so that blocks can be added while earlier ones are lent out.
+    start: NonNull<u8>,
+    capacity: usize,
     used: usize,
+    /// The bytes below this may be lent out, and are not written until the next compaction.
+    frozen: usize,
+    memory: PhantomData<&'a mut [u8]>,
 }
+
+// SAFETY: it stands for a `&mut [u8]`.
+unsafe impl Send for Arena<'_> {}
+// SAFETY: as above.
+unsafe impl Sync for Arena<'_> {}
 
 /// A block that holds a directory, and so keeps the directory's pieces alive.
 #[derive(Clone, Copy, Debug)]
@@ -36,17 +49,42 @@ impl<'a> Arena<'a> {
         // Offsets are 32 bits.
         let capacity = memory.len().min(i32::MAX as usize);
         Self {
-            memory: &mut memory[..capacity],
+            start: NonNull::from(memory).cast(),
+            capacity,
             used: 0,
+            frozen: 0,
+            memory: PhantomData,
         }
     }
 
     pub fn capacity(&self) -> usize {
-        self.memory.len()
+        self.capacity
     }
 
     pub fn bytes(&self) -> &[u8] {
-        &self.memory[..self.used]
+        // SAFETY: `used` is within the buffer, which is borrowed for longer than `self`.
+        unsafe { slice::from_raw_parts(self.start.as_ptr(), self.used) }
+    }
+
+    fn bytes_mut(&mut self, range: Range<usize>) -> &mut [u8] {
+        assert!(self.frozen <= range.start && range.start <= range.end && range.end <= self.used);
+        // SAFETY: the range is within the buffer, and none of it is lent out.
+        unsafe { slice::from_raw_parts_mut(self.start.as_ptr().add(range.start), range.len()) }
+    }
+
+    /// Lends out the blocks before `loading`, or all of them, while more can still be added.
+    ///
+    /// # Safety
+    /// The result must not be used after the next [`compact`](Self::compact).
+    pub unsafe fn freeze(&mut self, loading: Option<Root>) -> &'a [u8] {
+        self.frozen = loading.map_or(self.used, |root| root.block - BLOCK_HEAD_BYTES);
+        // SAFETY: `bytes_mut` refuses this part until a compaction.
+        unsafe { slice::from_raw_parts(self.start.as_ptr(), self.frozen) }
+    }
+
+    /// Frees a directory's block and all later ones, without moving anything.
+    pub fn truncate(&mut self, root: Root) {
+        self.used = root.block - BLOCK_HEAD_BYTES;
     }
 
     /// What [`bytes`](Self::bytes) would measure with one more block.
@@ -64,33 +102,33 @@ impl<'a> Arena<'a> {
     }
 
     fn head(&mut self, block: usize) -> &mut BlockHead {
-        let head = &mut self.memory[block - BLOCK_HEAD_BYTES..block];
+        let head = self.bytes_mut(block - BLOCK_HEAD_BYTES..block);
         BlockHead::mut_from_bytes(head).unwrap_or_else(|_| unreachable!("blocks are aligned"))
     }
 
     fn span(&self, block: usize) -> Range<usize> {
-        let head = BlockHead::read_from_bytes(&self.memory[block - BLOCK_HEAD_BYTES..block]);
-        block..block + head.map_or(0, |head| head.bytes as usize)
+        span(self.bytes(), block)
     }
 
     pub fn contents_mut(&mut self, block: usize) -> &mut [u8] {
         let span = self.span(block);
-        &mut self.memory[span]
+        self.bytes_mut(span)
     }
 
     pub fn directory(&self, root: Root) -> Option<Directory<'_>> {
-        Directory::parse(&self.memory[self.span(root.block)])
+        directory(self.bytes(), root)
     }
 
     /// An entry of a directory that is known to have it.
     pub fn entry(&mut self, root: Root, index: usize) -> &mut PieceEntry {
         let start = root.block + size_of::<DirectoryHead>() + index * size_of::<PieceEntry>();
-        let entry = &mut self.memory[start..start + size_of::<PieceEntry>()];
+        let entry = self.bytes_mut(start..start + size_of::<PieceEntry>());
         PieceEntry::mut_from_bytes(entry).unwrap_or_else(|_| unreachable!("blocks are aligned"))
     }
 
     /// Frees every block that no root needs, and slides the rest down in order.
     pub fn compact(&mut self, roots: &mut [Option<&mut Root>]) {
+        self.frozen = 0;
         for root in roots.iter().flatten() {
             self.head(root.block).moves_to = 1;
             for index in 0..root.placed {
@@ -116,8 +154,8 @@ impl<'a> Arena<'a> {
         self.each_block(|arena, block| {
             let to = core::mem::take(&mut arena.head(block).moves_to) as usize;
             if to != 0 && to != block {
-                let whole = block - BLOCK_HEAD_BYTES..arena.span(block).end;
-                arena.memory.copy_within(whole, to - BLOCK_HEAD_BYTES);
+                let affected = to - BLOCK_HEAD_BYTES..arena.span(block).end;
+                arena.bytes_mut(affected).copy_within(block - to.., 0);
             }
         });
         self.used = end;
@@ -132,4 +170,15 @@ impl<'a> Arena<'a> {
             visit(self, block);
         }
     }
+}
+
+/// The directory at `root`, in the bytes of an arena.
+#[inline]
+pub(super) fn directory(memory: &[u8], root: Root) -> Option<Directory<'_>> {
+    Directory::parse(&memory[span(memory, root.block)])
+}
+
+fn span(memory: &[u8], block: usize) -> Range<usize> {
+    let head = BlockHead::ref_from_bytes(&memory[block - BLOCK_HEAD_BYTES..block]);
+    block..block + head.map_or(0, |head| head.bytes as usize)
 }

@@ -14,6 +14,7 @@ pub(super) const MAX_LEVELS: usize = 4;
 #[must_use = "a level stays resident until it is released"]
 pub struct Level(u32);
 
+#[derive(Clone, Copy)]
 pub(super) struct Levels {
     slots: [Option<(Level, Root)>; MAX_LEVELS],
     loads: u32,

@@ -2,199 +2,333 @@
 
 use zerocopy::FromBytes;
 
-use super::PoolError;
 use super::admit::{admit, is_in_vram};
 use super::arena::{Arena, Root};
 use super::levels::Levels;
+use super::{PoolError, view};
 use crate::format::VramRect;
-use crate::format::pack::{Checksum, MAGIC, PackHead, VERSION};
+use crate::format::pack::{
+    CHECKSUM_BYTES, Checksum, MAGIC, PackHead, VERSION, WordSum, stored_bytes,
+};
+use crate::ids::ModelId;
 use crate::model::Aligned;
 
 /// Holds the longest palette, or two of the longest rows of texels.
 const STAGE_BYTES: usize = 512;
+/// The most that one step takes, which bounds its time.
+const STEP_BYTES: usize = 2048;
 
 pub(super) type Upload<'a> = &'a mut dyn FnMut(VramRect, &[u8]);
 
-/// The stretches of a pack, in order.
+/// The part of a pack that is being loaded.
 #[derive(Clone, Copy)]
-enum Stretch {
+enum Item {
     Head,
-    HeadChecksum,
     Directory,
-    DirectoryChecksum,
-    Piece(usize),
-    /// Some rows of a rectangle. Each texture has two: its palette's and its texels'.
-    Rows {
-        rect: usize,
-        first: u16,
+    Piece {
+        index: usize,
+        is_clip: bool,
     },
-    LastChecksum,
-}
-
-/// Where a stretch's bytes go.
-#[derive(Clone, Copy)]
-enum Sink {
-    Stage,
-    /// To the stage, to be compared with the checksum so far.
-    Checksum,
-    Block(usize),
-    /// Through the stage.
-    Vram(VramRect),
-    /// The pool holds them already.
-    Nowhere,
+    /// `strip` is the part of `rects[rect]` that is being filled.
+    Texture {
+        index: usize,
+        rects: [VramRect; 2],
+        rect: usize,
+        strip: VramRect,
+    },
+    /// Version 1's last checksum.
+    End,
+    /// All bytes have come, and the models are checked in turn.
+    Check {
+        model: usize,
+        part: usize,
+    },
 }
 
 pub(super) struct Loader {
-    stretch: Stretch,
-    /// How much of the stretch has come.
+    item: Item,
+    /// Whether the pool holds the item already.
+    is_resident: bool,
+    /// Whether the item's bytes have all come, and its checksum is next.
+    at_checksum: bool,
+    /// The length of what is being filled, and how much of it has come: the item, one strip of a
+    /// texture, or a checksum.
+    length: usize,
     filled: usize,
+    /// How many of the pack's bytes have come or been skipped.
+    offset: usize,
     head: PackHead,
-    checksum: Checksum,
+    /// The checksum of the head, and of all of a version 1 pack.
+    running: Checksum,
+    /// The checksum of the item in a later version, and the seed of the next item's.
+    sum: WordSum,
+    seed: u32,
     /// The directory's block, once it has one.
     pub root: Option<Root>,
+    /// Holds whatever does not go into a block.
     stage: Aligned<[u8; STAGE_BYTES]>,
 }
 
 impl Loader {
     pub fn new() -> Self {
         Self {
-            stretch: Stretch::Head,
+            item: Item::Head,
+            is_resident: false,
+            at_checksum: false,
+            length: size_of::<PackHead>(),
             filled: 0,
+            offset: 0,
             head: PackHead::default(),
-            checksum: Checksum::new(),
+            running: Checksum::new(),
+            sum: WordSum(0),
+            seed: 0,
             root: None,
             stage: Aligned([0; STAGE_BYTES]),
         }
     }
 
-    /// The directory, once the whole pack has come and passed its checksums.
-    pub fn feed(
+    /// The offset in the pack of the next byte, or `None` if all have come.
+    pub fn offset(&self) -> Option<usize> {
+        (!matches!(self.item, Item::Check { .. })).then_some(self.offset)
+    }
+
+    /// Takes some of `bytes`, or makes one check. Returns the directory once the level is whole.
+    pub fn step(
         &mut self,
         arena: &mut Arena,
         levels: &Levels,
-        mut bytes: &[u8],
+        bytes: &mut &[u8],
         upload: Upload,
     ) -> Result<Option<Root>, PoolError> {
-        loop {
-            // Worked out anew each time, since a release between two calls moves blocks.
-            let Some((length, sink)) = self.destination(arena, levels) else {
-                self.stretch = match self.stretch {
-                    Stretch::Piece(_) => Stretch::Rows { rect: 0, first: 0 },
-                    _ => Stretch::LastChecksum,
-                };
-                continue;
-            };
-            let taken;
-            (taken, bytes) = bytes.split_at(bytes.len().min(length - self.filled));
-            let span = self.filled..self.filled + taken.len();
-            self.filled = span.end;
-            match sink {
-                Sink::Block(block) => arena.contents_mut(block)[span].copy_from_slice(taken),
-                Sink::Nowhere => {}
-                _ => self.stage.0[span].copy_from_slice(taken),
-            }
-            if !matches!(sink, Sink::Checksum) {
-                self.checksum.add(taken);
-            }
-            if self.filled < length {
+        if let Item::Check { model, part } = self.item {
+            return self.check(arena, levels, model, part);
+        }
+        self.take(arena, bytes);
+        if self.filled < self.length {
+            return Ok(None);
+        }
+        self.filled = 0;
+        if self.at_checksum {
+            self.verify()?;
+        } else {
+            if self.upload_strip(upload) {
                 return Ok(None);
             }
-
-            self.filled = 0;
-            let staged = &self.stage.0[..length.min(STAGE_BYTES)];
-            match sink {
-                Sink::Checksum if staged != self.checksum.bytes() => {
-                    return Err(PoolError::Damaged);
-                }
-                Sink::Vram(rect) => upload(rect, staged),
-                _ => {}
-            }
-            match self.next_stretch(arena, levels)? {
-                Some(next) => self.stretch = next,
-                None => return Ok(self.root),
-            }
-        }
-    }
-
-    /// The current stretch's length and sink. `None` past the last piece or the last rectangle.
-    fn destination(&self, arena: &Arena, levels: &Levels) -> Option<(usize, Sink)> {
-        Some(match self.stretch {
-            Stretch::Head => (size_of::<PackHead>(), Sink::Stage),
-            Stretch::HeadChecksum | Stretch::DirectoryChecksum | Stretch::LastChecksum => {
-                (4, Sink::Checksum)
-            }
-            Stretch::Directory => (
-                self.head.directory_bytes as usize,
-                Sink::Block(self.root?.block),
-            ),
-            Stretch::Piece(index) => {
-                let piece = arena.directory(self.root?)?.pieces.get(index)?;
-                let sink = match piece.is_new {
-                    0 => Sink::Nowhere,
-                    _ => Sink::Block(piece.offset as usize),
-                };
-                (piece.bytes as usize, sink)
-            }
-            Stretch::Rows { rect, first } => {
-                let directory = arena.directory(self.root?)?;
-                let texture = directory.textures.get(rect / 2)?;
-                let strip = strip(texture.rects()[rect % 2], first);
-                let key = directory.texture_keys.get(rect / 2)?;
-                let is_held = texture.is_absent() || is_in_vram(arena, levels, (texture, key));
-                let length = 2 * usize::from(strip.width) * usize::from(strip.height);
-                // Staged even if held, in case their level is released before the rest come.
-                (
-                    length,
-                    if is_held {
-                        Sink::Stage
-                    } else {
-                        Sink::Vram(strip)
-                    },
-                )
-            }
-        })
-    }
-
-    /// Acts on the stretch that has just been filled. `None` after the last.
-    fn next_stretch(
-        &mut self,
-        arena: &mut Arena,
-        levels: &Levels,
-    ) -> Result<Option<Stretch>, PoolError> {
-        Ok(Some(match self.stretch {
-            Stretch::Head => {
+            let is_data = matches!(self.item, Item::Piece { .. } | Item::Texture { .. });
+            if let Item::Head = self.item {
                 let head = PackHead::read_from_prefix(&self.stage.0);
                 self.head = head.map_or(PackHead::default(), |(head, _)| head);
                 if self.head.magic != MAGIC {
                     return Err(PoolError::NotAPack);
                 }
-                Stretch::HeadChecksum
             }
-            Stretch::HeadChecksum => {
+            if self.has_item_checksums() || !is_data {
+                (self.at_checksum, self.length) = (true, CHECKSUM_BYTES);
+                return Ok(None);
+            }
+        }
+        self.next_item(arena, levels)?;
+        Ok(None)
+    }
+
+    /// Moves past the items that the pool holds already, if the pack's version allows that.
+    pub fn skip_resident(&mut self, arena: &mut Arena, levels: &Levels) {
+        while self.is_resident && self.has_item_checksums() && self.filled == 0 && !self.at_checksum
+        {
+            self.offset += CHECKSUM_BYTES
+                + match self.item {
+                    Item::Texture {
+                        rects,
+                        rect: 0,
+                        strip,
+                        ..
+                    } if strip.y == rects[0].y => stored_bytes(rects),
+                    // It has been begun.
+                    Item::Texture { .. } => return,
+                    _ => self.length,
+                };
+            self.next_data(arena, levels);
+        }
+    }
+
+    fn has_item_checksums(&self) -> bool {
+        self.head.version >= 2
+    }
+
+    /// Moves bytes to their place, and adds them to the checksum.
+    fn take(&mut self, arena: &mut Arena, bytes: &mut &[u8]) {
+        let uses_word_sum = self.has_item_checksums() && !self.at_checksum;
+        // Looked up each time, since a release between two steps moves blocks.
+        let block = match (self.item, self.root) {
+            _ if self.at_checksum || self.is_resident => None,
+            (Item::Directory, Some(root)) => Some(root.block),
+            (Item::Piece { index, .. }, Some(root)) => {
+                Some(arena.entry(root, index).offset as usize)
+            }
+            _ => None,
+        };
+        let (place, start) = match block {
+            Some(block) => (arena.contents_mut(block), self.filled),
+            None => (&mut self.stage.0[..], self.filled % STAGE_BYTES),
+        };
+        let most = (self.length - self.filled)
+            .min(place.len() - start)
+            .min(STEP_BYTES);
+        let taken;
+        (taken, *bytes) = bytes.split_at(bytes.len().min(most));
+        if uses_word_sum {
+            copy_and_sum(place, start, taken, &mut self.sum);
+        } else {
+            place[start..][..taken.len()].copy_from_slice(taken);
+            if !self.at_checksum {
+                self.running.add(taken);
+            }
+        }
+        self.filled += taken.len();
+        self.offset += taken.len();
+    }
+
+    fn verify(&mut self) -> Result<(), PoolError> {
+        let expected = match self.item {
+            Item::Head => self.running.bytes(),
+            _ if !self.has_item_checksums() => self.running.bytes(),
+            _ => self.sum.0.to_le_bytes(),
+        };
+        if let Item::Head | Item::Directory = self.item {
+            self.seed = u32::from_le_bytes(expected);
+        }
+        let is_right = self.stage.0.starts_with(&expected);
+        is_right.then_some(()).ok_or(PoolError::Damaged)
+    }
+
+    /// If a strip of a texture has come, uploads it. Returns whether another strip follows.
+    fn upload_strip(&mut self, upload: Upload) -> bool {
+        let Item::Texture {
+            rects, rect, strip, ..
+        } = &mut self.item
+        else {
+            return false;
+        };
+        if !self.is_resident {
+            upload(*strip, &self.stage.0[..pixel_bytes(*strip)]);
+        }
+        let mut top = strip.y + strip.height;
+        if top == rects[*rect].y + rects[*rect].height {
+            if *rect == 1 {
+                return false;
+            }
+            (*rect, top) = (1, rects[1].y);
+        }
+        *strip = strip_at(rects[*rect], top);
+        let strip = *strip;
+        self.length = self.stored_length(strip);
+        true
+    }
+
+    fn stored_length(&self, strip: VramRect) -> usize {
+        match self.has_item_checksums() {
+            true => pixel_bytes(strip).next_multiple_of(4),
+            false => pixel_bytes(strip),
+        }
+    }
+
+    /// Acts on the item that has just been completed, and starts the next.
+    fn next_item(&mut self, arena: &mut Arena, levels: &Levels) -> Result<(), PoolError> {
+        match self.item {
+            Item::Head => {
                 self.root = Some(self.make_room_for_directory(arena, levels)?);
-                Stretch::Directory
+                self.start(Item::Directory, self.head.directory_bytes as usize, false);
             }
-            Stretch::Directory => Stretch::DirectoryChecksum,
-            Stretch::DirectoryChecksum => {
-                let root = self.root.as_mut().ok_or(PoolError::Damaged)?;
-                admit(arena, levels, root, &self.head)?;
-                Stretch::Piece(0)
-            }
-            Stretch::Piece(index) => Stretch::Piece(index + 1),
-            Stretch::Rows { rect, first } => {
-                let directory = self.root.and_then(|root| arena.directory(root));
-                let texture = directory.and_then(|directory| directory.textures.get(rect / 2));
-                let whole = texture.ok_or(PoolError::Damaged)?.rects()[rect % 2];
-                match first + strip(whole, first).height {
-                    first if first < whole.height => Stretch::Rows { rect, first },
-                    _ => Stretch::Rows {
-                        rect: rect + 1,
-                        first: 0,
-                    },
+            Item::End => self.start(Item::Check { model: 0, part: 0 }, 0, false),
+            item => {
+                if let (Item::Directory, Some(root)) = (item, &mut self.root) {
+                    admit(arena, levels, root, &self.head)?;
                 }
+                self.next_data(arena, levels);
             }
-            Stretch::LastChecksum => return Ok(None),
-        }))
+        }
+        Ok(())
+    }
+
+    /// Starts the piece or texture after the current item, or whatever follows the last.
+    fn next_data(&mut self, arena: &Arena, levels: &Levels) {
+        let Some(directory) = self.root.and_then(|root| arena.directory(root)) else {
+            return;
+        };
+        let (mut first, mut is_clip, first_texture) = match self.item {
+            Item::Piece { index, is_clip } => (index + 1, is_clip, 0),
+            Item::Texture { index, .. } => (usize::MAX, true, index + 1),
+            _ => (0, false, 0),
+        };
+        // Version 1 stores the pieces in the directory's order. Later ones put the clips last.
+        let in_one_pass = !self.has_item_checksums();
+        loop {
+            let mut pieces = directory.pieces.iter().enumerate().skip(first);
+            let next = pieces.find(|(_, piece)| in_one_pass || is_clip == (piece.is_clip != 0));
+            if let Some((index, piece)) = next {
+                let item = Item::Piece { index, is_clip };
+                return self.start(item, piece.bytes as usize, piece.is_new == 0);
+            } else if in_one_pass || is_clip {
+                break;
+            }
+            (first, is_clip) = (0, true);
+        }
+
+        let textures = directory.textures.iter().zip(directory.texture_keys);
+        let mut textures = textures.enumerate().skip(first_texture);
+        if let Some((index, texture)) = textures.find(|(_, (texture, _))| !texture.is_absent()) {
+            let rects = texture.0.rects();
+            let strip = strip_at(rects[0], rects[0].y);
+            let item = Item::Texture {
+                index,
+                rects,
+                rect: 0,
+                strip,
+            };
+            self.start(
+                item,
+                self.stored_length(strip),
+                is_in_vram(arena, levels, texture),
+            );
+        } else if self.has_item_checksums() {
+            self.start(Item::Check { model: 0, part: 0 }, 0, false);
+        } else {
+            self.start(Item::End, CHECKSUM_BYTES, false);
+            self.at_checksum = true;
+        }
+    }
+
+    fn start(&mut self, item: Item, length: usize, is_resident: bool) {
+        (self.item, self.length, self.is_resident) = (item, length, is_resident);
+        (self.at_checksum, self.sum) = (false, WordSum::new(self.seed, self.offset));
+    }
+
+    /// Checks one part of a model. Returns the directory after the last.
+    fn check(
+        &mut self,
+        arena: &Arena,
+        levels: &Levels,
+        model: usize,
+        part: usize,
+    ) -> Result<Option<Root>, PoolError> {
+        let directory = self.root.and_then(|root| arena.directory(root));
+        let Some(listing) = directory.ok_or(PoolError::Damaged)?.listings().nth(model) else {
+            return Ok(self.root);
+        };
+        let checked = levels.directories(arena).flat_map(|level| level.listings());
+        let has_more = view::check(arena.bytes(), &listing, part, checked)
+            .map_err(|error| PoolError::Model(ModelId(listing.id), error))?;
+        self.item = match has_more {
+            true => Item::Check {
+                model,
+                part: part + 1,
+            },
+            false => Item::Check {
+                model: model + 1,
+                part: 0,
+            },
+        };
+        Ok(None)
     }
 
     fn make_room_for_directory(
@@ -203,7 +337,7 @@ impl Loader {
         levels: &Levels,
     ) -> Result<Root, PoolError> {
         let bytes = self.head.directory_bytes;
-        if self.head.version != VERSION {
+        if !(1..=VERSION).contains(&self.head.version) {
             return Err(PoolError::Version(self.head.version));
         } else if bytes % 4 != 0 {
             return Err(PoolError::Damaged);
@@ -219,12 +353,40 @@ impl Loader {
     }
 }
 
-/// As many of a rectangle's rows, from `first`, as the stage holds.
-fn strip(whole: VramRect, first: u16) -> VramRect {
+/// Copies `bytes` to `place[start..]`, and adds to `sum` each word of `place` that they complete.
+#[inline(never)]
+fn copy_and_sum(place: &mut [u8], mut start: usize, mut bytes: &[u8], sum: &mut WordSum) {
+    // Loads are what the console waits for, so aligned words are loaded only once.
+    let whole = bytes.len() & !15;
+    let from = bytemuck::try_cast_slice::<u8, [u32; 4]>(&bytes[..whole]);
+    let to = bytemuck::try_cast_slice_mut::<u8, [u32; 4]>(&mut place[start..][..whole]);
+    if let (Ok(from), Ok(to)) = (from, to) {
+        let mut local = *sum;
+        for (to, &[a, b, c, d]) in to.iter_mut().zip(from) {
+            *to = [a, b, c, d];
+            for word in [a, b, c, d] {
+                local.add(u32::from_le(word));
+            }
+        }
+        (*sum, start, bytes) = (local, start + whole, &bytes[whole..]);
+    }
+    let end = start + bytes.len();
+    place[start..end].copy_from_slice(bytes);
+    sum.add_bytes(&place[start & !3..end]);
+}
+
+fn pixel_bytes(rect: VramRect) -> usize {
+    2 * usize::from(rect.width) * usize::from(rect.height)
+}
+
+/// As many of a rectangle's rows, from `top`, as the stage holds. Every strip but the last is a
+/// whole number of words.
+fn strip_at(whole: VramRect, top: u16) -> VramRect {
     let rows = STAGE_BYTES as u16 / 2 / whole.width.max(1);
+    let rows = (rows & !(whole.width & 1)).max(1);
     VramRect {
-        y: whole.y + first,
-        height: rows.min(whole.height - first),
+        y: top,
+        height: rows.min(whole.y + whole.height - top),
         ..whole
     }
 }

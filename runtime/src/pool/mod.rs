@@ -5,10 +5,12 @@ mod arena;
 mod error;
 mod levels;
 mod loader;
+mod split;
 mod view;
 
 pub use error::PoolError;
 pub use levels::Level;
+pub use split::{Incoming, Resident};
 
 use crate::format::VramRect;
 use crate::format::pack::Directory;
@@ -49,7 +51,7 @@ use loader::Loader;
 /// # Ok::<(), hmd8::PoolError>(())
 /// ```
 ///
-/// A model borrows the pool, so none can outlive a change to it:
+/// A model borrows the pool, so none can outlive a release:
 ///
 /// ```compile_fail,E0502
 /// # fn f(pool: &mut hmd8::Pool, level: hmd8::Level) -> Result<usize, hmd8::PoolError> {
@@ -63,6 +65,9 @@ pub struct Pool<'a> {
     levels: Levels,
     loader: Option<Loader>,
     peak: usize,
+    /// Whether a level was released during a load that has not finished. Some blocks may then be
+    /// kept for that load alone.
+    may_have_garbage: bool,
 }
 
 // The manual promises this much, so that games can keep one on the stack.
@@ -85,6 +90,7 @@ impl<'a> Pool<'a> {
             levels: Levels::NONE,
             loader: None,
             peak: 0,
+            may_have_garbage: false,
         })
     }
 
@@ -112,45 +118,70 @@ impl<'a> Pool<'a> {
     /// `upload` is called with each strip of VRAM to fill, and at most 512 bytes of little-endian
     /// pixels. It is never given a place that a resident level uses.
     ///
+    /// To keep models during a load, or to skip what is resident already, use
+    /// [`split`](Self::split).
+    ///
     /// # Errors
     /// If the pack is damaged or does not fit. All of it is then dropped, and the resident levels
     /// and their textures are as they were.
     pub fn feed(
         &mut self,
-        bytes: &[u8],
+        mut bytes: &[u8],
         mut upload: impl FnMut(VramRect, &[u8]),
     ) -> Result<Option<Level>, PoolError> {
-        let fed = self.take_in(bytes, &mut upload);
-        if fed.is_err() {
-            self.cancel();
+        self.collect_garbage();
+        loop {
+            let loader = self.loader.get_or_insert_with(Loader::new);
+            if bytes.is_empty() && loader.offset().is_some() {
+                return Ok(None);
+            }
+            match self.step(&mut bytes, &mut upload) {
+                Ok(None) => {}
+                ended => {
+                    self.collect_garbage();
+                    return ended;
+                }
+            }
         }
-        fed
     }
 
-    fn take_in(
+    /// Does a bounded part of a load, and moves `bytes` past what it took. It moves no block.
+    fn step(
         &mut self,
-        bytes: &[u8],
+        bytes: &mut &[u8],
         upload: loader::Upload,
     ) -> Result<Option<Level>, PoolError> {
         let loader = self.loader.get_or_insert_with(Loader::new);
-        let Some(root) = loader.feed(&mut self.arena, &self.levels, bytes, upload)? else {
-            return Ok(None);
-        };
-        for listing in self.directory_at(Some(root))?.listings() {
-            view::check(self.arena.bytes(), &listing)
-                .map_err(|error| PoolError::Model(ModelId(listing.id), error))?;
+        let stepped = loader.step(&mut self.arena, &self.levels, bytes, upload);
+        let level = stepped.and_then(|root| root.map(|root| self.levels.add(root)).transpose());
+        match level {
+            Ok(None) => {}
+            Ok(Some(_)) => {
+                (self.loader, self.may_have_garbage) = (None, false);
+                self.peak = self.peak.max(self.used());
+            }
+            Err(_) => self.abandon_load(),
         }
-        let level = self.levels.add(root)?;
-        self.loader = None;
-        self.peak = self.peak.max(self.used());
-        Ok(Some(level))
+        level
+    }
+
+    /// Drops a pack that is partly loaded. It moves no block.
+    fn abandon_load(&mut self) {
+        if let Some(root) = self.loader.take().and_then(|loader| loader.root) {
+            self.arena.truncate(root);
+        }
+    }
+
+    fn collect_garbage(&mut self) {
+        if self.may_have_garbage && self.loader.is_none() {
+            self.compact();
+        }
     }
 
     /// Drops a pack that is partly loaded, if there is one.
     pub fn cancel(&mut self) {
-        if self.loader.take().is_some() {
-            self.compact();
-        }
+        self.abandon_load();
+        self.collect_garbage();
     }
 
     /// Frees what only `level` needs, and compacts the rest. Releasing it again does nothing.
@@ -167,6 +198,7 @@ impl<'a> Pool<'a> {
     }
 
     fn compact(&mut self) {
+        self.may_have_garbage = self.loader.is_some();
         let loading = self.loader.as_mut().and_then(|loader| loader.root.as_mut());
         self.arena.compact(&mut self.levels.roots(loading));
     }

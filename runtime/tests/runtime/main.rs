@@ -10,6 +10,7 @@ mod player;
 mod pool;
 mod reference;
 mod stream;
+mod streaming;
 mod support;
 mod textures;
 mod vectors;

@@ -8,15 +8,15 @@ use crate::support::{Polygon, Random, Shot};
 static MEADOW: &[u8] = include_bytes!("../fixtures/meadow.pack");
 static DEN: &[u8] = include_bytes!("../fixtures/den.pack");
 static RIDGE: &[u8] = include_bytes!("../fixtures/ridge.pack");
-const BUDGET: usize = 57_344;
+pub const BUDGET: usize = 57_344;
 const FOX: ModelId = ModelId(0);
 
-type Upload = (VramRect, Vec<u8>);
+pub type Upload = (VramRect, Vec<u8>);
 
-fn ignore(_: VramRect, _: &[u8]) {}
+pub fn ignore(_: VramRect, _: &[u8]) {}
 
 /// Each model's packets, in every clip that the level holds.
-fn pictures(pool: &Pool, level: Level) -> Vec<Vec<Polygon>> {
+pub fn pictures(pool: &Pool, level: Level) -> Vec<Vec<Polygon>> {
     let mut pictures = Vec::new();
     for (id, _) in pool.models(level) {
         let model = pool.model(level, id).unwrap();
@@ -37,7 +37,7 @@ fn pictures(pool: &Pool, level: Level) -> Vec<Vec<Polygon>> {
 }
 
 /// A level as it is when loaded alone: its bytes, its pictures and its uploads.
-fn alone(pack: &[u8]) -> (usize, Vec<Vec<Polygon>>, Vec<Upload>) {
+pub fn alone(pack: &[u8]) -> (usize, Vec<Vec<Polygon>>, Vec<Upload>) {
     let (mut buffer, mut uploads) = (Aligned([0xA5; BUDGET]), Vec::new());
     let mut pool = Pool::new(&mut buffer.0).unwrap();
     let level = pool.load(pack, |rect, pixels| uploads.push((rect, pixels.to_vec())));

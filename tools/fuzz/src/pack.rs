@@ -2,7 +2,7 @@
 
 use std::sync::LazyLock;
 
-use hmd8::format::pack::{Checksum, PackHead};
+use hmd8::format::pack::{Checksum, Directory, PackHead, WordSum};
 use hmd8::{Level, Pool, VramRect};
 use hmd8_samples::damage::Random;
 
@@ -21,12 +21,20 @@ pub fn seeds() -> Vec<Vec<u8>> {
 
 /// With its checksums made right, so that damage gets past them.
 pub fn repaired(pack: &[u8]) -> Vec<u8> {
-    let (mut pack, mut checksum) = (pack.to_vec(), Checksum::new());
-    let Some(&[.., a, b, c, d]) = pack.get(..12) else {
-        return pack;
-    };
-    let head = size_of::<PackHead>();
-    let directory_end = head + 4 + u32::from_le_bytes([a, b, c, d]) as usize;
+    let mut pack = pack.to_vec();
+    if let Some(&[_, _, _, _, version, _, _, _, a, b, c, d]) = pack.first_chunk() {
+        let directory_bytes = u32::from_le_bytes([a, b, c, d]) as usize;
+        match version {
+            1 => repair_version_1(&mut pack, directory_bytes),
+            _ => drop(repair_version_2(&mut pack, directory_bytes)),
+        }
+    }
+    pack
+}
+
+fn repair_version_1(pack: &mut [u8], directory_bytes: usize) {
+    let (head, mut checksum) = (size_of::<PackHead>(), Checksum::new());
+    let directory_end = head + 4 + directory_bytes;
     for stretch in [
         0..head,
         head + 4..directory_end,
@@ -37,7 +45,34 @@ pub fn repaired(pack: &[u8]) -> Vec<u8> {
             pack[stretch.end..][..4].copy_from_slice(&checksum.bytes());
         }
     }
-    pack
+}
+
+/// It stops where the pack does.
+fn repair_version_2(pack: &mut [u8], directory_bytes: usize) -> Option<()> {
+    let (head, mut checksum) = (size_of::<PackHead>(), Checksum::new());
+    checksum.add(pack.get(..head)?);
+    pack.get_mut(head..head + 4)?
+        .copy_from_slice(&checksum.bytes());
+    let mut offset = head + 4;
+    let directory = pack.get(offset..)?.get(..directory_bytes)?;
+    let directory: Vec<u32> = (directory
+        .as_chunks()
+        .0
+        .iter()
+        .copied()
+        .map(u32::from_le_bytes))
+    .collect();
+    let mut repair = |length: usize, seed| {
+        let (item, stored) = pack.get_mut(offset..)?.split_at_mut_checked(length)?;
+        let mut sum = WordSum::new(seed, offset);
+        sum.add_bytes(item);
+        *stored.first_chunk_mut()? = sum.0.to_le_bytes();
+        offset += length + 4;
+        Some(sum.0)
+    };
+    let seed = repair(directory_bytes, u32::from_le_bytes(checksum.bytes()))?;
+    let mut lengths = Directory::parse(bytemuck::cast_slice(&directory))?.stored_lengths();
+    lengths.try_for_each(|length| repair(length, seed).map(drop))
 }
 
 /// Whether the pack is refused or not, the resident level must be left as it was.
@@ -64,12 +99,19 @@ pub fn load(choices: Choices, file: &[u8]) -> bool {
     };
     let (mut used, mut before) = (pool.used(), drawn(&pool, resident));
 
-    let mut fed = Ok(None);
-    let mut rest = &pack[..];
-    while fed == Ok(None) && !rest.is_empty() {
-        let piece;
-        (piece, rest) = rest.split_at(rest.len().min(random.pick(&[1, 7, 100, 2048])));
-        fed = pool.feed(piece, |rect, pixels| check_upload(rect, pixels, &in_use));
+    let (mut fed, mut offset, skips_resident) = (Ok(None), Some(0), choices[0] & 1 != 0);
+    while fed == Ok(None) && offset.is_none_or(|offset| offset < pack.len()) {
+        let rest = &pack[offset.unwrap_or(0)..];
+        let piece = &rest[..rest.len().min(random.pick(&[1, 7, 100, 2048]))];
+        let upload = |rect, pixels: &[u8]| check_upload(rect, pixels, &in_use);
+        if skips_resident {
+            let (_, mut incoming) = pool.split();
+            fed = incoming.step(piece, upload);
+            offset = incoming.wanted();
+        } else {
+            fed = pool.feed(piece, upload);
+            offset = offset.map(|offset| offset + piece.len());
+        }
         if has(6)
             && random.below(4) == 0
             && let Some(level) = resident.take()
