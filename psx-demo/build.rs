@@ -8,7 +8,7 @@ use std::{env, fs};
 fn main() {
     println!("cargo::rerun-if-env-changed=HMD8_MODELS");
     println!("cargo::rerun-if-env-changed=HMD8_POOL_BYTES");
-    // Replaces the `psx` crate's panic handler: see template/console/src/panic.rs.
+    // Replaces the `psx` crate's panic handler: see runtime/console/src/start.rs.
     println!("cargo::rustc-link-arg=--wrap=rust_begin_unwind");
 
     let list = env::var_os("HMD8_MODELS").unwrap_or_default();

@@ -37,5 +37,5 @@ jobs:
           path: |
             target/psx/*.png
             target/psx/golden/
-      - name: Package both crates
-        run: cargo package --locked --package hmd8 --package hmd8-cooker
+      - name: Package the runtime
+        run: cargo package --locked --package hmd8

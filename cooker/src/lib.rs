@@ -17,7 +17,6 @@ mod encode;
 mod error;
 mod explain;
 mod fit;
-pub mod hazards;
 mod import;
 mod message;
 mod pool;
@@ -31,6 +30,8 @@ pub use cook::{CookOptions, CookOutput, cook, cook_split, cook_with_progress};
 pub use encode::{Normals, Sizes};
 pub use error::{CookError, CookErrorKind};
 pub use fit::{AnimKind, Axis, FitOptions, Progress, SurfaceError, TextureBits};
+#[doc(inline)]
+pub use hmd8_devkit::hazards;
 pub use import::{BlendValue, ImportOptions, Part};
 pub use pool::{
     LevelReport, ModelReport, Pack, PoolOptions, PoolOutput, PoolReport, PooledClipReport,

@@ -1,6 +1,5 @@
-//! Puts this folder's linker script where the target looks for that of a PS-EXE.
+//! Links the ROM again when its linker script changes.
 
 fn main() {
-    println!("cargo::rustc-link-search={}", env!("CARGO_MANIFEST_DIR"));
     println!("cargo::rerun-if-changed=psexe.ld");
 }

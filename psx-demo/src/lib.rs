@@ -1,4 +1,4 @@
-//! What the console programs share. The hardware is in the template's `console` crate.
+//! What the console programs share. The hardware's drivers are in `hmd8-console`.
 #![no_std]
 
 pub mod models;

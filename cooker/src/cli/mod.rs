@@ -3,7 +3,9 @@
 mod cargo;
 mod check_exe;
 mod cook;
+mod disc;
 mod fuzzing;
+mod game;
 mod inspect;
 mod interrupts;
 mod output;
@@ -11,6 +13,7 @@ mod pool;
 mod preview;
 mod progress;
 mod tim;
+mod view;
 
 use std::ffi::OsString;
 use std::fmt::Display;
@@ -19,6 +22,7 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser, Subcommand};
+use hmd8_devkit::Sources;
 
 #[doc(hidden)]
 pub use self::fuzzing::describe_in_every_way;
@@ -27,6 +31,8 @@ use crate::{CookError, CookErrorKind};
 
 const EXAMPLES: &str = "\
 Examples:
+  hmd8 view guard.mdl
+  hmd8 new my-game && hmd8 run my-game
   hmd8 cook guard.mdl -o guard.hmd8
   hmd8 cook hero.glb --max-vertices 500 --clips 'idle,walk*'
   hmd8 pool game.toml -o packs
@@ -56,6 +62,18 @@ enum Command {
     Inspect(Box<inspect::Args>),
     /// Draw a blob as the console would: a contact sheet or an animated GIF
     Preview(Box<preview::Args>),
+    /// Cook models or a manifest, and show them in an emulator
+    View(Box<view::Args>),
+    /// Start a game from the template
+    New(game::NewArgs),
+    /// Build a game, patch its hazards, and print the path of its .exe
+    Build(game::BuildArgs),
+    /// Build a game and run it in an emulator, or run an .exe or a disc
+    Run(Box<game::RunArgs>),
+    /// Write a bootable disc image, as a .cue and a .bin
+    Disc(disc::Args),
+    /// Write our boot ROM, which an emulator can use in place of a BIOS
+    Rom(game::RomArgs),
     /// Scan a PS-EXE for code that works in emulators and fails on the console
     CheckExe(check_exe::Args),
     /// Print a completion script for a shell
@@ -69,6 +87,8 @@ enum Command {
 /// Why a command failed, and the status to exit with.
 struct Failure {
     message: String,
+    /// Lines to print after the message.
+    details: Vec<String>,
     status: u8,
 }
 
@@ -76,6 +96,7 @@ impl Failure {
     fn new(message: impl Display) -> Self {
         Self {
             message: message.to_string(),
+            details: Vec::new(),
             status: 1,
         }
     }
@@ -101,10 +122,29 @@ impl From<CookError> for Failure {
     }
 }
 
-/// Runs the `hmd8` command. The first argument is the program's name.
+impl From<anyhow::Error> for Failure {
+    fn from(error: anyhow::Error) -> Self {
+        let text = format!("{error:#}");
+        let mut lines = text.lines();
+        let failure = Self::new(lines.next().unwrap_or_default());
+        let details = lines.map(str::to_owned).collect();
+        Self { details, ..failure }
+    }
+}
+
+/// Runs a command that needs none of the console's source code, such as `cook`. The first argument
+/// is the program's name.
 pub fn run(args: impl IntoIterator<Item = impl Into<OsString> + Clone>) -> ExitCode {
+    run_with_sources(args, Sources::default)
+}
+
+/// Runs the `hmd8` command. The first argument is the program's name.
+pub fn run_with_sources(
+    args: impl IntoIterator<Item = impl Into<OsString> + Clone>,
+    sources: fn() -> Sources,
+) -> ExitCode {
     let result = match Cli::try_parse_from(args) {
-        Ok(cli) => cli.command.run(),
+        Ok(cli) => cli.command.run(sources),
         Err(error) => {
             // There is nowhere left to report a failure to print.
             _ = error.print();
@@ -113,20 +153,27 @@ pub fn run(args: impl IntoIterator<Item = impl Into<OsString> + Clone>) -> ExitC
     };
     match result {
         Ok(()) => ExitCode::SUCCESS,
-        Err(Failure { message, status }) => {
-            tell(format_args!("error: {}", printable(&message)));
-            ExitCode::from(status)
+        Err(failure) => {
+            tell(format_args!("error: {}", printable(&failure.message)));
+            (failure.details.iter()).for_each(|line| tell(printable(line)));
+            ExitCode::from(failure.status)
         }
     }
 }
 
 impl Command {
-    fn run(self) -> Result<(), Failure> {
+    fn run(self, sources: fn() -> Sources) -> Result<(), Failure> {
         match self {
             Self::Cook(args) => cook::run(&args),
             Self::Pool(args) => pool::run(&args),
             Self::Inspect(args) => inspect::run(&args),
             Self::Preview(args) => preview::run(&args),
+            Self::View(args) => view::run(&args, &sources()),
+            Self::New(args) => game::new(&args, &sources()),
+            Self::Build(args) => game::build(&args, &sources()),
+            Self::Run(args) => game::run(&args, &sources()),
+            Self::Disc(args) => disc::run(&args),
+            Self::Rom(args) => game::rom(&args),
             Self::CheckExe(args) => check_exe::run(&args),
             Self::Completions { shell } => {
                 let mut script = Vec::new();

@@ -1,5 +1,8 @@
-# Leaves the console as unhelpful as a real one may be: RAM and the scratchpad full of junk and
-# the GTE off. Every BIOS call returns at once, and any CPU exception is printed and stops.
+# The boot ROM's start-up code and exception handler.
+#
+# A program starts in the worst state that a real console may give it: RAM and the scratchpad are
+# full of junk, and the GTE is off. Every BIOS call returns at once. A CPU exception is printed, and
+# stops the program.
 
 .section .rom, "ax"
 .set noreorder
@@ -24,8 +27,15 @@ reset:
     li      $t1, 0x1E988
     sw      $t1, 0($t0)
 
-    # Fill through the ROM's cached mirror, which is thirty times as fast.
-    la      $s0, fill - 0x20000000
+    # Older DuckStations have put a program in RAM already, and it must not be overwritten.
+    la      $s1, old_duckstation_hook
+    lw      $s1, 0($s1)
+    nop
+    bnez    $s1, 1f
+    nop
+
+    # Fill RAM with junk. The loop runs from the ROM's cached mirror, which is thirty times as fast.
+    la      $s0, fill
     li      $v0, 0xDEADBEEF
     lui     $a0, 0x8000
     jalr    $s0
@@ -34,7 +44,24 @@ reset:
     jalr    $s0
     addiu   $a1, $a0, 1024
 
-    # Copy the vectors to 0x80.
+1:  jal     install_vectors
+    nop
+    li      $sp, 0x801FFF00
+    j       mednafen_hook
+    nop
+
+# Jumps to a0, with a1 as the global pointer and a2 as the stack.
+.globl start_program
+start_program:
+    mtc0    $zero, $12              # the GTE is off again
+    jal     install_vectors
+    move    $gp, $a1
+    move    $fp, $a2
+    jr      $a0
+    move    $sp, $a2
+
+# Copies the exception vector and the BIOS calls to 0x80.
+install_vectors:
     la      $t0, vectors
     li      $t1, 0x80
     li      $t2, 0xD0
@@ -43,12 +70,11 @@ reset:
     addiu   $t1, $t1, 4
     bne     $t1, $t2, 1b
     sw      $t3, -4($t1)
-
-    li      $sp, 0x801FFF00
-    j       side_load
+    jr      $ra
     nop
 
-# Fills a0..a1 with a sequence that goes on from v0. Every word is odd, so none is a pointer.
+# Fills a0..a1 with a sequence that continues from v0. Every word is odd, so using one as a pointer
+# causes an exception.
 fill:
     li      $t0, 0x9E3779BA
 1:  sw      $v0, 0($a0)
@@ -62,8 +88,8 @@ fill:
 .org 0x180
 exception:
     mfc0    $s0, $13                # cause
-    mfc0    $s1, $14                # where
-    mfc0    $s2, $8                 # the address that was refused
+    mfc0    $s1, $14                # the instruction's address
+    mfc0    $s2, $8                 # the address of a misaligned access
     move    $s3, $ra
 
     la      $s4, text_exception
@@ -78,7 +104,7 @@ exception:
     la      $s4, text_at
     jal     print
     nop
-    srl     $t0, $s0, 31            # in a delay slot, the culprit is one further on
+    srl     $t0, $s0, 31            # for a delay slot, the CPU reports the branch
     sll     $t0, $t0, 2
     jal     print_hex
     addu    $s5, $s1, $t0
@@ -136,7 +162,7 @@ print_hex:
     jr      $s7
     nop
 
-# What RAM holds from 0x80: the exception vector, then the BIOS's A0, B0 and C0 calls.
+# The contents of RAM from 0x80: the exception vector, then the BIOS's A0, B0 and C0 calls.
 # Mednafen prints the character when it sees a putchar arrive at B0.
 vectors:
     la      $k0, exception
@@ -178,12 +204,27 @@ causes:
     cause "unknown"
 .endr
 
-# Mednafen writes a call to its PS-EXE loader over this word.
+# Each emulator has its own way to start a PS-EXE in place of the BIOS's shell.
+# Mednafen writes a call to its loader over this word.
 .org 0x6990
-side_load:
+mednafen_hook:
     nop
-    nop
-1:  b       1b
     nop
 
-.org 512 * 1024
+    # Newer DuckStations load the program when the BIOS reports boot stage 7.
+    lui     $t0, 0x1F80
+    li      $t1, 7
+    sb      $t1, 0x2041($t0)
+    bnez    $s1, old_duckstation_hook
+    nop
+
+    # There is no PS-EXE. The stack goes below the RAM that a disc's program is loaded into.
+    li      $sp, 0x8000FFF0
+    la      $t0, boot_disc
+    jr      $t0
+    nop
+
+# Older DuckStations write a jump to the program over these nine words.
+.org 0x6FF0
+old_duckstation_hook:
+    .fill   9, 4, 0

@@ -10,7 +10,7 @@ use anyhow::{Context, Result};
 use serde_json::{Value, json};
 
 use crate::console::{Console, Program};
-use crate::emulator::Mednafen;
+use crate::emulator;
 use crate::{demo, paths};
 
 /// In the order that the console program takes them.
@@ -93,11 +93,7 @@ pub fn run(options: &Options) -> Result<()> {
     let console = Console::get()?;
     let program = console.build("bench", &cooked)?;
     program.check_hazards()?;
-    let lines = Mednafen::get(console.boot_rom()?)?.run_until(
-        &program,
-        "done",
-        Duration::from_secs(600),
-    )?;
+    let lines = emulator::mednafen()?.run_until(&program, "done", Duration::from_secs(600))?;
     let figures = figures(&Counts::parse(&lines), &program)?;
 
     let name = model.file_stem().unwrap_or_default();

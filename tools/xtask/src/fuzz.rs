@@ -5,9 +5,10 @@ use std::process::Command;
 
 use anyhow::{Context, Result, ensure};
 use clap::builder::PossibleValuesParser;
+use hmd8_devkit::process;
 use hmd8_fuzz::{TARGETS, Target};
 
-use crate::{paths, process};
+use crate::paths;
 
 #[derive(clap::Args)]
 pub struct Options {

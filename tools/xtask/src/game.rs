@@ -1,40 +1,56 @@
-//! `cargo xtask new` and `play`: a game of one's own, from the template.
+//! `cargo xtask new` and `play`.
 
-use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
+use std::{env, fs};
 
-use anyhow::{Context, Result, ensure};
-use hmd8_cooker::hazards;
+use anyhow::Result;
+use hmd8_devkit::emulator::RunOptions;
+use hmd8_devkit::game::RUNTIME_FOLDER;
+use hmd8_devkit::paths::created;
+use hmd8_devkit::toolchain::Toolchain;
+use hmd8_devkit::{Program, process};
 
-use crate::console::Program;
-use crate::{paths, process};
+use crate::{emulator, paths};
 
-/// Copies the template to a new folder, with the sample for its model.
+/// Runs `hmd8 new`. The command may not be installed, so the game also gets a copy of it.
 pub fn create(folder: &Path) -> Result<()> {
-    ensure!(!folder.exists(), "{} exists already", folder.display());
-    copy_tree(&paths::root().join("psx-demo/template"), folder)?;
-    hmd8_samples::fox::write(&folder.join("assets"))?;
-
-    let manifest = folder.join("Cargo.toml");
-    let runtime = format!("{:?}", paths::root().join("runtime"));
-    fs::write(
-        &manifest,
-        fs::read_to_string(&manifest)?.replace("\"../../runtime\"", &runtime),
-    )?;
+    let (toolchain, command) = (Toolchain::get()?, build_command()?);
+    process::run(Command::new(&command).arg("new").arg(folder))?;
+    let copy = format!("{RUNTIME_FOLDER}/bin/hmd8{}", env::consts::EXE_SUFFIX);
+    created(folder.join(&copy).with_file_name(""))?;
+    fs::copy(command, folder.join(&copy))?;
     let config = folder.join(".cargo/config.toml");
-    let (cooker, runner) = (build_cooker()?, std::env::current_exe()?);
-    let local = format!(
-        "\n# These two point into the checkout that made this game.\n[env]\nHMD8 = {cooker:?}\n\n\
-         [target.mipsel-sony-psx]\nrunner = [{runner:?}, \"play\"]\n"
+    let settings = fs::read_to_string(&config)?.replace("[\"hmd8\",", &format!("[{copy:?},"));
+    let variable = format!("[env]\nHMD8 = {{ value = {copy:?}, relative = true }}");
+    fs::write(config, format!("{settings}\n{variable}\n"))?;
+    eprintln!(
+        "\nIf hmd8 is not installed, use `{copy} run`, or:\n\n    PATH=\"{}:$PATH\" RUSTC_BOOTSTRAP=1 cargo run --release",
+        toolchain.bin().display()
     );
-    fs::write(&config, fs::read_to_string(&config)? + &local)?;
     Ok(())
 }
 
-/// The path of the `hmd8` command, which lies beside this one.
-pub fn build_cooker() -> Result<PathBuf> {
-    // Together, so that their dependencies keep the features that they were built with.
+/// Patches a PS-EXE in place and runs it, unless a hazard is left.
+pub fn play(exe: &Path, options: &RunOptions) -> Result<()> {
+    if hmd8_devkit::disc::data_folder(exe).is_some() {
+        eprintln!("warning: this runs the .exe without its disc; `hmd8 run` makes the disc too");
+    }
+    let mut program = Program::new(exe.to_owned(), "");
+    program.make_hazard_free()?;
+    if options.wants_mednafen() {
+        emulator::mednafen()?;
+    }
+    eprintln!("The program is {}", exe.display());
+    let picture = paths::output("")?.join(exe.file_name().unwrap_or_default());
+    (options.emulator()?).run(&program, &picture.with_extension("png"), &|line| {
+        eprintln!("{line}")
+    })
+}
+
+/// Builds the `hmd8` command beside this one, and returns its path.
+pub fn build_command() -> Result<PathBuf> {
+    // With xtask, so that their dependencies keep the features that they were built with.
     let build = [
         "build",
         "--quiet",
@@ -48,47 +64,27 @@ pub fn build_cooker() -> Result<PathBuf> {
             .args(build)
             .current_dir(paths::root()),
     )?;
-    let name = format!("hmd8{}", std::env::consts::EXE_SUFFIX);
-    Ok(std::env::current_exe()?.with_file_name(name))
-}
-
-pub fn copy_tree(from: &Path, to: &Path) -> Result<()> {
-    fs::create_dir_all(to).with_context(|| format!("cannot create {}", to.display()))?;
-    for entry in fs::read_dir(from)? {
-        let entry = entry?;
-        if entry.file_type()?.is_file() {
-            fs::copy(entry.path(), to.join(entry.file_name()))?;
-        } else if entry.file_name() != "target" {
-            copy_tree(&entry.path(), &to.join(entry.file_name()))?;
-        }
-    }
-    Ok(())
-}
-
-/// Mends a game in place, and makes sure that no hazard is left.
-pub fn mended(exe: &Path) -> Result<Program> {
-    let named = || exe.display().to_string();
-    let mut bytes = fs::read(exe).with_context(named)?;
-    if hazards::mend(&mut bytes).with_context(named)? > 0 {
-        fs::write(exe, &bytes)?;
-    }
-    let hazards = hazards::scan(&bytes)?.hazards;
-    let list: Vec<String> = hazards.iter().map(ToString::to_string).collect();
-    ensure!(
-        list.is_empty(),
-        "{} would go wrong on a console:\n{}",
-        named(),
-        list.join("\n")
-    );
-    Ok(Program::new(exe.to_owned(), "", 0))
+    let name = format!("hmd8{}", env::consts::EXE_SUFFIX);
+    Ok(env::current_exe()?.with_file_name(name))
 }
 
 #[cfg(test)]
 mod tests {
     /// `cargo xtask test` compiles and runs the template, and so the tutorial's code.
     #[test]
-    fn the_tutorial_shows_the_template_as_it_is() {
-        let tutorial = include_str!("../../../docs/tutorial.md");
-        assert!(tutorial.contains(include_str!("../../../psx-demo/template/src/main.rs")));
+    fn the_tutorial_quotes_the_template_as_it_is() {
+        let lines = |text: &'static str| Vec::from_iter(text.lines().map(str::trim));
+        let template = lines(include_str!("../../../psx-demo/template/src/main.rs"));
+        let blocks = include_str!("../../../docs/tutorial.md")
+            .split("```rust")
+            .skip(1);
+        let blocks = Vec::from_iter(blocks.filter_map(|block| block.split("```").next()));
+        assert!(!blocks.is_empty());
+        for line in blocks.into_iter().flat_map(lines) {
+            assert!(
+                template.contains(&line),
+                "the template has no line {line:?}"
+            );
+        }
     }
 }

@@ -1,4 +1,4 @@
-//! Holds Mednafen's frames of the gallery against the ones that were looked at.
+//! Compares Mednafen's frames of the gallery with the golden ones, which have been checked by eye.
 
 use std::path::PathBuf;
 
@@ -6,10 +6,10 @@ use anyhow::{Context, Result, ensure};
 use image::RgbImage;
 
 use crate::console::Console;
-use crate::emulator::Mednafen;
+use crate::emulator;
 use crate::paths;
 
-/// As the gallery has them.
+/// In the gallery's order.
 const PAGES: [&str; 6] = [
     "shading",
     "variants",
@@ -40,7 +40,7 @@ pub fn run(bless: bool) -> Result<()> {
     let console = Console::get()?;
     let program = console.build("gallery", &fixtures())?;
     program.check_hazards()?;
-    let mednafen = Mednafen::get(console.boot_rom()?)?;
+    let mednafen = emulator::mednafen()?;
     let frames = mednafen
         .record(
             &program,

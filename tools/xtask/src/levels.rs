@@ -1,112 +1,117 @@
-//! A campaign's packs in the viewer.
+//! `cargo xtask levels`: plays through a game's levels from a disc, and compares the pool's figures
+//! with the cooker's.
 
-use std::fs;
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
 use hmd8_cooker::{PoolOptions, PoolReport, cook_pool};
+use hmd8_devkit::emulator::Press;
+use hmd8_devkit::viewer::Content;
 
 use crate::console::Console;
-use crate::emulator::Mednafen;
-use crate::{golden, paths};
+use crate::{emulator, golden, paths};
 
-/// What the viewer leaves of the console's RAM, for the pool and the packs.
-const ROOM: usize = 1_100_000;
-
-/// Some levels that follow one another.
-pub struct Route {
-    pub packs: Vec<PathBuf>,
-    pub report: PoolReport,
-}
+const CIRCLE: u16 = 1 << 13;
 
 /// Writes the sample campaign, and returns the path of its manifest.
 pub fn sample() -> Result<PathBuf> {
     Ok(hmd8_samples::campaign::write(&paths::output("sample")?)?)
 }
 
-/// Cooks a campaign, and follows its transitions from the first level while the packs fit in RAM.
-pub fn cook(manifest: &Path) -> Result<Route> {
-    let folder = paths::output("levels")?;
+/// Cooks a manifest, with a route through all its levels.
+pub fn cook(manifest: &Path) -> Result<(Content, PoolReport)> {
     let mut options = PoolOptions::default();
-    options.cache = Some(folder.join("cache"));
+    options.cache = Some(paths::output("levels")?.join("cache"));
     eprintln!("Cooking {}", manifest.display());
     let cooked = cook_pool(manifest, &options, |_| {})?;
     let report = cooked.report;
-    report
-        .warnings
-        .iter()
-        .for_each(|line| eprintln!("warning: {line}"));
-    eprintln!("{report}");
-
-    let (mut unvisited, mut packs) = (cooked.packs, Vec::new());
-    let (mut next, mut room) = (0, ROOM.saturating_sub(report.budget));
-    while unvisited
-        .get(next)
-        .is_some_and(|pack| pack.bytes.len() <= room)
-    {
-        let pack = unvisited.remove(next);
-        room -= pack.bytes.len();
-        let path = folder.join(format!("{}.pack", pack.level));
-        fs::write(&path, &pack.bytes)?;
-        packs.push(path);
-        let mut onward = report
+    let mut content = Content {
+        levels: (cooked
+            .packs
+            .into_iter()
+            .map(|pack| (pack.level, pack.bytes)))
+        .collect(),
+        pool_bytes: report.budget,
+        ..Content::default()
+    };
+    content.plan_route(
+        report
             .transitions
             .iter()
-            .filter(|step| step.from == pack.level);
-        next = (onward.find_map(|step| unvisited.iter().position(|pack| pack.level == step.to)))
-            .unwrap_or(0);
-    }
-    ensure!(
-        !packs.is_empty(),
-        "the pool and the first level's pack do not fit in the console's RAM"
+            .map(|step| (&*step.from, &*step.to)),
     );
-    if !unvisited.is_empty() {
-        eprintln!(
-            "Packs go in the executable, so only {} of the levels are shown.",
-            packs.len()
-        );
-    }
-    Ok(Route { packs, report })
+    Ok((content, report))
 }
 
-/// The viewer goes round the sample's levels, and its pool must use what the cooker said.
-pub fn check() -> Result<()> {
-    let Route { packs, report } = cook(&sample()?)?;
-    let console = Console::get()?.with_pool(report.budget);
-    let program = console.build("viewer", &packs)?;
-    program.check_hazards()?;
-    // Once a second, for a round of the three and a little more.
-    let seen = Mednafen::get(console.boot_rom()?)?.record(&program, 30..1000, 60)?;
+/// Goes through every level, pressing Circle as soon as each has loaded.
+pub fn run(manifest: &Path) -> Result<()> {
+    let (content, report) = cook(manifest)?;
+    let program = Console::get()?.viewer(&content)?;
+    let mut mednafen = emulator::mednafen()?;
+    let press = |frame| Press {
+        first: frame,
+        last: frame,
+        buttons: CIRCLE,
+    };
+    mednafen.machine.presses = (1..5000).map(|index| press(16 * index)).collect();
+    // The last level of a route is one that it has not visited before.
+    let last = content.route.last().context("the manifest has no level")?;
+    let marker = format!("Level {}:", content.levels[*last].0);
+    let timeout = Duration::from_secs(60 + 20 * content.route.len() as u64);
+    let lines = mednafen.run_until(&program, &marker, timeout)?;
+    compare(&lines, &content, &report)
+}
 
-    let mut lines = seen.lines.iter().filter(|line| line.starts_with("Level"));
-    let mut from = None;
-    for to in ["meadow", "den", "ridge", "meadow"] {
-        let alone = report.levels.iter().find(|level| level.name == to);
-        let alone = alone.context("the sample has lost a level")?.bytes;
-        let step =
-            (report.transitions.iter()).find(|step| Some(&*step.from) == from && step.to == to);
-        let expected = format!(
-            "Level {to}: peak {}, then {alone};",
-            step.map_or(alone, |step| step.bytes)
-        );
-        let line = lines
-            .next()
-            .with_context(|| format!("the viewer never reached {to}"))?;
-        eprintln!("{line}");
-        ensure!(
-            line.starts_with(&expected),
-            "the console should have said: {expected}"
-        );
-        from = Some(to);
-    }
+/// The viewer tours the sample's levels by itself, and must show a fox all the while.
+pub fn check() -> Result<()> {
+    let (content, report) = cook(&sample()?)?;
+    let program = Console::get()?.viewer(&content)?;
+    // Once a second, from when the first level is there until the third is.
+    let seen = emulator::mednafen()?.record(&program, 120..780, 60)?;
+    compare(&seen.lines, &content, &report)?;
     for (second, frame) in seen.frames.iter().enumerate() {
         let path = paths::output("levels")?.join(format!("{second}.png"));
         frame.save(&path)?;
         ensure!(
             golden::orange_pixels(frame) > 50,
-            "{} shows no orange fox",
+            "{} shows no fox",
             path.display()
         );
     }
+    Ok(())
+}
+
+/// Compares what the viewer printed for each level of the route with the report.
+fn compare(lines: &[String], content: &Content, report: &PoolReport) -> Result<()> {
+    let mut lines = lines.iter().filter(|line| line.starts_with("Level"));
+    let (mut from, mut transitions) = ("", 0);
+    for to in content.route.iter().map(|&index| &report.levels[index]) {
+        let line = lines
+            .next()
+            .with_context(|| format!("the viewer never reached {}", to.name))?;
+        eprintln!("{line}");
+        let joins = |ends: [&str; 2]| ends == [from, &to.name] || ends == [&to.name, from];
+        let step = report
+            .transitions
+            .iter()
+            .find(|step| joins([&step.from, &step.to]));
+        // The report has no figure for a jump between levels that no transition joins.
+        let peak = step
+            .map(|step| step.bytes)
+            .or(from.is_empty().then_some(to.bytes));
+        let peak = peak.map_or(String::new(), |peak| format!("peak {peak}"));
+        let figures = format!("{peak}, then {};", to.bytes);
+        ensure!(
+            line.starts_with(&format!("Level {}:", to.name)) && line.contains(&figures),
+            "the report has, for {}: {figures}",
+            to.name
+        );
+        (from, transitions) = (&to.name, transitions + usize::from(step.is_some()));
+    }
+    eprintln!(
+        "The pool's figures equal the report's in {} levels and {transitions} transitions.",
+        report.levels.len()
+    );
     Ok(())
 }

@@ -1,21 +1,23 @@
 //! Builds, runs and tests hmd8 on an emulated PlayStation.
 
 mod bench;
+mod cd;
 mod console;
 mod demo;
 mod emulator;
 mod fuzz;
 mod game;
 mod golden;
+mod install;
 mod levels;
 mod pad;
 mod paths;
-mod process;
 mod released;
+mod rom;
 mod selftest;
 mod steps;
 mod test;
-mod toolchain;
+mod window;
 
 use std::ffi::OsString;
 use std::path::PathBuf;
@@ -24,15 +26,16 @@ use std::time::Duration;
 
 use anyhow::Result;
 use clap::Parser;
+use hmd8_devkit::emulator::RunOptions;
+use hmd8_devkit::viewer::Content;
 
 use console::Console;
-use emulator::Mednafen;
 
 /// Builds, runs and tests hmd8 on an emulated PlayStation. Fetches what it needs.
 #[derive(Parser)]
 #[command(bin_name = "cargo xtask")]
 enum Task {
-    /// Cook models, build the viewer around them, and run it
+    /// Cook models and show them in the viewer, through `hmd8 view`
     Demo(demo::Options),
     /// Run every check: formatting, lints, host tests, and the console's
     Test {
@@ -41,16 +44,16 @@ enum Task {
     },
     /// Fuzz the parsers with cargo-fuzz, through to cooking and drawing
     Fuzz(fuzz::Options),
-    /// Start a game of your own from the template
+    /// Start a game of your own, through `hmd8 new`
     New {
         /// A folder that does not exist yet
         folder: PathBuf,
     },
-    /// Mend any PS-EXE in place, scan it for hazards, and run it
+    /// Patch the hazards of any PS-EXE in place, and run it
     Play {
         exe: PathBuf,
         #[command(flatten)]
-        viewing: demo::Viewing,
+        options: RunOptions,
     },
     /// Compare Mednafen's frames of each visual feature with the golden ones, as `test` does
     Golden {
@@ -58,11 +61,20 @@ enum Task {
         #[arg(long)]
         bless: bool,
     },
-    /// Work the viewer with real key presses, as `test` does
+    /// Check the viewer's controls with real key presses, as `test` does
     Pad,
+    /// Play through all of a manifest's levels from a disc, and compare the pool with its report
+    Levels { manifest: PathBuf },
+    /// Test the CD driver and measure streaming, as `test` does
+    Cd {
+        /// The game whose first transitions are measured [default: the sample]
+        manifest: Option<PathBuf>,
+    },
+    /// Rebuild the boot ROM that the `hmd8` command carries
+    Rom,
     /// Count the cycles of posing and drawing a model, in Mednafen
     Bench(bench::Options),
-    /// Hold the console's results against the host's, as `test` does, on these models too
+    /// Compare the console's results with the host's, as `test` does, on these models too
     Selftest {
         /// Anything that `hmd8 cook` reads, or cooked .hmd8 files
         models: Vec<PathBuf>,
@@ -92,10 +104,11 @@ fn main() -> ExitCode {
         Task::Demo(options) => demo::run(&options),
         Task::Bench(options) => bench::run(&options),
         Task::Selftest { models } => selftest::run(&models),
-        Task::New { folder } => new(&folder),
-        Task::Play { exe, viewing } => {
-            game::mended(&exe).and_then(|program| demo::view(&program, &viewing))
-        }
+        Task::New { folder } => game::create(&folder),
+        Task::Play { exe, options } => game::play(&exe, &options),
+        Task::Levels { manifest } => levels::run(&manifest),
+        Task::Cd { manifest } => cd::run(manifest.as_deref()),
+        Task::Rom => rom::run(),
         Task::Golden { bless } => golden::run(bless),
         Task::Fuzz(options) => fuzz::run(&options),
         Task::Pad => pad::run(),
@@ -117,24 +130,16 @@ fn main() -> ExitCode {
     }
 }
 
-fn new(folder: &std::path::Path) -> Result<()> {
-    let bin = toolchain::Toolchain::get()?.bin();
-    game::create(folder)?;
-    eprintln!(
-        "The game is ready. To run it:\n\n    cd {}\n    PATH=\"{}:$PATH\" RUSTC_BOOTSTRAP=1 cargo run --release",
-        folder.display(),
-        bin.display()
-    );
-    Ok(())
-}
-
 fn run(program: &str, models: &[PathBuf], until: &str, timeout: u64) -> Result<()> {
     let console = Console::get()?;
-    let program = console.build(program, models)?;
-    if let Err(error) = program.check_hazards() {
-        eprintln!("warning: {error:#}");
-    }
-    let mednafen = Mednafen::get(console.boot_rom()?)?;
+    let program = match program {
+        "viewer" => console.viewer(&Content {
+            models: console::named_files(models)?,
+            ..Content::default()
+        })?,
+        _ => console.build(program, models)?,
+    };
+    let mednafen = emulator::mednafen()?;
     for line in mednafen.run_until(&program, until, Duration::from_secs(timeout))? {
         println!("{line}");
     }

@@ -1,13 +1,15 @@
-//! Works the viewer with real key presses.
+//! Checks the viewer's controls, with real key presses in Mednafen's window.
 
 use anyhow::{Result, ensure};
+use hmd8_devkit::paths;
+use hmd8_devkit::viewer::Content;
 
-use crate::console::Console;
-use crate::emulator::{Mednafen, Window};
+use crate::console::{self, Console};
 use crate::steps::Outcome;
-use crate::{golden, paths};
+use crate::window::Window;
+use crate::{emulator, golden};
 
-/// Keys to hold, the action that they must cause, and what the viewer must then say it shows.
+/// The keys to hold, the start of the line that the viewer must then print, and a part of that line.
 const PRESSES: [(&str, &str, &str); 16] = [
     ("Left", "Steering", "around: -16"),
     ("Up", "Steering", "over: 16"),
@@ -22,7 +24,7 @@ const PRESSES: [(&str, &str, &str); 16] = [
     ("Tab+c", "Talk", "talking"),
     ("Tab+x", "Crowd", "x8"),
     ("Tab+s", "Help", "fox-palettes"),
-    ("c", "NextModel", "fox-tracks"),
+    ("c", "Showing", "fox-tracks"),
     ("Return", "Pause", "paused"),
     ("c", "Level", "meadow"),
 ];
@@ -46,13 +48,14 @@ fn require_tools() -> Result<()> {
 
 pub fn run() -> Result<()> {
     require_tools()?;
-    let console = Console::get()?.with_pool(golden::POOL_BYTES);
-    let program = console.build(
-        "viewer",
-        &[&golden::fixtures()[..2], &golden::packs()].concat(),
-    )?;
-    program.check_hazards()?;
-    let window = Window::open(&Mednafen::get(console.boot_rom()?)?, &program)?;
+    let content = Content {
+        models: console::named_files(&golden::fixtures()[..2])?,
+        levels: console::named_files(&golden::packs())?,
+        route: vec![0, 1, 2],
+        pool_bytes: golden::POOL_BYTES,
+    };
+    let program = Console::get()?.viewer(&content)?;
+    let window = Window::open(&emulator::mednafen()?, &program)?;
     // With no window manager, keys go to the window under the pointer.
     window.xdotool(&["mousemove", "512", "384"])?;
     window.line("Showing")?;

@@ -1,10 +1,11 @@
 //! Where things are kept.
 
-use std::fs::{self, File, TryLockError};
+use std::fs::{File, TryLockError};
 use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 
 use anyhow::{Context, Result};
+use hmd8_devkit::paths::created;
 
 /// The top of the checkout.
 pub fn root() -> &'static Path {
@@ -24,24 +25,6 @@ pub fn output(name: &str) -> Result<PathBuf> {
         Ok(folder) => created(folder.path.join(name)),
         Err(error) => anyhow::bail!("{error:#}"),
     }
-}
-
-/// A folder for downloads, which all checkouts share. `HMD8_CACHE` moves it.
-pub fn cache() -> Result<PathBuf> {
-    let chosen = std::env::var_os("HMD8_CACHE").filter(|folder| !folder.is_empty());
-    let folder = chosen.map(PathBuf::from);
-    let folder = folder.or_else(|| Some(dirs::cache_dir()?.join("hmd8")));
-    let folder =
-        folder.context("there is no home folder; set HMD8_CACHE to a folder for downloads");
-    created(std::path::absolute(folder?)?)
-}
-
-/// Finds a program on the `PATH`, or where Debian keeps games.
-pub fn program(name: &str) -> Option<PathBuf> {
-    let found = which::which(name);
-    found
-        .or_else(|_| which::which_in(name, Some("/usr/games"), "/"))
-        .ok()
 }
 
 /// A folder that no other process uses while this value lives.
@@ -65,11 +48,6 @@ impl LockedFolder {
             path = base.join(format!("run-{number}"));
         }
     }
-}
-
-fn created(folder: PathBuf) -> Result<PathBuf> {
-    fs::create_dir_all(&folder).with_context(|| format!("cannot create {}", folder.display()))?;
-    Ok(folder)
 }
 
 #[cfg(test)]

@@ -4,8 +4,9 @@ use std::fs;
 use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
+use hmd8_devkit::paths::{copy_folder, read};
 
-use crate::toolchain::Toolchain;
+use crate::console::Console;
 use crate::{game, golden, paths};
 
 /// Builds the template of ae27e94 and runs it with `cargo run`, as its users do.
@@ -15,10 +16,15 @@ pub fn check() -> Result<()> {
     let picture = folder.join("game.png");
     let _ = fs::remove_file(&picture);
 
-    let mut cargo = Toolchain::get()?.command("cargo")?;
+    let mut cargo = Console::get()?.command("cargo")?;
+    // Cargo builds `core` again for each path of a target file, even if their contents are equal.
+    let [theirs, ours] = [&folder, paths::root()].map(|top| top.join("mipsel-sony-psx.json"));
+    if read(&theirs)? == read(&ours)? {
+        cargo.env("CARGO_BUILD_TARGET", ours);
+    }
     cargo.args(["run", "--release", "--", "--frames", "90", "--screenshot"]);
     cargo.arg(&picture).current_dir(&folder);
-    let output = cargo.env_remove("CARGO_TARGET_DIR").output()?;
+    let output = cargo.output()?;
     let printed = String::from_utf8_lossy(&output.stderr);
     ensure!(output.status.success(), "the game failed:\n{printed}");
     ensure!(
@@ -36,7 +42,7 @@ pub fn check() -> Result<()> {
 
 /// That release's `xtask new` pointed each game at this checkout's runtime, `hmd8` and `xtask play`.
 fn create_as_ae27e94_did(folder: &Path) -> Result<()> {
-    game::copy_tree(&paths::root().join("tools/xtask/released/ae27e94"), folder)?;
+    copy_folder(&paths::root().join("tools/xtask/released/ae27e94"), folder)?;
     hmd8_samples::fox::write(&folder.join("assets"))?;
 
     let manifest = folder.join("Cargo.toml");
@@ -45,7 +51,7 @@ fn create_as_ae27e94_did(folder: &Path) -> Result<()> {
     fs::write(&manifest, text)?;
 
     let config = folder.join(".cargo/config.toml");
-    let (cooker, runner) = (game::build_cooker()?, std::env::current_exe()?);
+    let (cooker, runner) = (game::build_command()?, std::env::current_exe()?);
     let added = format!(
         "[env]\nHMD8 = {cooker:?}\n[target.mipsel-sony-psx]\nrunner = [{runner:?}, \"play\"]\n"
     );

@@ -10,7 +10,7 @@ use hmd8_checks::{Digest, Memory, Outcome, Path as DrawPath, SCENES};
 use serde_json::Value;
 
 use crate::console::Console;
-use crate::emulator::Mednafen;
+use crate::emulator;
 use crate::{demo, golden, paths};
 
 /// Every overflow flag that the modelled commands can raise, and their sum.
@@ -52,11 +52,7 @@ pub fn run(extra: &[PathBuf]) -> Result<()> {
     let console = Console::get()?.with_pool(golden::POOL_BYTES);
     let program = console.build("selftest", &plan.files)?;
     program.check_hazards()?;
-    let printed = Mednafen::get(console.boot_rom()?)?.run_until(
-        &program,
-        "done",
-        Duration::from_secs(300),
-    )?;
+    let printed = emulator::mednafen()?.run_until(&program, "done", Duration::from_secs(300))?;
     let mut wrong = plan
         .lines
         .iter()

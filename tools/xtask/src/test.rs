@@ -1,20 +1,20 @@
 //! `cargo xtask test`: every check, from the quickest to the slowest.
 
-use std::fs;
 use std::path::PathBuf;
 use std::process::Command;
 
-use anyhow::{Result, ensure};
+use anyhow::Result;
+use hmd8_devkit::process;
+use hmd8_devkit::toolchain::Toolchain;
 
-use crate::console::{self, Console};
-use crate::emulator::Mednafen;
+use crate::console::Console;
 use crate::steps::{Outcome, Steps};
-use crate::toolchain::Toolchain;
-use crate::{demo, game, golden, levels, pad, paths, process, released, selftest};
+use crate::{cd, demo, golden, install, levels, pad, paths, released, selftest};
 
-const WORKSPACES: [&str; 3] = [
+const WORKSPACES: [&str; 4] = [
     "Cargo.toml",
     "psx-demo/Cargo.toml",
+    "psx-demo/boot-rom/Cargo.toml",
     "psx-demo/template/Cargo.toml",
 ];
 const CORPUS_MODEL: &str = "source/dclass_v48/models/cpthazama/scp/dclass.mdl";
@@ -48,6 +48,12 @@ pub fn run(only: &[String]) -> Result<()> {
             console.cargo(
                 &[
                     &["clippy", "--locked", "--release"],
+                    // With one profile for all, `core` is checked only once.
+                    &[
+                        "--config=profile.release.codegen-units=1",
+                        "--config=profile.release.lto=false",
+                        "--config=profile.release.opt-level=3",
+                    ][..],
                     what,
                     &["--", "-D", "warnings"],
                     allowed,
@@ -56,6 +62,8 @@ pub fn run(only: &[String]) -> Result<()> {
             )
         };
         lint(&["--workspace"], &[])?;
+        lint(&["--manifest-path=boot-rom/Cargo.toml"], &[])?;
+        lint(&["--manifest-path=../runtime/console/Cargo.toml"], &[])?;
         // Rust 1.85 alone asks for brackets around shifts beside masks.
         lint(
             &[
@@ -80,7 +88,8 @@ pub fn run(only: &[String]) -> Result<()> {
     steps.run("hazard scan of the benchmark", || {
         console.build("bench", &golden::fixtures())?.check_hazards()
     })?;
-    steps.run("template", || template(&console))?;
+    steps.run("cd and streaming", || cd::run(None))?;
+    steps.run("install, template and disc", install::check)?;
     steps.run("released games", released::check)?;
     steps.run(
         "runtime for the console on the newest Rust",
@@ -101,54 +110,7 @@ fn outcome_given_corpus() -> Outcome {
     corpus().map_or(Outcome::PartlySkipped(why.into()), |_| Outcome::Passed)
 }
 
-/// Copies it out of the repository and builds it as a user would: with Rust 1.85 and nothing else.
-fn template(console: &Console) -> Result<()> {
-    let target = |folder: &str| fs::read(paths::root().join(folder).join("mipsel-sony-psx.json"));
-    ensure!(
-        target("")? == target("psx-demo/template")?,
-        "the template's target file is out of date"
-    );
-    let outside = tempfile::tempdir()?;
-    let folder = outside.path().join("game");
-    game::create(&folder)?;
-
-    let toolchain = Toolchain::get()?;
-    let clippy = [
-        "clippy",
-        "--locked",
-        "--release",
-        "--workspace",
-        "--",
-        "-D",
-        "warnings",
-    ];
-    for (program, arguments) in [
-        ("cargo-clippy", &clippy[..]),
-        ("cargo", &["build", "--locked", "--release"]),
-    ] {
-        let mut command = toolchain.command(program)?;
-        command.args(arguments).current_dir(&folder);
-        command.env_remove("CARGO_TARGET_DIR");
-        console::run(command)?;
-    }
-    let program = game::mended(&folder.join("target/mipsel-sony-psx/release/game.exe"))?;
-    let seen = Mednafen::get(console.boot_rom()?)?.record(&program, 30..121, 90)?;
-    seen.frames[1].save(paths::output("")?.join("template.png"))?;
-    ensure!(
-        seen.frames
-            .iter()
-            .all(|frame| golden::orange_pixels(frame) > 200),
-        "the game shows no fox"
-    );
-    ensure!(seen.frames[0] != seen.frames[1], "the fox does not move");
-    ensure!(
-        seen.lines.iter().any(|line| line == "footstep"),
-        "no event was delivered"
-    );
-    Ok(())
-}
-
-/// Without the `psx` crate, which holds the other programs to an older one.
+/// Builds the runtime alone. The `psx` crate keeps the other programs on an older Rust.
 fn runtime_on_newest_rust() -> Result<()> {
     let mut command = Toolchain::newest()?.command("cargo")?;
     command.args(["build", "--locked", "--release", "--package", "hmd8"]);
@@ -156,7 +118,7 @@ fn runtime_on_newest_rust() -> Result<()> {
     command
         .current_dir(paths::root())
         .env("CARGO_TARGET_DIR", paths::output("newest")?);
-    console::run(command)
+    hmd8_devkit::cargo::run(command)
 }
 
 fn cargo(arguments: &[&str]) -> Result<()> {

@@ -6,6 +6,7 @@
 #![feature(asm_experimental_arch)]
 
 mod gte;
+mod storm;
 
 use console::{entry, println, take_static};
 use hmd8::{Aligned, Model, Pool};
@@ -17,6 +18,7 @@ entry!(run);
 
 fn run() -> ! {
     let memory = take_static!(Memory = Memory::NEW);
+    storm::start();
     gte::compare();
     let mut model = Model::EMPTY;
     for (index, file) in MODELS.iter().enumerate() {
@@ -55,6 +57,7 @@ fn run() -> ! {
             );
         }
     }
+    storm::stop();
     println!("done");
     loop {
         console::display::wait_vblank();

@@ -17,7 +17,7 @@ pub enum Action {
     Help,
 }
 
-/// Each in 16ths of the speed that holding a button gives.
+/// How fast the camera moves. A button that is held gives 16.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Steering {
     pub around: i32,

@@ -1,12 +1,12 @@
-//! Draws models, and counts what that takes.
+//! Draws models, and counts their triangles and cycles.
 
 use console::clock::Stopwatch;
 use hmd8::hma1::Affine;
 use hmd8::{Instance, Model, Player, Posture, Renderer, Target};
 
-use crate::fault::Cause;
+use crate::error::ViewError;
 
-/// What a frame's models took.
+/// The totals of one frame's models.
 #[derive(Clone, Copy, Default)]
 pub struct Cost {
     pub triangles: u32,
@@ -21,12 +21,12 @@ impl Cost {
         (model, player, instance): (&Model<'a>, &Player, &Instance),
         scratch: &'a mut [Affine],
         target: &mut Target,
-    ) -> Result<Posture<'a>, Cause> {
+    ) -> Result<Posture<'a>, ViewError> {
         let watch = Stopwatch::start();
-        let posture = player.posture(model, scratch).map_err(Cause::Pose)?;
+        let posture = player.posture(model, scratch).map_err(ViewError::Pose)?;
         let stats = renderer.draw(model, &posture, instance, target);
         self.cycles += watch.cycles();
-        let stats = stats.map_err(Cause::Draw)?;
+        let stats = stats.map_err(ViewError::Draw)?;
         self.triangles += stats.drawn + stats.culled + stats.dropped;
         self.dropped += stats.dropped;
         Ok(posture)

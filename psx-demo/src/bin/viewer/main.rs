@@ -1,108 +1,121 @@
-//! Shows the built-in models, and then the built-in levels. The pad chooses what; left alone, it
-//! tours the features.
+//! The viewer of `hmd8 view`. It shows each model, and then goes through the levels on its disc.
+//! Until a button is pressed, it works the controls itself.
 #![no_std]
 #![no_main]
 #![feature(asm_experimental_arch)]
 
+mod autoplay;
+mod content;
 mod controls;
 mod cost;
-mod fault;
-mod font;
+mod error;
 mod hud;
-mod journey;
+mod level_view;
+mod model_view;
+mod orbit;
 mod overlay;
 mod screen;
-mod show;
-mod stage;
-mod tour;
 
-use console::{entry, println, take_static};
+use console::cd::{Cd, Sector};
+use console::levels::LevelLoader;
+use console::{println, take_static};
+use hmd8::Pool;
 use hmd8::hma1::Affine;
-use hmd8::{Aligned, Pool};
-use psx_demo::models::{MODELS, PACKS, POOL_BYTES};
 
+use autoplay::Autoplay;
+use content::Content;
 use controls::Action;
-use journey::Journey;
+use error::ViewError;
+use level_view::LevelView;
+use model_view::ModelView;
 use screen::Screen;
-use show::Show;
-use tour::Tour;
 
 hmd8::mend_space!(24576);
-entry!(run);
+console::entry_points!({
+    // SAFETY: this is the first thing that the program does.
+    let (content, pool_memory) = unsafe {
+        let attached = Content::take();
+        console::start();
+        attached
+    };
+    run(content, pool_memory)
+});
 
-fn run() -> ! {
+fn run(content: Content, pool_memory: &mut [u8]) -> ! {
     let mut screen = Screen::take();
     let scratch = take_static!([Affine; 512] = [Affine::IDENTITY; 512]);
-    let buffer = take_static!(Aligned<[u8; POOL_BYTES]> = Aligned([0; POOL_BYTES]));
+    let mut loader = LevelLoader::new(Cd::new(take_static!([Sector; 16] = [Sector::EMPTY; 16])));
     loop {
-        if !MODELS.is_empty() || PACKS.is_empty() {
-            show_models(&mut screen, scratch);
+        // With nothing attached, the first model is the error that says so.
+        for index in 0..content.models.max(usize::from(content.levels == 0)) {
+            show_model(content, index, &mut screen, scratch);
         }
-        show_levels(&mut screen, Pool::new(&mut buffer.0).unwrap(), scratch);
+        if content.levels > 0 {
+            let view = LevelView::new(content, Pool::new(pool_memory).unwrap(), &mut loader);
+            show_levels(view, content.models > 0, &mut screen, scratch);
+        }
     }
 }
 
-/// Returns after the last, if there are levels to go on to.
-fn show_models(screen: &mut Screen, scratch: &mut [Affine]) {
-    let (mut show, mut tour) = (Show::open(0, scratch), Tour::of_a_model());
-    if let Ok(show) = &show {
-        println!("Showing {show}");
+/// Returns when the next model is asked for.
+fn show_model(content: Content, index: usize, screen: &mut Screen, scratch: &mut [Affine]) {
+    let item = content.model(index);
+    let name = item.map_or("viewer", |item| item.name);
+    let mut view =
+        (item.ok_or(ViewError::NoModels)).and_then(|item| ModelView::open(item, scratch));
+    match &view {
+        Ok(view) => println!("Showing {view}"),
+        Err(error) => println!("{name}: {error}"),
     }
+    let mut autoplay = Autoplay::for_model(view.is_ok(), content.models + content.levels > 1);
     loop {
-        let input = screen.poll(&mut tour, show.is_ok());
-        match (input.action, &mut show) {
-            (Some(Action::NextModel), _) => match Show::index(&show) + 1 {
-                next if next >= MODELS.len() && !PACKS.is_empty() => return,
-                next => show = Show::open(next, scratch),
-            },
-            (Some(action), Ok(show)) => show.act(action, scratch),
+        let input = screen.poll(&mut autoplay);
+        match (input.action, &mut view) {
+            (Some(Action::NextModel), _) => return,
+            (Some(action), Ok(view)) => {
+                view.act(action, scratch);
+                println!("{action:?}: {view}");
+            }
             _ => {}
         }
-        if let (Some(action), Ok(show)) = (input.action, &show) {
-            println!("{action:?}: {show}");
-        }
-
         screen.draw(|target| {
-            let drawn = show.as_mut().map_err(|fault| *fault).and_then(|show| {
-                show.stage.steer(input.steering, input.fields);
-                let cost = show.draw(input.elapsed(), scratch, target)?;
-                Ok((&*show, cost))
+            let drawn = view.as_mut().map_err(|error| *error).and_then(|view| {
+                view.orbit.steer(input.steering, input.fields);
+                let cost = view.draw(input.elapsed, scratch, target)?;
+                hud::status(
+                    target,
+                    view,
+                    cost,
+                    input.fields,
+                    view.model.resident_bytes(),
+                );
+                Ok(())
             });
-            match drawn {
-                Ok((show, cost)) => {
-                    hud::status(
-                        target,
-                        show,
-                        cost,
-                        input.fields,
-                        show.model.resident_bytes(),
-                    );
-                }
-                Err(fault) => hud::fault(target, &fault),
+            if let Err(error) = drawn {
+                hud::error(target, name, error);
             }
         });
     }
 }
 
-/// Returns after the last, if there are models to go back to.
-fn show_levels(screen: &mut Screen, pool: Pool, scratch: &mut [Affine]) {
-    let (mut journey, mut tour) = (Journey::new(pool), Tour::of_a_level());
+/// Goes round the levels. If it `has_models` to go back to, it returns after the last.
+fn show_levels(mut view: LevelView, has_models: bool, screen: &mut Screen, scratch: &mut [Affine]) {
+    let mut autoplay = Autoplay::for_levels();
     loop {
-        let input = screen.poll(&mut tour, true);
+        let input = screen.poll(&mut autoplay);
         match input.action {
-            Some(Action::NextModel) if journey.is_at_the_end() && !MODELS.is_empty() => return,
-            Some(action) => journey.act(action),
+            Some(Action::NextModel) if view.is_at_the_end() && has_models => return,
+            Some(action) => view.act(action),
             None => {}
         }
-        journey.read_sectors(input.fields, scratch);
-
         screen.draw(|target| {
-            journey.stage.steer(input.steering, input.fields);
-            match journey.draw(input.elapsed(), scratch, target) {
-                Ok(cost) => hud::status(target, &journey, cost, input.fields, journey.pool.used()),
-                Err(fault) => hud::fault(target, &fault),
+            view.orbit.steer(input.steering, input.fields);
+            match view.draw(input.elapsed, scratch, target) {
+                Ok(cost) => hud::status(target, &view, cost, input.fields, view.pool.used()),
+                Err(error) => hud::error(target, view.name(), error),
             }
-            hud::pool(target, &journey.pool, journey.settled_bytes);
+            hud::pool(target, &view.pool, view.level_bytes);
+            view.load_some(scratch);
         });
     }
 }

@@ -31,13 +31,13 @@ impl Overlay {
     }
 }
 
-/// A world point as the GPU takes it, unless it is too far off screen for that.
+/// Projects a world point to a GPU vertex word. `None` if it is too far off screen for the GPU.
 pub fn screen_word(camera: &Camera, point: Vec3) -> Option<u32> {
     let (x, y) = camera.to_screen(point)?;
     ((-340..660).contains(&x) && (-130..370).contains(&y)).then_some((y << 16 | x & 0xFFFF) as u32)
 }
 
-/// A line that finds no room is left out, after the model has had its share.
+/// The line is left out if the model has filled the packet memory.
 fn line(target: &mut Target, colour: u32, from: Option<u32>, to: Option<u32>) {
     if let (Some(from), Some(to)) = (from, to) {
         _ = target.push(0, &[LINE | colour, from, to]);

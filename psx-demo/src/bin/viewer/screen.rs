@@ -1,17 +1,17 @@
-//! One turn of the viewer's loop: the pad or the tour in, and a frame out.
+//! What each frame of the viewer shares: reading the controls, and showing the picture.
 
 use console::frames::Frames;
 use console::pad::Pad;
 use console::println;
 use hmd8::{Micros, Target};
 
+use crate::autoplay::Autoplay;
 use crate::controls::{self, Action, Steering};
-use crate::tour::Tour;
-use crate::{font, hud};
+use crate::hud;
 
-/// 30 frames a second.
+/// 30 frames a second in NTSC.
 const FIELDS: u16 = 2;
-/// How the tour turns the camera.
+/// How autoplay turns the camera.
 const ORBIT: Steering = Steering {
     around: 5,
     over: 0,
@@ -21,45 +21,38 @@ const ORBIT: Steering = Steering {
 pub struct Screen {
     frames: Frames,
     pad: Pad,
-    /// How long the last frame took.
+    /// How many fields the last frame took.
     fields: u16,
     steered: Option<Steering>,
-    is_touring: bool,
+    is_autoplaying: bool,
     shows_help: bool,
 }
 
 pub struct Input {
     pub action: Option<Action>,
     pub steering: Steering,
-    /// Since the frame before.
+    /// How long the last frame took, in fields and in time.
     pub fields: u16,
-}
-
-impl Input {
-    pub fn elapsed(&self) -> Micros {
-        Micros::NTSC_FRAME * self.fields.into()
-    }
+    pub elapsed: Micros,
 }
 
 impl Screen {
     pub fn take() -> Self {
-        let frames = Frames::take([0; 3]);
-        font::upload();
         Self {
-            frames,
+            frames: Frames::take([0; 3]),
             pad: Pad::default(),
             fields: FIELDS,
             steered: None,
-            is_touring: true,
+            is_autoplaying: true,
             shows_help: false,
         }
     }
 
-    /// The tour has the controls until somebody presses a button.
-    pub fn poll(&mut self, tour: &mut Tour, has_picture: bool) -> Input {
+    /// Autoplay has the controls until somebody presses a button.
+    pub fn poll(&mut self, autoplay: &mut Autoplay) -> Input {
         self.pad.poll();
         let (action, steering) = (controls::action(&self.pad), controls::steering(&self.pad));
-        self.is_touring &= action.is_none() && steering.is_none();
+        self.is_autoplaying &= action.is_none() && steering.is_none();
         self.shows_help ^= action == Some(Action::Help);
         if let Some(steering) = steering.filter(|_| steering != self.steered) {
             println!("{steering:?}");
@@ -69,9 +62,10 @@ impl Screen {
             action,
             steering: steering.unwrap_or_default(),
             fields: self.fields,
+            elapsed: console::display::standard().field_time() * self.fields.into(),
         };
-        if self.is_touring {
-            (input.action, input.steering) = (tour.advance(input.elapsed(), has_picture), ORBIT);
+        if self.is_autoplaying {
+            (input.action, input.steering) = (autoplay.advance(input.elapsed), ORBIT);
         }
         input
     }

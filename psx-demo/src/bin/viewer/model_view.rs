@@ -1,0 +1,189 @@
+//! Shows one model, with the settings that the buttons change.
+
+use core::fmt;
+
+use console::frames::upload_textures;
+use hmd8::hma1::Affine;
+use hmd8::math::{Angle, Fixed, Vec3};
+use hmd8::{
+    ClipId, Figure, Instance, Micros, Model, Play, Player, Shading, Target, TextureError, Textures,
+};
+use psx_demo::subject::{Subject, opening_clip};
+
+use crate::content::Item;
+use crate::controls::Action;
+use crate::cost::Cost;
+use crate::error::ViewError;
+use crate::orbit::OrbitCamera;
+use crate::overlay::Overlay;
+
+/// The most triangles in a crowd. It leaves time for the rest of a frame at 30 fps.
+const CROWD_TRIANGLES: usize = 11_000;
+const MAX_CROWD: usize = 25;
+pub const CROSS_FADE: Micros = Micros::from_millis(250);
+
+pub struct ModelView {
+    name: &'static str,
+    pub model: Model<'static>,
+    pub orbit: OrbitCamera,
+    instance: Instance<'static>,
+    player: Player,
+    /// The bounds of one copy of the model.
+    subject: Subject,
+    variant: usize,
+    overlay: Overlay,
+    copies: usize,
+    paused: bool,
+    /// While the model talks, the phase of its mouth.
+    talking: Option<Angle>,
+}
+
+impl ModelView {
+    pub fn open(item: Item, scratch: &mut [Affine]) -> Result<Self, ViewError> {
+        let model =
+            Model::from_bytes_with_vertex_cap(item.bytes, usize::MAX).map_err(ViewError::Load)?;
+        let textures = match upload_textures(&model) {
+            // A model of the original engine may have its textures in another file.
+            Err(TextureError::MissingPixels(_)) => Textures::NONE,
+            uploaded => uploaded.map_err(ViewError::Textures)?,
+        };
+        let clip = opening_clip(&model);
+        let subject = Subject::of(&model, clip, scratch);
+        Ok(Self {
+            name: item.name,
+            model,
+            orbit: OrbitCamera::new(subject),
+            instance: Instance::new(textures),
+            player: Player::new(Play::new(clip).looped()),
+            subject,
+            variant: 0,
+            overlay: Overlay::None,
+            copies: 1,
+            paused: false,
+            talking: None,
+        })
+    }
+
+    pub fn act(&mut self, action: Action, scratch: &mut [Affine]) {
+        let model = &self.model;
+        match action {
+            Action::NextClip => {
+                let clip = ClipId::from((self.player.clip().index() + 1) % model.clip_count());
+                let fade = if self.paused { Micros(0) } else { CROSS_FADE };
+                self.player.play(Play::new(clip).looped().fading(fade));
+                self.subject = Subject::of(model, clip, scratch);
+            }
+            Action::NextShading => self.instance.shading = next_shading(self.instance.shading),
+            Action::NextBody => {
+                self.variant = (self.variant + 1) % model.body_variant_count();
+                self.instance.body = Some(model.body_variant(self.variant));
+            }
+            Action::NextSkin => {
+                self.instance.skin = ((self.instance.skin as usize + 1) % model.skin_count()) as u8;
+            }
+            Action::Step => {
+                self.paused = true;
+                self.player.advance(model, Micros::NTSC_FRAME * 2);
+            }
+            Action::Crowd if self.copies == 1 => {
+                let triangles = model.body_triangle_count(model.body_variant(self.variant));
+                self.copies = (CROWD_TRIANGLES / triangles.max(1)).clamp(2, MAX_CROWD);
+            }
+            Action::Crowd => self.copies = 1,
+            Action::NextOverlay => self.overlay = self.overlay.next(),
+            Action::Pause => self.paused = !self.paused,
+            Action::Talk => self.talking = self.talking.xor(Some(Angle::ZERO)),
+            Action::NextModel | Action::Help => {}
+        }
+        self.orbit.subject = self.subject;
+        self.orbit.subject.radius += self.crowd_position(self.copies - 1).length();
+    }
+
+    /// Where a copy stands: on a sunflower's spiral, which fills a disc evenly at any count.
+    fn crowd_position(&self, copy: usize) -> Vec3 {
+        const GOLDEN_ANGLE: u16 = 25_033;
+        let spacing = self.subject.radius.max(self.subject.half_height / 2);
+        let rings = Fixed::from_bits(((copy as u32) << 25).isqrt() as i32);
+        let angle = Angle(GOLDEN_ANGLE.wrapping_mul(copy as u16));
+        Vec3::new(angle.cos().into(), Fixed::ZERO, angle.sin().into())
+            * spacing.saturating_mul(rings)
+    }
+
+    pub fn draw(
+        &mut self,
+        elapsed: Micros,
+        scratch: &mut [Affine],
+        target: &mut Target,
+    ) -> Result<Cost, ViewError> {
+        if !self.paused {
+            self.player.advance(&self.model, elapsed);
+        }
+        self.talking = self
+            .talking
+            .map(|angle| angle + Angle((elapsed.0 / 6) as u16));
+        self.player.mouth = self
+            .talking
+            .map_or(0, |angle| (32 + angle.sin().to_bits() / 128) as u8);
+
+        let renderer = self.orbit.renderer();
+        let (mut player, mut instance) = (self.player, self.instance);
+        let mut cost = Cost::default();
+        for copy in 0..self.copies {
+            instance.placement.position = self.crowd_position(copy);
+            let posture = cost.draw(
+                &renderer,
+                (&self.model, &player, &instance),
+                scratch,
+                target,
+            )?;
+            if copy == 0 {
+                let figure = Figure::new(&self.model, &posture, instance.placement);
+                self.overlay
+                    .draw(&self.model, &figure, &renderer.camera, target);
+            }
+            // This puts each copy out of step with the last, and past any cross-fade.
+            player.advance(&self.model, Micros::from_millis(310));
+        }
+        self.orbit.draw_backdrop(&renderer.camera, target);
+        Ok(cost)
+    }
+}
+
+pub fn next_shading(shading: Shading) -> Shading {
+    match shading {
+        Shading::Flat => Shading::Gouraud,
+        Shading::Gouraud => Shading::Unlit,
+        _ => Shading::Flat,
+    }
+}
+
+impl fmt::Display for ModelView {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let (name, clip) = (self.name, self.player.clip());
+        match self.model.clip_name(clip) {
+            Some(clip) => write!(f, "{name}  {clip}")?,
+            None => write!(f, "{name}  clip {}", clip.0)?,
+        }
+        write!(f, "  {:?}", self.instance.shading)?;
+        let numbers = [("body", self.variant), ("skin", self.instance.skin.into())];
+        for (label, number) in numbers.into_iter().filter(|(_, number)| *number > 0) {
+            write!(f, "  {label} {number}")?;
+        }
+        if self.instance.textures == Textures::NONE {
+            f.write_str("  no textures in the file")?;
+        }
+        if self.copies > 1 {
+            write!(f, "  x{}", self.copies)?;
+        }
+        if self.overlay != Overlay::None {
+            write!(f, "  {:?}", self.overlay)?;
+        }
+        if self.talking.is_some() {
+            f.write_str("  talking")?;
+        }
+        if self.paused {
+            write!(f, "  paused {} ms", self.player.time().0 / 1000)?;
+        }
+        Ok(())
+    }
+}
