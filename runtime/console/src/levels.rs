@@ -11,8 +11,6 @@ use crate::{display, frames};
 /// [`LevelLoader::step`] stops after this many cycles for each field since the last call. That is
 /// 7%, which leaves room within 12% for the work that it had begun and for the drive's interrupts.
 const CYCLES_PER_FIELD: u32 = 40_000;
-/// A model's checks come in larger parts than its bytes, so less time is left for starting one.
-const CHECK_CYCLES_PER_FIELD: u32 = 12_000;
 
 /// Why a level did not load. The pool and its resident levels are as they were.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -139,12 +137,12 @@ impl LevelLoader {
             }
         }
         self.cd.close();
-        while spent < fields * CHECK_CYCLES_PER_FIELD {
+        while spent < fields * CYCLES_PER_FIELD {
             let level = incoming.step(&[], |_, _| {}).map_err(LevelError::Pool)?;
             if level.is_some() {
                 return Ok(level);
             }
-            spent = watch.cycles();
+            spent = watch.cycles().saturating_sub(gpu_wait.unwrap_or(0));
         }
         Ok(None)
     }

@@ -10,7 +10,7 @@ pub(crate) use bodies::Bodies;
 pub use bodies::{Body, BodyGroup};
 pub(crate) use face_words::index_word;
 pub use face_words::{FaceWordError, RenderFacePayload, RenderFaces};
-pub(crate) use stream::Stream;
+pub(crate) use stream::{SectionCheck, Stream};
 pub use triangles::Triangle;
 pub(crate) use triangles::Triangles;
 pub use vertices::VertexWords;

@@ -38,15 +38,32 @@ impl<'a> Stream<'a> {
     /// A section must end, name only what exists, and set up all that a record uses before that
     /// record. Otherwise the kernel would draw from stale registers or scratchpad words.
     fn section_is_sound(&self, section: Section, vertices: usize, materials: usize) -> bool {
-        let (mut has_matrix, mut has_light, mut has_material) = (false, false, false);
-        let mut is_projected = [false; SLOTS];
-        let mut triangles = 0;
+        let check = &mut SectionCheck::new();
+        self.continue_check(check, section, [vertices, materials], usize::MAX) == Some(true)
+    }
+
+    /// Checks up to `records` more of a section, and returns the verdict if that settles it. A pool
+    /// spreads a long section over several frames in this way.
+    #[inline(never)]
+    pub fn continue_check(
+        &self,
+        check: &mut SectionCheck,
+        section: Section,
+        [vertices, materials]: [usize; 2],
+        records: usize,
+    ) -> Option<bool> {
+        let (mut has_matrix, mut has_light, mut has_material) = check.has_set_up;
+        let (is_projected, mut triangles) = (&mut check.is_projected, check.triangles);
+        let mut words = section.words.get(check.words_done..).unwrap_or(&[]);
         // Matrices are only prepared for the parts that show.
         let is_own = |range: u16| {
             let range = self.ranges.get(usize::from(range));
             range.is_some_and(|range| range.part == section.head.part)
         };
-        for record in section.records() {
+        for _ in 0..records {
+            let Some(record) = Record::take(&mut words) else {
+                return Some(false);
+            };
             let is_sound = match record {
                 Record::Face(face) => {
                     let [a, b, c, d] = face.slots();
@@ -61,7 +78,7 @@ impl<'a> Stream<'a> {
                     // Projection works in threes, and leaves junk in the slots that it rounds up to.
                     let written = is_projected.get_mut(slot..slot + count.next_multiple_of(3));
                     let Some(written) = written else {
-                        return false;
+                        return Some(false);
                     };
                     for (index, is_projected) in written.iter_mut().enumerate() {
                         *is_projected = index < count;
@@ -81,13 +98,35 @@ impl<'a> Stream<'a> {
                     usize::from(index) < materials
                 }
                 Record::End => {
-                    return triangles == section.head.triangles && section.head.part < 32;
+                    return Some(triangles == section.head.triangles && section.head.part < 32);
                 }
             };
             if !is_sound {
-                break;
+                return Some(false);
             }
         }
-        false
+        check.has_set_up = (has_matrix, has_light, has_material);
+        (check.triangles, check.words_done) = (triangles, section.words.len() - words.len());
+        None
+    }
+}
+
+/// How far the check of a section has come.
+pub(crate) struct SectionCheck {
+    words_done: usize,
+    triangles: u32,
+    /// Whether there has been a matrix, a light and a material.
+    has_set_up: (bool, bool, bool),
+    is_projected: [bool; SLOTS],
+}
+
+impl SectionCheck {
+    pub const fn new() -> Self {
+        Self {
+            words_done: 0,
+            triangles: 0,
+            has_set_up: (false, false, false),
+            is_projected: [false; SLOTS],
+        }
     }
 }

@@ -8,7 +8,8 @@ use crate::format::chunks::TextureRecord;
 use crate::format::pack::{CHECKSUM_BYTES, Directory, Key, PackHead, PieceEntry};
 use crate::texture::is_sound_in_vram;
 
-/// Gives each of the directory's pieces a block: one that holds it already, or a new one.
+/// Gives each of the directory's pieces a block: one that holds it already, or a new one. After an
+/// error the load must be abandoned.
 pub(super) fn admit(
     arena: &mut Arena,
     levels: &Levels,
@@ -17,36 +18,43 @@ pub(super) fn admit(
 ) -> Result<(), PoolError> {
     let directory = arena.directory(*root);
     let directory = directory.filter(|directory| is_sound(directory, head));
-    let directory = directory.ok_or(PoolError::Damaged)?;
-    let count = directory.pieces.len();
+    let count = directory.ok_or(PoolError::Damaged)?.pieces.len();
 
-    let mut needed = arena.bytes().len();
-    for (index, piece) in directory.pieces.iter().enumerate() {
-        if twin(arena, levels, &directory.pieces[..index], piece).is_none() {
-            needed = Arena::grown(needed, piece.bytes);
-        }
-    }
-    let capacity = arena.capacity();
-    let too_large = PoolError::TooLarge { needed, capacity };
-    if needed > capacity {
-        return Err(too_large);
-    }
-    for (new, key) in textures(&directory) {
-        let held = levels.directories(arena).flat_map(|held| textures(&held));
-        let mut others = held.filter(|&held| held != (new, key));
-        if let Some(rect) = others.find_map(|(held, _)| collision(held, new)) {
-            return Err(PoolError::VramInUse(rect));
-        }
-    }
-
+    // Once a piece has found no room, the rest are only counted.
+    let (mut needed, capacity) = (arena.bytes().len(), arena.capacity());
     for index in 0..count {
-        let pieces = arena.directory(*root).ok_or(PoolError::Damaged)?.pieces;
-        let held = twin(arena, levels, &pieces[..index], &pieces[index]);
-        let bytes = pieces[index].bytes;
-        let offset = held.or_else(|| Some(arena.allocate(bytes)? as u32));
-        let entry = arena.entry(*root, index);
-        (entry.offset, entry.is_new) = (offset.ok_or(too_large)?, held.is_none().into());
-        (entry.is_clip, root.placed) = (0, root.placed + 1);
+        let pieces = arena.pieces(*root);
+        let (held, bytes) = (
+            twin(arena, levels, &pieces[..index], &pieces[index]),
+            pieces[index].bytes,
+        );
+        if held.is_none() {
+            needed = Arena::grown(needed, bytes);
+        }
+        if needed <= capacity {
+            let offset = held.or_else(|| Some(arena.allocate(bytes)? as u32));
+            let entry = arena.entry(*root, index);
+            (entry.offset, entry.is_new) =
+                (offset.ok_or(PoolError::Damaged)?, held.is_none().into());
+            (entry.is_clip, root.placed) = (0, root.placed + 1);
+        }
+    }
+    if needed > capacity {
+        return Err(PoolError::TooLarge { needed, capacity });
+    }
+
+    let directory = arena.directory(*root).ok_or(PoolError::Damaged)?;
+    for level in levels.directories(arena) {
+        for held in textures(&level) {
+            let rects = held.0.rects();
+            for (new, _) in textures(&directory).filter(|&new| new != held) {
+                let [palette, texels] = new.rects();
+                let is_hit = |rect: &&VramRect| palette.overlaps(rect) || texels.overlaps(rect);
+                if let Some(&rect) = rects.iter().find(is_hit) {
+                    return Err(PoolError::VramInUse(rect));
+                }
+            }
+        }
     }
     mark_clips(arena, *root).ok_or(PoolError::Damaged)
 }
@@ -71,12 +79,18 @@ pub(super) fn is_in_vram(arena: &Arena, levels: &Levels, texture: (&TextureRecor
 /// Where a piece with the same contents is, in a resident level or among `earlier` ones.
 fn twin(arena: &Arena, levels: &Levels, earlier: &[PieceEntry], piece: &PieceEntry) -> Option<u32> {
     let find = |pieces: &[PieceEntry]| {
-        let is_same = |other: &&PieceEntry| other.key == piece.key && other.bytes == piece.bytes;
-        Some(pieces.iter().find(is_same)?.offset)
+        // The first word of the key rules nearly all of them out, with one load.
+        let mut alike = pieces.iter().filter(|other| other.key[0] == piece.key[0]);
+        Some(
+            alike
+                .find(|other| other.key[1] == piece.key[1] && other.bytes == piece.bytes)?
+                .offset,
+        )
     };
-    let mut held = levels.directories(arena);
-    held.find_map(|held| find(held.pieces))
-        .or_else(|| find(earlier))
+    (levels
+        .resident_roots()
+        .find_map(|root| find(arena.pieces(root))))
+    .or_else(|| find(earlier))
 }
 
 fn is_sound(directory: &Directory, head: &PackHead) -> bool {
@@ -119,10 +133,4 @@ fn textures<'a>(
 ) -> impl Iterator<Item = (&'a TextureRecord, &'a Key)> + use<'a> {
     let all = directory.textures.iter().zip(directory.texture_keys);
     all.filter(|(texture, _)| !texture.is_absent())
-}
-
-/// A rectangle of `held` that `new` overlaps.
-fn collision(held: &TextureRecord, new: &TextureRecord) -> Option<VramRect> {
-    let is_hit = |rect: &VramRect| new.rects().iter().any(|new| new.overlaps(rect));
-    held.rects().into_iter().find(is_hit)
 }

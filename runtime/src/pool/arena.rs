@@ -8,7 +8,7 @@ use core::slice;
 use zerocopy::FromBytes;
 
 use crate::format::pack::{BLOCK_HEAD_BYTES, Directory, DirectoryHead, PieceEntry};
-use crate::format::records;
+use crate::format::{records, take, take_one};
 
 records! {
     pub struct BlockHead: 8 {
@@ -117,6 +117,14 @@ impl<'a> Arena<'a> {
 
     pub fn directory(&self, root: Root) -> Option<Directory<'_>> {
         directory(self.bytes(), root)
+    }
+
+    /// The pieces of a directory that is known to be whole. It is quicker than parsing it all.
+    pub fn pieces(&self, root: Root) -> &[PieceEntry] {
+        let bytes = &mut &self.bytes()[root.block..];
+        let head: Option<&DirectoryHead> = take_one(bytes);
+        head.and_then(|head| take(bytes, head.pieces as usize))
+            .unwrap_or(&[])
     }
 
     /// An entry of a directory that is known to have it.

@@ -49,8 +49,12 @@ impl Levels {
     }
 
     pub fn directories<'a>(&self, arena: &'a Arena) -> impl Iterator<Item = Directory<'a>> {
-        let resident = self.slots.iter().flatten();
-        resident.filter_map(|(_, root)| arena.directory(*root))
+        self.resident_roots()
+            .filter_map(|root| arena.directory(root))
+    }
+
+    pub fn resident_roots(&self) -> impl Iterator<Item = Root> {
+        self.slots.iter().flatten().map(|&(_, root)| root)
     }
 
     /// Their roots, and after them that of a pack which is partly loaded.

@@ -2,10 +2,11 @@
 
 use zerocopy::FromBytes;
 
+use super::PoolError;
 use super::admit::{admit, is_in_vram};
 use super::arena::{Arena, Root};
+use super::check::ModelCheck;
 use super::levels::Levels;
-use super::{PoolError, view};
 use crate::format::VramRect;
 use crate::format::pack::{
     CHECKSUM_BYTES, Checksum, MAGIC, PackHead, VERSION, WordSum, stored_bytes,
@@ -41,7 +42,6 @@ enum Item {
     /// All bytes have come, and the models are checked in turn.
     Check {
         model: usize,
-        part: usize,
     },
 }
 
@@ -63,6 +63,7 @@ pub(super) struct Loader {
     /// The checksum of the item in a later version, and the seed of the next item's.
     sum: WordSum,
     seed: u32,
+    check: ModelCheck,
     /// The directory's block, once it has one.
     pub root: Option<Root>,
     /// Holds whatever does not go into a block.
@@ -82,6 +83,7 @@ impl Loader {
             running: Checksum::new(),
             sum: WordSum(0),
             seed: 0,
+            check: ModelCheck::new(),
             root: None,
             stage: Aligned([0; STAGE_BYTES]),
         }
@@ -100,8 +102,8 @@ impl Loader {
         bytes: &mut &[u8],
         upload: Upload,
     ) -> Result<Option<Root>, PoolError> {
-        if let Item::Check { model, part } = self.item {
-            return self.check(arena, levels, model, part);
+        if let Item::Check { model } = self.item {
+            return self.check(arena, levels, model);
         }
         self.take(arena, bytes);
         if self.filled < self.length {
@@ -239,7 +241,7 @@ impl Loader {
                 self.root = Some(self.make_room_for_directory(arena, levels)?);
                 self.start(Item::Directory, self.head.directory_bytes as usize, false);
             }
-            Item::End => self.start(Item::Check { model: 0, part: 0 }, 0, false),
+            Item::End => self.start(Item::Check { model: 0 }, 0, false),
             item => {
                 if let (Item::Directory, Some(root)) = (item, &mut self.root) {
                     admit(arena, levels, root, &self.head)?;
@@ -291,7 +293,7 @@ impl Loader {
                 is_in_vram(arena, levels, texture),
             );
         } else if self.has_item_checksums() {
-            self.start(Item::Check { model: 0, part: 0 }, 0, false);
+            self.start(Item::Check { model: 0 }, 0, false);
         } else {
             self.start(Item::End, CHECKSUM_BYTES, false);
             self.at_checksum = true;
@@ -303,30 +305,22 @@ impl Loader {
         (self.at_checksum, self.sum) = (false, WordSum::new(self.seed, self.offset));
     }
 
-    /// Checks one part of a model. Returns the directory after the last.
+    /// Takes one step of a model's check. Returns the directory once all models have passed.
     fn check(
         &mut self,
         arena: &Arena,
         levels: &Levels,
         model: usize,
-        part: usize,
     ) -> Result<Option<Root>, PoolError> {
         let directory = self.root.and_then(|root| arena.directory(root));
         let Some(listing) = directory.ok_or(PoolError::Damaged)?.listings().nth(model) else {
             return Ok(self.root);
         };
         let checked = levels.directories(arena).flat_map(|level| level.listings());
-        let has_more = view::check(arena.bytes(), &listing, part, checked)
+        let has_passed = (self.check.step(arena.bytes(), &listing, checked))
             .map_err(|error| PoolError::Model(ModelId(listing.id), error))?;
-        self.item = match has_more {
-            true => Item::Check {
-                model,
-                part: part + 1,
-            },
-            false => Item::Check {
-                model: model + 1,
-                part: 0,
-            },
+        self.item = Item::Check {
+            model: model + usize::from(has_passed),
         };
         Ok(None)
     }

@@ -2,6 +2,7 @@
 
 mod admit;
 mod arena;
+mod check;
 mod error;
 mod levels;
 mod loader;

@@ -1,0 +1,107 @@
+//! Makes the checks that loading a blob would on a pool's model, in steps that are each short.
+
+use zerocopy::IntoBytes;
+
+use crate::format::chunks::{require, tag};
+use crate::format::pack::{Listing, PieceEntry};
+use crate::format::stream::{END, Section};
+use crate::format::{Items, LoadError, Scattered};
+use crate::mesh::SectionCheck;
+use crate::model::{Apart, Model};
+
+/// The records of a section that one step checks. They take about 15,000 cycles.
+const STEP_RECORDS: usize = 128;
+
+/// A section with no faces. It stands in for a model's own, so that the mesh can be checked alone.
+static EMPTY_SECTION: [u32; 3] = [0, 0, END];
+static EMPTY_SECTION_ENTRY: [PieceEntry; 1] = [PieceEntry {
+    key: [0; 2],
+    bytes: 12,
+    clip: 0,
+    is_new: 0,
+    is_clip: 0,
+    offset: 0,
+}];
+
+/// How far the check of a model has come.
+pub(super) struct ModelCheck {
+    /// The index among the model's pieces: the mesh, the sections and then the clips.
+    piece: usize,
+    section: SectionCheck,
+}
+
+impl ModelCheck {
+    pub const fn new() -> Self {
+        Self {
+            piece: 0,
+            section: SectionCheck::new(),
+        }
+    }
+
+    /// Takes the next step, and returns whether the model has passed. It is then ready for another
+    /// model. A piece needs no check if a `resident` model has it, with the same mesh.
+    pub fn step<'a>(
+        &mut self,
+        memory: &[u8],
+        listing: &Listing,
+        resident: impl Iterator<Item = Listing<'a>>,
+    ) -> Result<bool, LoadError> {
+        let file = listing.mesh.within(memory).ok_or(LoadError::Empty)?;
+        let apart = |entries| Apart {
+            sections: Items::Scattered(Scattered {
+                entries: &EMPTY_SECTION_ENTRY,
+                memory: EMPTY_SECTION.as_bytes(),
+            }),
+            clips: Items::Scattered(Scattered { entries, memory }),
+        };
+        let mut twins = resident.filter(|twin| twin.mesh.offset == listing.mesh.offset);
+        let is_among = |all: &[PieceEntry], piece: &PieceEntry| {
+            (all.iter()).any(|other| (other.offset, other.clip) == (piece.offset, piece.clip))
+        };
+
+        if let Some(index) = self.piece.checked_sub(1) {
+            let clip = index.checked_sub(listing.sections.len());
+            let clips = clip.map_or(&[][..], |clip| &listing.clips[clip..=clip]);
+            let is_known = twins.any(|twin| match clips {
+                [clip] => is_among(twin.clips, clip),
+                _ => is_among(twin.sections, &listing.sections[index]),
+            });
+            if !is_known {
+                // SAFETY: the first step passed on this mesh, and the clip is used only by its check.
+                let model = unsafe { Model::from_checked_parts(file, apart(clips)) };
+                if clip.is_some() {
+                    model.clips.check()?;
+                } else if !self.continue_section(&model, listing.sections[index].within(memory))? {
+                    return Ok(false);
+                }
+            }
+        } else {
+            require(tag::FACES, !listing.sections.is_empty())?;
+            require(
+                tag::CLIPS,
+                listing.clips.is_sorted_by(|a, b| a.clip < b.clip),
+            )?;
+            if twins.next().is_none() {
+                Model::check_parts(file, apart(&[]))?;
+            }
+        }
+        self.piece = (self.piece + 1) % (1 + listing.sections.len() + listing.clips.len());
+        Ok(self.piece == 0)
+    }
+
+    /// Checks some more of a section, and returns whether all of it has passed.
+    fn continue_section(&mut self, model: &Model, bytes: Option<&[u8]>) -> Result<bool, LoadError> {
+        let section = bytes
+            .and_then(Section::parse)
+            .ok_or(LoadError::Chunk(tag::FACES))?;
+        let counts = [model.mesh.vertices.len(), model.textures.sheet.materials()];
+        let stream = &model.mesh.stream;
+        let Some(is_sound) =
+            stream.continue_check(&mut self.section, section, counts, STEP_RECORDS)
+        else {
+            return Ok(false);
+        };
+        self.section = SectionCheck::new();
+        require(tag::FACES, is_sound).map(|()| true)
+    }
+}
