@@ -80,9 +80,11 @@ fn pairs_to_move(program: &Program, code: &[u32]) -> BTreeSet<usize> {
         Flow::Branch(target) | Flow::Jump(target) | Flow::Call(target) => Some(target),
         _ => None,
     });
-    // Any word might be an entry of a jump table.
+    // Any word might be an entry of a jump table, if it is an address in the program's own segment.
+    // Those of the other segments, such as 0x00040404, are common among pixels.
+    let is_address = |word: &u32| word >> 29 == program.address(0) >> 29;
     let targets: BTreeSet<usize> = branches
-        .chain(code.iter().copied())
+        .chain(code.iter().copied().filter(is_address))
         .filter_map(|to| program.index(to))
         .collect();
     let is_plain = |index: usize| {

@@ -247,6 +247,17 @@ fn mending_works_round_delay_slots_and_branch_targets() {
 }
 
 #[test]
+fn data_that_looks_like_a_mirrored_address_does_not_stop_mending() {
+    let mut mended = with_space(&[MFLO, MULT, USE_T1], 6);
+    let pixels = [4, 8].map(|offset| (BASE & 0x1FFF_FFFF) + offset);
+    mended.extend(pixels.map(u32::to_le_bytes).as_flattened());
+    let length = (mended.len() - HEADER_LEN) as u32;
+    mended[0x1C..0x20].copy_from_slice(&length.to_le_bytes());
+    assert_eq!(mend(&mut mended), Ok(6));
+    assert_eq!(scan(&mended).unwrap().hazards, []);
+}
+
+#[test]
 fn mending_lets_an_mfc0_deliver() {
     let code = [USE_T1, MFC0_T0, USE_T0, USE_T1];
     let mut mended = with_space(&code, 6);
