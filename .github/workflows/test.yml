@@ -25,8 +25,8 @@ jobs:
       - uses: actions/checkout@v4
       - name: Get Rust
         run: rustup toolchain install "$RUSTUP_TOOLCHAIN" --profile minimal --component clippy,rustfmt,rust-src
-      - name: Get what the pad test needs
-        run: sudo apt-get update && sudo apt-get install -y --no-install-recommends xvfb xdotool
+      - name: Get what the pad and disc tests need
+        run: sudo apt-get update && sudo apt-get install -y --no-install-recommends xvfb xdotool bchunk genisoimage
       # It fetches Mednafen and the console's toolchain itself.
       - run: cargo xtask test
       - name: Keep the frames of a failure

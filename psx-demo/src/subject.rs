@@ -1,13 +1,13 @@
-//! What to show of a model that the program knows nothing about.
+//! Finds the bounds of a model, so that a camera can frame it.
 
 use hmd8::hma1::Affine;
 use hmd8::math::{Fixed, Vec3};
 use hmd8::{ClipId, Model, Phase};
 pub use hmd8_checks::opening_clip;
 
-/// An upright cylinder around what is to be shown.
+/// An upright bounding cylinder.
 #[derive(Clone, Copy, Default)]
-pub struct Subject {
+pub struct Bounds {
     /// In inches along the model's axes.
     pub centre: Vec3,
     /// Half its greater width.
@@ -16,8 +16,8 @@ pub struct Subject {
     pub half_height: Fixed,
 }
 
-impl Subject {
-    /// Around one clip. The model's own bounds hold all clips, and would leave it small.
+impl Bounds {
+    /// Bounds one clip. The bounds in the file hold every clip, so the model would look small.
     pub fn of(model: &Model, clip: ClipId, scratch: &mut [Affine]) -> Self {
         let (mut least, mut greatest) = ([i32::MAX / 2; 3], [i32::MIN / 2; 3]);
         for phase in (0..6).map(|sample| Phase(sample * (u16::MAX / 5))) {

@@ -85,7 +85,7 @@ fn run() -> ! {
                 assert!(drawn.unwrap().dropped == 0, "raise packet_words");
             }
             let next_pack = PACKS[(number + 1) % PACKS.len()];
-            let mut text = Text::new(&mut target, 8, 8, [128; 3]);
+            let mut text = Text::new(&mut target, 8, 12, [128; 3]);
             _ = match problem {
                 Some(problem) => write!(text, "{next_pack}: {problem}"),
                 None if loader.is_loading() => write!(text, "loading {next_pack}"),

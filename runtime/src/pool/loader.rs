@@ -63,11 +63,26 @@ pub(super) struct Loader {
     /// The checksum of the item in a later version, and the seed of the next item's.
     sum: WordSum,
     seed: u32,
-    check: ModelCheck,
     /// The directory's block, once it has one.
     pub root: Option<Root>,
-    /// Holds whatever does not go into a block.
-    stage: Aligned<[u8; STAGE_BYTES]>,
+    workspace: Workspace,
+}
+
+/// The two are never needed at once, and sharing their memory keeps a `Pool` under 1 KiB.
+#[allow(clippy::large_enum_variant)]
+enum Workspace {
+    /// Holds whatever bytes do not go into a block.
+    Stage(Aligned<[u8; STAGE_BYTES]>),
+    Check(ModelCheck),
+}
+
+impl Workspace {
+    fn stage(&mut self) -> &mut [u8] {
+        match self {
+            Self::Stage(stage) => &mut stage.0,
+            Self::Check(_) => &mut [],
+        }
+    }
 }
 
 impl Loader {
@@ -83,9 +98,8 @@ impl Loader {
             running: Checksum::new(),
             sum: WordSum(0),
             seed: 0,
-            check: ModelCheck::new(),
             root: None,
-            stage: Aligned([0; STAGE_BYTES]),
+            workspace: Workspace::Stage(Aligned([0; STAGE_BYTES])),
         }
     }
 
@@ -118,7 +132,7 @@ impl Loader {
             }
             let is_data = matches!(self.item, Item::Piece { .. } | Item::Texture { .. });
             if let Item::Head = self.item {
-                let head = PackHead::read_from_prefix(&self.stage.0);
+                let head = PackHead::read_from_prefix(self.workspace.stage());
                 self.head = head.map_or(PackHead::default(), |(head, _)| head);
                 if self.head.magic != MAGIC {
                     return Err(PoolError::NotAPack);
@@ -171,7 +185,7 @@ impl Loader {
         };
         let (place, start) = match block {
             Some(block) => (arena.contents_mut(block), self.filled),
-            None => (&mut self.stage.0[..], self.filled % STAGE_BYTES),
+            None => (self.workspace.stage(), self.filled % STAGE_BYTES),
         };
         let most = (self.length - self.filled)
             .min(place.len() - start)
@@ -199,7 +213,7 @@ impl Loader {
         if let Item::Head | Item::Directory = self.item {
             self.seed = u32::from_le_bytes(expected);
         }
-        let is_right = self.stage.0.starts_with(&expected);
+        let is_right = self.workspace.stage().starts_with(&expected);
         is_right.then_some(()).ok_or(PoolError::Damaged)
     }
 
@@ -212,7 +226,7 @@ impl Loader {
             return false;
         };
         if !self.is_resident {
-            upload(*strip, &self.stage.0[..pixel_bytes(*strip)]);
+            upload(*strip, &self.workspace.stage()[..pixel_bytes(*strip)]);
         }
         let mut top = strip.y + strip.height;
         if top == rects[*rect].y + rects[*rect].height {
@@ -241,7 +255,7 @@ impl Loader {
                 self.root = Some(self.make_room_for_directory(arena, levels)?);
                 self.start(Item::Directory, self.head.directory_bytes as usize, false);
             }
-            Item::End => self.start(Item::Check { model: 0 }, 0, false),
+            Item::End => self.start_checks(),
             item => {
                 if let (Item::Directory, Some(root)) = (item, &mut self.root) {
                     admit(arena, levels, root, &self.head)?;
@@ -293,7 +307,7 @@ impl Loader {
                 is_in_vram(arena, levels, texture),
             );
         } else if self.has_item_checksums() {
-            self.start(Item::Check { model: 0 }, 0, false);
+            self.start_checks();
         } else {
             self.start(Item::End, CHECKSUM_BYTES, false);
             self.at_checksum = true;
@@ -303,6 +317,11 @@ impl Loader {
     fn start(&mut self, item: Item, length: usize, is_resident: bool) {
         (self.item, self.length, self.is_resident) = (item, length, is_resident);
         (self.at_checksum, self.sum) = (false, WordSum::new(self.seed, self.offset));
+    }
+
+    fn start_checks(&mut self) {
+        self.start(Item::Check { model: 0 }, 0, false);
+        self.workspace = Workspace::Check(ModelCheck::new());
     }
 
     /// Takes one step of a model's check. Returns the directory once all models have passed.
@@ -316,8 +335,11 @@ impl Loader {
         let Some(listing) = directory.ok_or(PoolError::Damaged)?.listings().nth(model) else {
             return Ok(self.root);
         };
+        let Workspace::Check(check) = &mut self.workspace else {
+            unreachable!("`start_checks` sets both");
+        };
         let checked = levels.directories(arena).flat_map(|level| level.listings());
-        let has_passed = (self.check.step(arena.bytes(), &listing, checked))
+        let has_passed = (check.step(arena.bytes(), &listing, checked))
             .map_err(|error| PoolError::Model(ModelId(listing.id), error))?;
         self.item = Item::Check {
             model: model + usize::from(has_passed),

@@ -5,16 +5,17 @@ use std::process::Command;
 use std::{env, fs};
 
 use anyhow::{Context, Result, ensure};
-use hmd8_devkit::paths::{created, read};
+use hmd8_devkit::paths::{created, program, read};
 use hmd8_devkit::toolchain::Toolchain;
 use hmd8_devkit::{cargo, process};
 
+use crate::steps::Outcome;
 use crate::{emulator, golden, paths};
 
 /// The repository's name, which Cargo also gives to its copies of it.
 const REPOSITORY: &str = "hmd8-install-test";
 
-pub fn check() -> Result<()> {
+pub fn check() -> Result<Outcome> {
     emulator::mednafen()?;
     let home = tempfile::tempdir()?;
     let home = home.path();
@@ -78,7 +79,39 @@ pub fn check() -> Result<()> {
         let is_lit = corners.map(|(x, y)| after.get_pixel(x, y).0 != [0; 3]);
         ensure!(is_lit == [true; 4], "in {video} the picture is off centre");
     }
-    lint(&game)
+    lint(&game)?;
+    read_disc_independently(&game, Path::new(exe))
+}
+
+/// Takes the program and a pack back out of the image, with readers that are not ours.
+fn read_disc_independently(game: &Path, exe: &Path) -> Result<Outcome> {
+    if let Some(missing) = ["bchunk", "isoinfo"]
+        .into_iter()
+        .find(|name| program(name).is_none())
+    {
+        return Ok(Outcome::PartlySkipped(format!(
+            "{missing} is not installed"
+        )));
+    }
+    let mut bchunk = Command::new("bchunk");
+    process::output(
+        bchunk
+            .args(["game.bin", "game.cue", "track"])
+            .current_dir(game),
+    )
+    .context("bchunk cannot read the disc")?;
+    let pack = exe.with_file_name("disc/den.pack");
+    for (name, original) in [("/GAME.EXE;1", exe), ("/DEN.PAC;1", &pack)] {
+        let mut isoinfo = Command::new("isoinfo");
+        isoinfo
+            .args(["-i", "track01.iso", "-x", name])
+            .current_dir(game);
+        ensure!(
+            isoinfo.output()?.stdout == read(original)?,
+            "isoinfo reads another {name}"
+        );
+    }
+    Ok(Outcome::Passed)
 }
 
 /// Installs the command from a Git repository of the working tree, and then deletes that and
@@ -110,9 +143,11 @@ fn install(home: &Path) -> Result<PathBuf> {
     )?;
 
     fs::remove_dir_all(repository)?;
-    let cargo_home = env::var_os("CARGO_HOME").context("Cargo sets CARGO_HOME for what it runs")?;
+    let cargo_home = env::var_os("CARGO_HOME").map(PathBuf::from);
+    let cargo_home = cargo_home.or_else(|| Some(env::home_dir()?.join(".cargo")));
+    let cargo_home = cargo_home.context("there is no home folder")?;
     for copies in ["git/db", "git/checkouts"] {
-        for copy in fs::read_dir(Path::new(&cargo_home).join(copies))? {
+        for copy in fs::read_dir(cargo_home.join(copies))? {
             let copy = copy?;
             if copy.file_name().to_string_lossy().starts_with(REPOSITORY) {
                 fs::remove_dir_all(copy.path())?;

@@ -19,6 +19,8 @@ const SOURCES: [&str; 3] = [
     "psx-demo/boot-rom/src",
     "runtime/console/src",
 ];
+/// What the ROM does not link of those.
+const UNUSED: [&str; 3] = ["frames.rs", "levels.rs", "pad"];
 
 pub fn run() -> Result<()> {
     let manifest = "--manifest-path=boot-rom/Cargo.toml";
@@ -40,7 +42,9 @@ fn sources_checksum() -> Result<String> {
 }
 
 fn files(path: &Path) -> Result<Vec<PathBuf>> {
-    if path.is_file() {
+    if UNUSED.iter().any(|name| path.ends_with(name)) {
+        return Ok(Vec::new());
+    } else if path.is_file() {
         return Ok(vec![path.to_owned()]);
     }
     let entries = fs::read_dir(path)?.map(|entry| files(&entry?.path()));

@@ -6,7 +6,7 @@ use console::frames::{Frames, upload_textures};
 use hmd8::hma1::Affine;
 use hmd8::math::{Angle, Fixed, Rotation, Vec3};
 use hmd8::{Camera, Instance, Micros, Model, Play, Player, Projection, Renderer, Target};
-use psx_demo::subject::{Subject, opening_clip};
+use psx_demo::subject::{Bounds, opening_clip};
 
 const PIXELS_TALL: i32 = 100;
 const TIMED_INSTANCES: usize = 6;
@@ -62,8 +62,8 @@ pub struct Crowd<'a> {
 impl<'a> Crowd<'a> {
     pub fn new(model: &Model<'a>, scratch: &'a mut [Affine]) -> Self {
         let clip = opening_clip(model);
-        let subject = Subject::of(model, clip, scratch);
-        let inches_per_pixel = subject.half_height.max(subject.radius) * 2 / PIXELS_TALL;
+        let bounds = Bounds::of(model, clip, scratch);
+        let inches_per_pixel = bounds.half_height.max(bounds.radius) * 2 / PIXELS_TALL;
         let mut camera = Camera::new(Projection::new(WIDTH, HEIGHT));
         let distance = inches_per_pixel * i32::from(camera.projection.focal_length);
         camera.look_at(Vec3::X * distance, Vec3::ZERO);
@@ -76,7 +76,7 @@ impl<'a> Crowd<'a> {
             scratch,
             start: Player::new(Play::new(clip).looped()),
             model: *model,
-            centre: subject.centre,
+            centre: bounds.centre,
             inches_per_pixel,
         }
     }

@@ -13,26 +13,28 @@ use crate::cost::Cost;
 use crate::error::ViewError;
 
 const MARGIN: u16 = 8;
+const TOP_LINE: u16 = SAFE_ROWS.start + 3;
+const BOTTOM_LINE: u16 = LAST_LINE - 3;
 const WHITE: [u8; 3] = [0x80, 0x80, 0x80];
 const DIM: [u8; 3] = [0x58, 0x64, 0x70];
 const RED: [u8; 3] = [0xA0, 0x38, 0x38];
 
 pub fn status(target: &mut Target, title: &dyn Display, cost: Cost, fields: u16, bytes: usize) {
-    _ = write!(Text::new(target, MARGIN, SAFE_ROWS.start, WHITE), "{title}");
+    _ = write!(Text::new(target, MARGIN, TOP_LINE, WHITE), "{title}");
     let Cost {
         triangles,
         dropped,
         cycles,
     } = cost;
     _ = write!(
-        Text::new(target, MARGIN, LAST_LINE, DIM),
+        Text::new(target, MARGIN, BOTTOM_LINE, DIM),
         "{} fps  {triangles} tris  {} cycles/tri  {bytes} bytes",
         display::standard().fields_per_second() / fields.max(1),
         cycles / triangles.max(1),
     );
     if dropped > 0 {
         _ = write!(
-            Text::new(target, MARGIN, SAFE_ROWS.start + 2 * LINE_HEIGHT, RED),
+            Text::new(target, MARGIN, TOP_LINE + 2 * LINE_HEIGHT, RED),
             "{dropped} triangles found no packet memory"
         );
     }
@@ -42,7 +44,7 @@ pub fn status(target: &mut Target, title: &dyn Display, cost: Cost, fields: u16,
 /// white mark at the peak.
 pub fn pool(target: &mut Target, pool: &Pool, level_bytes: usize) {
     const RECTANGLE: u32 = 0x6000_0000;
-    const TOP: u16 = LAST_LINE - 8;
+    const TOP: u16 = BOTTOM_LINE - 8;
     let length =
         |bytes: usize| (bytes * usize::from(WIDTH - 2 * MARGIN) / pool.capacity().max(1)) as u32;
     let bars = [

@@ -9,7 +9,7 @@ use hmd8::hma1::Affine;
 use hmd8::math::{Fixed, Vec3};
 use hmd8::{ClipId, Instance, Level, Micros, Model, ModelId, Play, Player, Pool, PoolError};
 use hmd8::{Target, Textures};
-use psx_demo::subject::{Subject, opening_clip};
+use psx_demo::subject::{Bounds, opening_clip};
 
 use crate::content::Content;
 use crate::controls::Action;
@@ -50,7 +50,7 @@ impl<'a> LevelView<'a> {
     pub fn new(content: Content, pool: Pool<'a>, loader: &'a mut LevelLoader) -> Self {
         let mut view = Self {
             pool,
-            orbit: OrbitCamera::new(Subject::default()),
+            orbit: OrbitCamera::new(Bounds::default()),
             level_bytes: 0,
             content,
             loader,
@@ -138,14 +138,14 @@ impl<'a> LevelView<'a> {
     }
 
     fn place_in_a_row(&mut self, level: Level, scratch: &mut [Affine]) {
-        let (mut row, mut width) = (Subject::default(), Fixed::ZERO);
+        let (mut row, mut width) = (Bounds::default(), Fixed::ZERO);
         self.placed = [None; MAX_MODELS];
         for (place, (id, _)) in self.placed.iter_mut().zip(self.pool.models(level)) {
             let Ok(model) = self.pool.model(level, id) else {
                 continue;
             };
             let placed = place.insert(PlacedModel::new(id, &model));
-            let own = Subject::of(&model, placed.player.clip(), scratch);
+            let own = Bounds::of(&model, placed.player.clip(), scratch);
             let centre = Vec3::new(
                 Fixed::ZERO,
                 own.half_height,

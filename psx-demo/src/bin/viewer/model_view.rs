@@ -8,7 +8,7 @@ use hmd8::math::{Angle, Fixed, Vec3};
 use hmd8::{
     ClipId, Figure, Instance, Micros, Model, Play, Player, Shading, Target, TextureError, Textures,
 };
-use psx_demo::subject::{Subject, opening_clip};
+use psx_demo::subject::{Bounds, opening_clip};
 
 use crate::content::Item;
 use crate::controls::Action;
@@ -29,7 +29,7 @@ pub struct ModelView {
     instance: Instance<'static>,
     player: Player,
     /// The bounds of one copy of the model.
-    subject: Subject,
+    bounds: Bounds,
     variant: usize,
     overlay: Overlay,
     copies: usize,
@@ -48,14 +48,14 @@ impl ModelView {
             uploaded => uploaded.map_err(ViewError::Textures)?,
         };
         let clip = opening_clip(&model);
-        let subject = Subject::of(&model, clip, scratch);
+        let bounds = Bounds::of(&model, clip, scratch);
         Ok(Self {
             name: item.name,
             model,
-            orbit: OrbitCamera::new(subject),
+            orbit: OrbitCamera::new(bounds),
             instance: Instance::new(textures),
             player: Player::new(Play::new(clip).looped()),
-            subject,
+            bounds,
             variant: 0,
             overlay: Overlay::None,
             copies: 1,
@@ -71,7 +71,7 @@ impl ModelView {
                 let clip = ClipId::from((self.player.clip().index() + 1) % model.clip_count());
                 let fade = if self.paused { Micros(0) } else { CROSS_FADE };
                 self.player.play(Play::new(clip).looped().fading(fade));
-                self.subject = Subject::of(model, clip, scratch);
+                self.bounds = Bounds::of(model, clip, scratch);
             }
             Action::NextShading => self.instance.shading = next_shading(self.instance.shading),
             Action::NextBody => {
@@ -95,14 +95,14 @@ impl ModelView {
             Action::Talk => self.talking = self.talking.xor(Some(Angle::ZERO)),
             Action::NextModel | Action::Help => {}
         }
-        self.orbit.subject = self.subject;
-        self.orbit.subject.radius += self.crowd_position(self.copies - 1).length();
+        self.orbit.bounds = self.bounds;
+        self.orbit.bounds.radius += self.crowd_position(self.copies - 1).length();
     }
 
     /// Where a copy stands: on a sunflower's spiral, which fills a disc evenly at any count.
     fn crowd_position(&self, copy: usize) -> Vec3 {
         const GOLDEN_ANGLE: u16 = 25_033;
-        let spacing = self.subject.radius.max(self.subject.half_height / 2);
+        let spacing = self.bounds.radius.max(self.bounds.half_height / 2);
         let rings = Fixed::from_bits(((copy as u32) << 25).isqrt() as i32);
         let angle = Angle(GOLDEN_ANGLE.wrapping_mul(copy as u16));
         Vec3::new(angle.cos().into(), Fixed::ZERO, angle.sin().into())

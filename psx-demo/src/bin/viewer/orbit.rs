@@ -4,7 +4,7 @@ use console::display::{HEIGHT, WIDTH};
 use console::frames::SLOTS;
 use hmd8::math::{Angle, Fixed, Rotation, Vec3};
 use hmd8::{Camera, Light, Lighting, Projection, Renderer, Rgb, Target};
-use psx_demo::subject::Subject;
+use psx_demo::subject::Bounds;
 
 use crate::controls::Steering;
 use crate::overlay::screen_word;
@@ -19,16 +19,16 @@ const REACH: [i32; 2] = [148, 114];
 const FLOOR_CORNERS: u16 = 16;
 
 /// The distance at which the bounds fill the picture.
-fn framing_distance(subject: &Subject) -> Fixed {
+fn framing_distance(bounds: &Bounds) -> Fixed {
     let fit =
         |half: Fixed, reach: i32| (half / reach).saturating_mul_int(PROJECTION.focal_length.into());
     // Seen from a little above, a wide model's near edge hangs below its middle.
-    let tall = subject.half_height.saturating_add(subject.radius / 8);
-    let distance = fit(tall, REACH[1]).max(fit(subject.radius, REACH[0]));
-    let bulge = subject.radius.saturating_mul(
-        subject
+    let tall = bounds.half_height.saturating_add(bounds.radius / 8);
+    let distance = fit(tall, REACH[1]).max(fit(bounds.radius, REACH[0]));
+    let bulge = bounds.radius.saturating_mul(
+        bounds
             .radius
-            .saturating_div(subject.radius.max(tall).max(Fixed::DELTA)),
+            .saturating_div(bounds.radius.max(tall).max(Fixed::DELTA)),
     );
     distance
         .saturating_add(bulge.saturating_add(bulge / 2))
@@ -37,28 +37,28 @@ fn framing_distance(subject: &Subject) -> Fixed {
 
 pub struct OrbitCamera {
     /// The bounds that the camera is easing towards.
-    pub subject: Subject,
+    pub bounds: Bounds,
     /// The bounds that it frames now.
-    framed: Subject,
+    framed: Bounds,
     around: Angle,
     over: i32,
     zoom: Fixed,
 }
 
 impl OrbitCamera {
-    pub fn new(subject: Subject) -> Self {
+    pub fn new(bounds: Bounds) -> Self {
         Self {
-            subject,
-            framed: subject,
+            bounds,
+            framed: bounds,
             around: Angle::from_degrees(-40),
             over: 1200,
             zoom: Fixed::ONE,
         }
     }
 
-    /// Frames another subject at once.
-    pub fn cut_to(&mut self, subject: Subject) {
-        (self.subject, self.framed) = (subject, subject);
+    /// Frames other bounds at once.
+    pub fn cut_to(&mut self, bounds: Bounds) {
+        (self.bounds, self.framed) = (bounds, bounds);
     }
 
     pub fn steer(&mut self, steering: Steering, fields: u16) {
@@ -68,10 +68,10 @@ impl OrbitCamera {
         let zoom = self.zoom + self.zoom * steering.away * fields / 1024;
         self.zoom = zoom.clamp(Fixed::ONE / 32, Fixed::ONE * 8);
 
-        let (framed, subject, ease) = (&mut self.framed, &self.subject, Fixed::ONE / 6);
-        framed.centre += (subject.centre - framed.centre) * ease;
-        framed.radius += (subject.radius - framed.radius) * ease;
-        framed.half_height += (subject.half_height - framed.half_height) * ease;
+        let (framed, bounds, ease) = (&mut self.framed, &self.bounds, Fixed::ONE / 6);
+        framed.centre += (bounds.centre - framed.centre) * ease;
+        framed.radius += (bounds.radius - framed.radius) * ease;
+        framed.half_height += (bounds.half_height - framed.half_height) * ease;
     }
 
     pub fn renderer(&self) -> Renderer {
@@ -107,7 +107,7 @@ impl OrbitCamera {
         const SKY: [u32; 2] = [0x38_1C14, 0x60_4438];
         const GLOW: u32 = 0x48_5458;
 
-        let Subject {
+        let Bounds {
             centre,
             radius,
             half_height,

@@ -55,7 +55,9 @@ impl DuckStation {
 
     /// Runs a program in a window until the user closes it.
     pub fn play(&self, program: &Program) -> Result<()> {
-        let mut command = self.command(&paths::cache()?.join("duckstation"))?;
+        // Each video standard has its own settings, so that they never have to be edited.
+        let name = format!("duckstation-{:?}", self.machine.video).to_lowercase();
+        let mut command = self.command(&paths::cache()?.join(name))?;
         eprintln!("{}", keyboard::help());
         process::run(command.args(["-batch", "--"]).arg(program.boot_file()?))
     }
@@ -81,7 +83,10 @@ impl DuckStation {
             home.join("duckstation")
         };
         paths::write(&data.join("bios/hmd8.bin"), self.machine.bios_image()?)?;
-        paths::write(&data.join("settings.ini"), settings(self.machine.video))?;
+        // Whatever the user changes there, such as the renderer or a gamepad, is kept.
+        if !data.join("settings.ini").exists() {
+            paths::write(&data.join("settings.ini"), settings(self.machine.video))?;
+        }
         Ok(command)
     }
 }
