@@ -122,6 +122,8 @@ fn install(home: &Path) -> Result<PathBuf> {
     git(&created(repository.clone())?, paths::root())?;
     let path = repository.display().to_string().replace('\\', "/");
     let url = format!("file:///{}", path.trim_start_matches('/'));
+    let mut head = Command::new("git");
+    let commit = process::output(head.args(["rev-parse", "HEAD"]).current_dir(&repository));
     let mut install = Command::new(env!("CARGO"));
     install.args([
         "install",
@@ -136,6 +138,8 @@ fn install(home: &Path) -> Result<PathBuf> {
     install
         .arg(home)
         .args(["--debug", "--config=profile.dev.opt-level=0"]);
+    // Unless the commit is named, Cargo reuses what it built from an earlier one at this URL.
+    install.args(["--rev", &commit.context("Git names no commit")?]);
     process::run(
         install
             .arg("--target-dir")

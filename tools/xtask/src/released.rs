@@ -12,9 +12,11 @@ use crate::{game, golden, paths};
 /// Builds the template of ae27e94 and runs it with `cargo run`, as its users do.
 pub fn check() -> Result<()> {
     let folder = paths::output("released")?;
+    // Another package called `game` shares the target folder. Cargo tells them apart only by the
+    // times of their files, so these must be new.
+    fs::remove_dir_all(&folder)?;
     create_as_ae27e94_did(&folder)?;
     let picture = folder.join("game.png");
-    let _ = fs::remove_file(&picture);
 
     let mut cargo = Console::get()?.command("cargo")?;
     // Cargo builds `core` again for each path of a target file, even if their contents are equal.
