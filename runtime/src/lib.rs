@@ -28,7 +28,12 @@
 //! # Ok::<(), Box<dyn core::error::Error>>(())
 //! ```
 #![no_std]
-#![cfg_attr(target_arch = "mips", feature(asm_experimental_arch))]
+// Most code here runs once for each model, from a cold instruction cache, where a loop beats its
+// unrolled form. `optimize(size)` keeps it so whatever profile the game builds with.
+#![cfg_attr(
+    target_arch = "mips",
+    feature(asm_experimental_arch, optimize_attribute)
+)]
 
 #[cfg(target_endian = "big")]
 compile_error!("models are read in place, which needs a little-endian target");

@@ -1,7 +1,9 @@
 //! What hangs on a model's bones besides its mesh: the hierarchy, hitboxes and attachment points.
 
-use crate::format::chunks::{AttachmentRecord, NO_PARENT, Payloads, array, require, tag};
-use crate::format::{HitboxRecord, Layout, LoadError, flag, take_all};
+use zerocopy::{FromBytes, IntoBytes};
+
+use crate::format::chunks::{AttachmentRecord, NO_PARENT, Payloads, require, tag};
+use crate::format::{HitboxRecord, Layout, LoadError, Trust, flag, take_all};
 use crate::ids::BoneId;
 
 /// A hitbox: a box in a bone's frame, in stored units.
@@ -19,10 +21,15 @@ pub struct StudioHitbox {
 impl From<&HitboxRecord> for StudioHitbox {
     #[inline(always)]
     fn from(record: &HitboxRecord) -> Self {
+        // A load costs the same whatever its width, so use the widest that the address allows.
+        let [bone, a, b, c, d, e, f] = match <[i16; 7]>::ref_from_bytes(record.as_bytes()) {
+            Ok(aligned) => *aligned,
+            Err(_) => zerocopy::transmute!(*record),
+        };
         Self {
-            bone: BoneId(record.bone.get()),
-            bbmin: zerocopy::transmute!(record.min),
-            bbmax: zerocopy::transmute!(record.max),
+            bone: BoneId(bone as u16),
+            bbmin: [a, b, c],
+            bbmax: [d, e, f],
         }
     }
 }
@@ -48,8 +55,15 @@ impl<'a> Rig<'a> {
         attachments: &[],
     };
 
+    /// # Safety
+    /// `layout` must be that of `file`.
     #[inline(always)]
-    pub fn read(file: &'a [u8], layout: &Layout, chunks: &Payloads<'a>) -> Result<Self, LoadError> {
+    pub unsafe fn read<U: Trust>(
+        trust: U,
+        file: &'a [u8],
+        layout: &Layout,
+        chunks: &Payloads<'a>,
+    ) -> Result<Self, U::Error> {
         let header = &layout.header;
         let bones = header.bones.get().into();
         let hitboxes = match header.has(flag::HITBOXES) {
@@ -58,13 +72,15 @@ impl<'a> Rig<'a> {
         };
         Ok(Self {
             bones,
-            parents: array(tag::PARENTS, chunks.parents, bones)?,
-            hitboxes: Layout::records(file, &layout.hitboxes, hitboxes)?,
-            hit_groups: array(tag::HIT_GROUPS, chunks.hit_groups, hitboxes)?,
-            attachments: chunks.attachments,
+            parents: chunks.array(trust, tag::PARENTS, bones)?,
+            // SAFETY: the caller's promise, and the header's own count.
+            hitboxes: unsafe { Layout::records(file, &layout.hitboxes, hitboxes) },
+            hit_groups: chunks.array(trust, tag::HIT_GROUPS, hitboxes)?,
+            attachments: chunks.get(tag::ATTACHMENTS),
         })
     }
 
+    #[cfg_attr(target_arch = "mips", optimize(size))]
     pub fn check(&self) -> Result<(), LoadError> {
         let exists = |bone: u16| usize::from(bone) < self.bones;
         if let Some(index) = self.hitboxes.iter().position(|h| !exists(h.bone.get())) {

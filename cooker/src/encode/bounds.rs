@@ -2,7 +2,7 @@
 
 use glam::{IVec3, Mat3, Vec3};
 use hmd8::hma1::Affine;
-use hmd8::{BoneTransform, Model};
+use hmd8::{BoneId, BoneTransform, Model, StudioHitbox};
 
 use crate::cooked::Cooked;
 use crate::stream::Range;
@@ -20,6 +20,8 @@ pub struct Bounds {
     /// For each range, the furthest that a vertex gets from its bone's origin.
     pub reaches: Vec<u16>,
     pub scaled_bones: bool,
+    /// The radius that holds the hitboxes too, in 256ths of `radius`.
+    pub hitbox_reach: u16,
 }
 
 /// A box in a bone's frame.
@@ -63,7 +65,9 @@ pub fn measure(cooked: &Cooked, ranges: &[Range], model: &Model) -> Bounds {
 
     let mut whole = Extent::EMPTY;
     let mut scaled_bones = false;
-    each_transform(model, |range, matrix, offset| {
+    let stored = (0..model.bone_range_count()).map(|index| model.bone_range(index));
+    let bones: Vec<_> = stored.map(|range| (range.bone, range.mouth)).collect();
+    each_transform(model, &bones, |range, matrix, offset| {
         whole = extents[range]
             .corners()
             .fold(whole, |all, c| all.with(matrix * c + offset));
@@ -74,18 +78,30 @@ pub fn measure(cooked: &Cooked, ranges: &[Range], model: &Model) -> Bounds {
             .any(|axis| (axis.length() - 1.0).abs() > SCALE_TOLERANCE);
     });
     let centre = whole.min.midpoint(whole.max).round();
-    let mut radius = 0f32;
-    each_transform(model, |range, matrix, offset| {
-        let distances = extents[range]
-            .corners()
-            .map(|c| centre.distance(matrix * c + offset));
-        radius = distances.fold(radius, f32::max);
-    });
+    let radius_around = |bones: &[(BoneId, bool)], extents: &[Extent]| {
+        let mut radius = 0f32;
+        each_transform(model, bones, |index, matrix, offset| {
+            let corners = extents[index].corners();
+            let distances = corners.map(|c| centre.distance(matrix * c + offset));
+            radius = distances.fold(radius, f32::max);
+        });
+        (radius * MARGIN) as u32 + 2
+    };
+    let radius = radius_around(&bones, &extents);
+    let (bones, boxes): (Vec<_>, Vec<_>) = (0..model.hitbox_count())
+        .map(|index| {
+            let StudioHitbox { bone, bbmin, bbmax } = model.hitbox(index);
+            let corners = [bbmin, bbmax].map(|corner| Vec3::from(corner.map(f32::from)));
+            ((bone, false), extent(&corners.to_vec()))
+        })
+        .unzip();
+    let hitbox_reach = (256 * u64::from(radius_around(&bones, &boxes))).div_ceil(radius.into());
 
     let reach = |points: &Vec<Vec3>| points.iter().map(|p| p.length().ceil() as u16).max();
     Bounds {
         centre: centre.as_ivec3().to_array(),
-        radius: (radius * MARGIN) as u32 + 2,
+        radius,
+        hitbox_reach: hitbox_reach.try_into().unwrap_or(u16::MAX),
         reaches: local
             .iter()
             .map(|points| reach(points).unwrap_or(0))
@@ -119,29 +135,31 @@ fn morphed_extents(cooked: &Cooked) -> Vec<Extent> {
     extents
 }
 
-/// Each range's transform in every palette frame, whose blends lie between them, or at every
-/// source frame of tracks; with the mouth closed and open.
-fn each_transform(model: &Model, mut visit: impl FnMut(usize, Mat3, Vec3)) {
+/// The transform of each of `bones` in every palette frame, whose blends lie between them, or at
+/// every source frame of tracks; with the mouth closed and open. Each says if the mouth moves it.
+fn each_transform(
+    model: &Model,
+    bones: &[(BoneId, bool)],
+    mut visit: impl FnMut(usize, Mat3, Vec3),
+) {
     let samples: Vec<(usize, u32)> = match model.tracks() {
+        _ if bones.is_empty() => Vec::new(),
         None => (0..model.frame_count()).map(|frame| (frame, 0)).collect(),
         Some(tracks) => (0..model.clip_count())
             .flat_map(|clip| (0..=tracks.model.clip_intervals(clip)).map(move |f| (clip, f * 256)))
             .collect(),
     };
-    let ranges: Vec<_> = (0..model.bone_range_count())
-        .map(|i| model.bone_range(i))
-        .collect();
     let has_jaw = model.tracks().is_some_and(|tracks| tracks.jaw.is_some());
-    let speaks = has_jaw || ranges.iter().any(|range| range.mouth);
+    let speaks = has_jaw || bones.iter().any(|&(_, is_mouth)| is_mouth);
     let mut scratch = [Affine::IDENTITY; 255];
     for (frame, position) in samples {
         for &mouth in &[0, MOUTH_OPEN][..1 + usize::from(speaks)] {
             let pose = model.pose(frame, frame, position, mouth, &mut scratch);
-            for (index, range) in ranges.iter().enumerate() {
+            for (index, &(bone, is_mouth)) in bones.iter().enumerate() {
                 let BoneTransform {
                     rotation,
                     translation,
-                } = pose.bone(range.bone, range.mouth, mouth);
+                } = pose.bone(bone, is_mouth, mouth);
                 let rows = rotation.map(|row| row.map(|element| f32::from(element) / 4096.0));
                 let offset = IVec3::from(translation.map(i32::from)).as_vec3();
                 visit(index, Mat3::from_cols_array_2d(&rows).transpose(), offset);

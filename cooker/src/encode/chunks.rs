@@ -36,7 +36,7 @@ pub fn all(cooked: &Cooked, stream: &Stream, bounds: &Bounds) -> Result<Vec<Chun
         } else {
             0
         },
-        spare: 0,
+        hitbox_reach: bounds.hitbox_reach,
     };
     let ranges = stream
         .ranges

@@ -3,185 +3,243 @@
 
 use super::PoseError;
 use crate::clips::{BlendedFrame, Clip, InterpolatedModelFrame, Keys, Phase, Pose, Tracks};
-use crate::hma1::{Affine, Local, quat};
-use crate::ids::{BoneId, ClipId};
-use crate::math::transform::lerp;
-use crate::math::{BoneTransform, Rotation, Vec3};
+use crate::hma1::{Affine, quat};
+use crate::ids::BoneId;
+use crate::math::scalar::lerp;
+use crate::math::transform::ONE;
+use crate::math::{BoneTransform, Rotation, Vec3, widen};
 use crate::model::Model;
 
-type Place<'a> = (Clip<'a>, Phase);
+/// How many bones of an overlay are decoded at a time, on the stack.
+const BATCH: usize = 12;
 
-/// Weights are Q12.
-pub(super) struct Mix<'a> {
-    pub current: Place<'a>,
-    pub fading: Option<(Place<'a>, i32)>,
-    pub layer: Option<Layered<'a>>,
-    pub turn: Option<(BoneId, Rotation)>,
-    pub mouth: u8,
-}
-
-pub(super) struct Layered<'a> {
-    pub place: Place<'a>,
-    pub root: BoneId,
+/// One clip's contribution to a pose.
+pub(super) struct Source<'a> {
+    pub clip: Clip<'a>,
+    pub phase: Phase,
+    /// How much it covers the clips under it, in Q12.
     pub weight: i32,
+    /// It applies only to this bone and those that hang from it.
+    pub root: Option<BoneId>,
 }
 
-#[inline(never)]
+/// The clip that is fading out, and then the layer.
+type Overlays<'a> = [Option<Source<'a>>; 2];
+
+/// Blends `overlays` over `base` in order, and then applies `turn`.
+#[inline(always)]
 pub(super) fn pose<'s>(
     model: &Model<'s>,
-    mix: &Mix<'s>,
+    (base, overlays): (&Source<'s>, &Overlays<'s>),
+    turn: Option<&(BoneId, Rotation)>,
+    mouth: u8,
     scratch: &'s mut [Affine],
 ) -> Result<Pose<'s>, PoseError> {
     let needed = model.scratch_len();
     let bones = scratch
         .get_mut(..needed)
         .ok_or(PoseError::ScratchTooShort(needed))?;
-    let mut named = mix
-        .turn
-        .iter()
-        .map(|turn| turn.0)
-        .chain(mix.layer.iter().map(|l| l.root));
-    if let Some(bone) = named.find(|bone| bone.index() >= model.bone_count()) {
-        return Err(PoseError::NoSuchBone(bone));
+    let [fading, layer] = overlays;
+    for named in [
+        turn.map(|turn| turn.0),
+        layer.as_ref().and_then(|layer| layer.root),
+    ] {
+        if let Some(bone) = named.filter(|bone| bone.index() >= model.bone_count()) {
+            return Err(PoseError::NoSuchBone(bone));
+        }
     }
 
     if let Some(tracks) = &model.clips.tracks {
-        mix_tracks(tracks, mix, bones);
-        if let Some((bone, rotation)) = mix.turn {
-            let parent = |bone| tracks.model.skeleton.parent(bone);
-            turn(bones, tracks.map[bone.index()].into(), &rotation, parent);
+        let skeleton = &tracks.model.skeleton;
+        apply_tracks(tracks, base, bones);
+        for overlay in overlays.iter().flatten() {
+            apply_tracks(tracks, overlay, bones);
         }
+        skeleton.compose(&tracks.jaw_at(mouth), bones);
         let map = tracks.map;
+        if let Some((bone, rotation)) = turn {
+            turn_subtree(bones, map[bone.index()].into(), rotation, &|bone| {
+                skeleton.parent(bone)
+            });
+        }
         return Ok(Pose::Tracks { bones, map });
     }
-    if mix.layer.is_some() {
-        return Err(PoseError::NeedsTracks);
+    let leader = frame(base)
+        .filter(|_| layer.is_none())
+        .ok_or(PoseError::NeedsTracks)?;
+    match fading
+        .as_ref()
+        .and_then(|fading| Some((frame(fading)?, fading.weight)))
+    {
+        Some((earlier, weight)) => cross_fade_palettes(model, [&leader, &earlier], weight, bones),
+        None => (0..)
+            .zip(&mut *bones)
+            .for_each(|(bone, out)| *out = leader.bone(BoneId(bone), false, 0).into()),
     }
-    let leader = mix_palettes(model, mix, bones).ok_or(PoseError::NoSuchClip(ClipId(0)))?;
-    if let Some((bone, rotation)) = mix.turn {
+    if let Some((bone, rotation)) = turn {
         if model.rig.parents.is_empty() {
             return Err(PoseError::NeedsHierarchy);
         }
-        let parent = |bone: usize| model.bone_parent(bone.into()).map(BoneId::index);
-        turn(bones, bone.index(), &rotation, parent);
+        turn_subtree(bones, bone.index(), rotation, &|bone| {
+            model.rig.parent(bone)
+        });
     }
     Ok(Pose::Blended(BlendedFrame { bones, leader }))
 }
 
-/// Whether `bone` is `root` or hangs from it. Parents come before their children.
-fn hangs_from(mut bone: usize, root: usize, parent: impl Fn(usize) -> Option<usize>) -> bool {
-    while bone > root {
-        let Some(above) = parent(bone) else {
-            return false;
-        };
-        bone = above;
-    }
-    bone == root
+/// Tells which bones hang from one, when asked of each bone in order.
+struct Subtree {
+    root: usize,
+    /// The answer for the bone before.
+    holds_last: bool,
 }
 
-fn mix_tracks<'a>(tracks: &Tracks<'a>, mix: &Mix<'a>, bones: &mut [Affine]) {
-    let skeleton = &tracks.model.skeleton;
-    if let (Keys::Tracks(keys), phase) = (&mix.current.0.keys, mix.current.1) {
-        keys.decode(skeleton, phase.position(keys.intervals()), bones);
-    }
-    // Each clip blends over those before it, on all bones or on those that hang from one.
-    let fading = mix
-        .fading
-        .as_ref()
-        .map(|(place, weight)| (place, *weight, None));
-    let layer = mix
-        .layer
-        .as_ref()
-        .map(|l| (&l.place, l.weight, Some(tracks.map[l.root.index()])));
-    for ((clip, phase), weight, root) in fading.into_iter().chain(layer) {
-        let Keys::Tracks(keys) = &clip.keys else {
-            continue;
-        };
-        let mut cursor = keys.cursor(skeleton, phase.position(keys.intervals()));
-        for (index, bone) in bones.iter_mut().enumerate() {
-            let over = cursor.next_bone();
-            if root.is_none_or(|root| hangs_from(index, root.into(), |b| skeleton.parent(b))) {
-                bone.set_local(if weight >= 4096 {
-                    over
-                } else {
-                    blend_locals(&bone.local(), &over, weight)
-                });
-            }
+impl Subtree {
+    fn new(root: usize) -> Self {
+        Self {
+            root,
+            holds_last: false,
         }
     }
-    tracks.jaw_at(mix.mouth).turn(bones);
-    skeleton.compose(bones);
-}
 
-fn blend_locals(from: &Local, to: &Local, weight: i32) -> Local {
-    Local {
-        rotation: quat::blend(from.rotation, to.rotation, weight),
-        translation: core::array::from_fn(|i| lerp(from.translation[i], to.translation[i], weight)),
+    /// Parents come before their children, and most often directly before.
+    #[inline(always)]
+    fn holds(&mut self, bone: usize, parent: impl Fn(usize) -> Option<usize>) -> bool {
+        let mut above = Some(bone);
+        while let Some(at) = above.filter(|&at| at > self.root) {
+            if at + 1 == bone {
+                return self.holds_last;
+            }
+            above = parent(at);
+        }
+        self.holds_last = above == Some(self.root);
+        self.holds_last
     }
 }
 
-fn mix_palettes<'a>(
-    model: &Model,
-    mix: &Mix<'a>,
-    bones: &mut [Affine],
-) -> Option<InterpolatedModelFrame<'a>> {
-    let frame = |(clip, phase): &Place<'a>| match clip.keys {
-        Keys::Palette(palette) => Some(palette.sample(*phase, clip.loops())),
-        Keys::Tracks(_) => None,
+/// Blends one clip's local transforms over those in `bones`.
+#[inline(never)]
+fn apply_tracks(tracks: &Tracks, source: &Source, bones: &mut [Affine]) {
+    let (Keys::Tracks(keys), skeleton) = (&source.clip.keys, &tracks.model.skeleton) else {
+        return;
     };
-    let leader = frame(&mix.current)?;
-    let fading = mix
-        .fading
-        .as_ref()
-        .and_then(|(place, weight)| Some((frame(place)?, *weight)));
-    // A matrix that scales has no quaternion.
-    let rigid = !model.has_scaled_bones();
-    for bone in 0..bones.len() {
-        let now = leader.bone(bone, false, 0);
-        let Some((earlier, weight)) = &fading else {
-            bones[bone] = now.into();
-            continue;
-        };
-        let before = earlier.bone(bone, false, 0);
-        let mut blended = Affine::from(now.lerp(&before, *weight));
-        if rigid {
-            let [now_q, before_q] = [&now, &before].map(|bone| quat::from_matrix(&bone.rotation));
-            blended.r = quat::to_matrix(quat::renormalise(quat::blend(now_q, before_q, *weight)));
-            if let Some(parent) = model.bone_parent(bone.into()) {
-                let offset = |frame: &InterpolatedModelFrame, child: &BoneTransform| {
-                    let (parent, child) = (
-                        Affine::from(frame.bone(parent, false, 0)),
-                        Affine::from(*child),
-                    );
-                    Rotation(parent.r).inverse()
-                        * (Vec3::from_bits(child.t) - Vec3::from_bits(parent.t))
-                };
-                let (from, to) = (
-                    offset(&leader, &now).to_bits(),
-                    offset(earlier, &before).to_bits(),
-                );
-                let offset =
-                    Vec3::from_bits(core::array::from_fn(|i| lerp(from[i], to[i], *weight)));
-                let parent = &bones[parent.index()];
-                blended.t = (Rotation(parent.r) * offset + Vec3::from_bits(parent.t)).to_bits();
-            }
-        }
-        bones[bone] = blended;
+    let mut cursor = keys.cursor(skeleton, source.phase.position(keys.intervals()));
+    let weight = source.weight;
+    let root = source.root.and_then(|root| tracks.map.get(root.index()));
+    let mut subtree = root.map(|&root| Subtree::new(root.into()));
+    if weight >= ONE && subtree.is_none() {
+        return cursor.decode(bones);
     }
-    Some(leader)
+    let mut batch = [Affine {
+        r: [[0; 3]; 3],
+        t: [0; 3],
+    }; BATCH];
+    for (first, bones) in (0..).step_by(BATCH).zip(bones.chunks_mut(BATCH)) {
+        cursor.decode(&mut batch);
+        let mut start = 0;
+        while start < bones.len() {
+            // Bones that the source covers come in runs. The one after a run is not covered.
+            let mut end = bones.len();
+            if let Some(subtree) = &mut subtree {
+                let is_past =
+                    |&index: &usize| !subtree.holds(first + index, |bone| skeleton.parent(bone));
+                end = (start..end).find(is_past).unwrap_or(end);
+            }
+            let (run, overlays) = (&mut bones[start..end], &batch[start..end]);
+            match weight >= ONE {
+                true => run.copy_from_slice(overlays),
+                false => Affine::blend_locals(run, overlays, weight),
+            }
+            start = end + 1;
+        }
+    }
 }
 
-fn turn(
+#[inline(never)]
+fn frame<'a>(source: &Source<'a>) -> Option<InterpolatedModelFrame<'a>> {
+    match &source.clip.keys {
+        Keys::Palette(palette) => Some(palette.sample(source.phase, source.clip.loops())),
+        Keys::Tracks(_) => None,
+    }
+}
+
+/// Fills `bones` with the first frame moved towards the second by a Q12 `weight`.
+#[inline(never)]
+fn cross_fade_palettes(
+    model: &Model,
+    frames: [&InterpolatedModelFrame; 2],
+    weight: i32,
+    bones: &mut [Affine],
+) {
+    let unpack = |bone: usize| {
+        [
+            frames[0].bone(bone, false, 0),
+            frames[1].bone(bone, false, 0),
+        ]
+    };
+    let mut last = [BoneTransform::IDENTITY; 2];
+    for bone in 0..bones.len() {
+        let ends = unpack(bone);
+        let mut linear = ends[0];
+        // A matrix that scales has no quaternion.
+        if model.has_scaled_bones() {
+            linear.blend(&ends[1], weight);
+            bones[bone] = linear.into();
+            continue;
+        }
+        let [from, to] = [
+            quat::from_matrix(&ends[0].rotation),
+            quat::from_matrix(&ends[1].rotation),
+        ];
+        bones[bone].r = quat::to_matrix(quat::renormalise(quat::blend(from, to, weight)));
+
+        let parent = model.rig.parent(bone);
+        let above = match parent {
+            Some(parent) if parent + 1 == bone => last,
+            Some(parent) => unpack(parent),
+            None => [BoneTransform::IDENTITY; 2],
+        };
+        let (mut offset, other) = (
+            offset_from(&above[0], &ends[0]),
+            offset_from(&above[1], &ends[1]),
+        );
+        for (own, &other) in offset.as_bits_mut().iter_mut().zip(other.as_bits()) {
+            *own = lerp(*own, other, weight);
+        }
+        let parent = parent
+            .and_then(|parent| bones.get(parent))
+            .unwrap_or(&Affine::IDENTITY);
+        bones[bone].t = Rotation(parent.r)
+            .transform(&offset, &Vec3::from_bits(parent.t))
+            .to_bits();
+        last = ends;
+    }
+}
+
+/// Where `child` is in its parent's frame, in quarters of a stored unit.
+#[inline(never)]
+fn offset_from(parent: &BoneTransform, child: &BoneTransform) -> Vec3 {
+    let (from, to) = (widen(parent.translation), widen(child.translation));
+    let apart = |axis: usize| 4 * (to[axis] - from[axis]);
+    Rotation(parent.rotation).inverse() * Vec3::from_bits([apart(0), apart(1), apart(2)])
+}
+
+/// Turns `root` about its origin, with all that hangs from it.
+#[inline(never)]
+fn turn_subtree(
     bones: &mut [Affine],
     root: usize,
     rotation: &Rotation,
-    parent: impl Fn(usize) -> Option<usize>,
+    parent: &dyn Fn(usize) -> Option<usize>,
 ) {
     let (rotation, pivot) = (rotation.mirrored(), Vec3::from_bits(bones[root].t));
+    let mut subtree = Subtree::new(root);
     for (index, bone) in bones.iter_mut().enumerate().skip(root) {
-        if hangs_from(index, root, &parent) {
+        if subtree.holds(index, parent) {
             bone.r = (rotation * Rotation(bone.r)).0;
-            bone.t = (rotation * (Vec3::from_bits(bone.t) - pivot) + pivot).to_bits();
+            bone.t = rotation
+                .transform(&(Vec3::from_bits(bone.t) - pivot), &pivot)
+                .to_bits();
         }
     }
 }

@@ -2,17 +2,19 @@
 
 use core::fmt;
 
-use super::blend::{self, Layered, Mix};
+use super::blend::{self, Source};
 use super::playhead::Playhead;
 use super::{Repeat, Step};
-use crate::clips::{Clip, Micros, Phase, Posture};
+use crate::clips::{Micros, Posture};
 use crate::hma1::Affine;
 use crate::ids::{BoneId, ClipId};
+use crate::math::scalar::fraction;
 use crate::math::transform::ONE;
-use crate::math::{Fixed, Rotation, fraction};
+use crate::math::{Fixed, Rotation};
 use crate::model::Model;
 
-/// One character's place in its animation. It borrows nothing, so pass the same model to each call.
+/// Plays clips for one character. It is plain data and borrows nothing, so pass the same model to
+/// each call.
 ///
 /// ```
 /// use hmd8::{Micros, Model, Play, Player, math::Placement};
@@ -47,7 +49,7 @@ pub struct Player {
     pub turn: Option<(BoneId, Rotation)>,
 }
 
-/// How a clip starts.
+/// A request to play a clip: which one, whether it loops, and how long it cross-fades.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Play {
@@ -131,6 +133,7 @@ struct Ramp {
 }
 
 impl Ramp {
+    #[inline(never)]
     fn weight(&self) -> i32 {
         if self.done >= self.length {
             ONE
@@ -218,40 +221,61 @@ impl Player {
 
     /// Whether a clip that plays once has reached its end.
     pub fn is_finished(&self, model: &Model) -> bool {
-        model
-            .clip(self.clip())
-            .is_none_or(|clip| self.current.is_finished(&clip))
+        let clip = model.clip(self.clip());
+        clip.is_none_or(|clip| self.current.is_finished(&clip.timeline))
     }
 
     /// Jumps to a time in the clip, delivering none of the events on the way.
     pub fn seek(&mut self, model: &Model, time: Micros) {
         self.current = Playhead::new(self.clip(), self.current.repeat);
-        if let Some(clip) = model.clip(self.clip()).filter(|_| time.0 > 0) {
-            self.current.advance(&clip, time);
+        if time.0 > 0 {
+            self.current.advance(&model.clips, time);
         }
     }
 
     /// Moves on by `elapsed`, such as `Micros::NTSC_FRAME * 2` in a game that runs at 30 Hz.
-    #[inline]
+    #[inline(never)]
     pub fn advance<'a>(&mut self, model: &Model<'a>, elapsed: Micros) -> Step<'a> {
-        let scaled = (elapsed.0 as u64 * self.speed.to_bits().max(0) as u64 + 2048) >> 12;
-        let scaled = Micros(u32::try_from(scaled).unwrap_or(u32::MAX));
-        let sweep = |playhead: &mut Playhead| {
-            Some(playhead.advance(model.clip(playhead.clip).as_ref()?, scaled))
+        let scaled = if self.speed == Fixed::ONE {
+            elapsed
+        } else {
+            self.at_speed(elapsed)
         };
         let mut step = Step {
-            current: sweep(&mut self.current),
+            current: self.current.advance(&model.clips, scaled),
             fading: None,
+            fading_share: 0,
             layer: None,
             unit_shift: model.unit_shift(),
         };
+        if self.fading.is_some() || self.layer.is_some() {
+            self.advance_blends(model, [elapsed, scaled], &mut step);
+        }
+        step
+    }
+
+    #[inline(never)]
+    fn at_speed(&self, elapsed: Micros) -> Micros {
+        let scaled = (elapsed.0 as u64 * self.speed.to_bits().max(0) as u64 + 2048) >> 12;
+        Micros(u32::try_from(scaled).unwrap_or(u32::MAX))
+    }
+
+    /// Fades follow `elapsed`, and their clips `scaled`.
+    #[inline(never)]
+    fn advance_blends<'a>(
+        &mut self,
+        model: &Model<'a>,
+        [elapsed, scaled]: [Micros; 2],
+        step: &mut Step<'a>,
+    ) {
         if let Some((playhead, ramp)) = &mut self.fading {
             ramp.rise(elapsed);
-            step.fading = sweep(playhead).map(|sweep| (sweep, ONE - ramp.weight()));
-            self.fading.take_if(|(_, ramp)| ramp.weight() == ONE);
+            step.fading = playhead.advance(&model.clips, scaled);
+            step.fading_share = ONE - ramp.weight();
+            self.fading.take_if(|_| step.fading_share == 0);
         }
         if let Some(layer) = &mut self.layer {
-            step.layer = sweep(&mut layer.playhead);
+            step.layer = layer.playhead.advance(&model.clips, scaled);
             if layer.leaving {
                 layer.ramp.done = layer.ramp.done.saturating_sub(elapsed.0);
                 self.layer.take_if(|layer| layer.ramp.done == 0);
@@ -260,25 +284,25 @@ impl Player {
                 layer.leaving = step.layer.is_some_and(|sweep| sweep.finished);
             }
         }
-        step
     }
 
-    /// The model as it should be drawn now. `scratch` needs [`Model::scratch_len`] entries, and can
-    /// be shared by all characters that are drawn one after another.
+    /// Samples the animation: the model as it should be drawn now. `scratch` needs
+    /// [`Model::scratch_len`] entries, and can be shared by all characters that are drawn one after
+    /// another.
+    #[doc(alias("sample", "evaluate"))]
     pub fn posture<'s>(
         &self,
         model: &Model<'s>,
         scratch: &'s mut [Affine],
     ) -> Result<Posture<'s>, PoseError> {
-        let mut clip = model.clip(self.clip());
-        let clip = clip.as_mut().ok_or(PoseError::NoSuchClip(self.clip()))?;
-        let phase = self.current.settle(model, clip);
-        let pose = if self.fading.is_none() && self.layer.is_none() && self.turn.is_none() {
-            let pose = model.clips.pose(clip, phase, self.mouth, scratch);
-            pose.ok_or_else(|| PoseError::ScratchTooShort(model.scratch_len()))?
-        } else {
-            blend::pose(model, &self.mix(model, (*clip, phase))?, scratch)?
-        };
+        if self.fading.is_some() || self.layer.is_some() || self.turn.is_some() {
+            return self.blended_posture(model, scratch);
+        }
+        let clip = model.clips.get(self.clip().index());
+        let located = clip.map(|clip| self.current.locate(&model.clips, clip));
+        let (clip, phase) = located.ok_or(PoseError::NoSuchClip(self.clip()))?;
+        let pose = model.clips.pose(&clip, phase, self.mouth, scratch);
+        let pose = pose.ok_or_else(|| PoseError::ScratchTooShort(model.scratch_len()))?;
         Ok(Posture::in_clip(
             pose,
             self.mouth,
@@ -287,33 +311,56 @@ impl Player {
         ))
     }
 
-    #[cold]
-    fn mix<'a>(&self, model: &Model<'a>, current: (Clip<'a>, Phase)) -> Result<Mix<'a>, PoseError> {
-        let fading = self
-            .fading
-            .map(|(playhead, ramp)| Ok((place(model, &playhead)?, ONE - ramp.weight())));
-        let layer = self.layer.map(|layer| {
-            Ok(Layered {
-                place: place(model, &layer.playhead)?,
-                root: layer.root,
-                weight: layer.ramp.weight(),
-            })
-        });
-        Ok(Mix {
-            current,
-            fading: fading.transpose()?,
-            layer: layer.transpose()?,
-            turn: self.turn,
-            mouth: self.mouth,
-        })
+    #[inline(never)]
+    #[cfg_attr(target_arch = "mips", optimize(size))]
+    fn blended_posture<'s>(
+        &self,
+        model: &Model<'s>,
+        scratch: &'s mut [Affine],
+    ) -> Result<Posture<'s>, PoseError> {
+        let base = source(model, &self.current, ONE, None)?;
+        let mut overlays = [None, None];
+        if let Some((playhead, ramp)) = &self.fading {
+            overlays[0] = Some(source(model, playhead, ONE - ramp.weight(), None)?);
+        }
+        if let Some(layer) = &self.layer {
+            overlays[1] = Some(source(
+                model,
+                &layer.playhead,
+                layer.ramp.weight(),
+                Some(layer.root),
+            )?);
+        }
+        let pose = blend::pose(
+            model,
+            (&base, &overlays),
+            self.turn.as_ref(),
+            self.mouth,
+            scratch,
+        )?;
+        let mut posture = Posture::in_clip(pose, self.mouth, base.clip.timeline.cues, base.phase);
+        posture.spread = if self.turn.is_some() {
+            Posture::TURNED
+        } else {
+            Posture::BLENDED
+        };
+        Ok(posture)
     }
 }
 
 #[inline(never)]
-fn place<'a>(model: &Model<'a>, playhead: &Playhead) -> Result<(Clip<'a>, Phase), PoseError> {
-    let mut clip = model
-        .clip(playhead.clip)
-        .ok_or(PoseError::NoSuchClip(playhead.clip))?;
-    let phase = playhead.settle(model, &mut clip);
-    Ok((clip, phase))
+fn source<'a>(
+    model: &Model<'a>,
+    playhead: &Playhead,
+    weight: i32,
+    root: Option<BoneId>,
+) -> Result<Source<'a>, PoseError> {
+    let located = (model.clip(playhead.clip)).map(|clip| playhead.locate(&model.clips, clip));
+    let (clip, phase) = located.ok_or(PoseError::NoSuchClip(playhead.clip))?;
+    Ok(Source {
+        clip,
+        phase,
+        weight,
+        root,
+    })
 }

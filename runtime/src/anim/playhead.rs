@@ -1,9 +1,8 @@
 //! A place in a clip that moves with time.
 
-use crate::clips::{Clip, Event, Micros, Phase};
-use crate::format::chunks::{EventRecord, RootKey};
+use crate::clips::{Clip, Clips, Cues, Event, Micros, Phase, Timeline};
+use crate::format::chunks::EventRecord;
 use crate::ids::ClipId;
-use crate::model::Model;
 
 /// What a clip does at its end.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -30,16 +29,16 @@ pub(super) struct Playhead {
 /// The stretch of a clip that one step covered.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Sweep<'a> {
-    pub root_keys: &'a [RootKey],
-    all_events: &'a [EventRecord],
-    /// Whether it ended where a clip that plays once stops.
-    pub finished: bool,
-    pub from: Phase,
-    pub to: Phase,
+    pub cues: Cues<'a>,
+    pub duration: Micros,
+    pub from: Micros,
+    pub to: Micros,
     /// How often it passed the end and started again.
     pub laps: u32,
-    first_event: usize,
-    events: usize,
+    /// How many of their laps' events had been delivered at `from` and at `to`.
+    pub delivered: [u16; 2],
+    /// Whether it ended where a clip that plays once stops.
+    pub finished: bool,
 }
 
 impl Playhead {
@@ -52,72 +51,103 @@ impl Playhead {
         }
     }
 
-    #[inline]
-    pub fn loops(&self, clip: &Clip) -> bool {
+    #[inline(always)]
+    fn loops(&self, timeline: &Timeline) -> bool {
         match self.repeat {
-            Repeat::AsAuthored => clip.loops(),
+            Repeat::AsAuthored => timeline.loops,
             repeat => repeat == Repeat::Loop,
         }
     }
 
-    #[inline]
-    pub fn phase(&self, clip: &Clip) -> Phase {
-        Phase::of(self.time, clip.duration())
-    }
-
-    /// The phase to sample `clip` at.
-    #[inline]
-    pub fn settle(&self, model: &Model, clip: &mut Clip) -> Phase {
+    /// `clip`, which is its own, as it is to be sampled, and the phase to sample it at.
+    #[inline(always)]
+    pub fn locate<'a>(&self, clips: &Clips<'a>, mut clip: Clip<'a>) -> (Clip<'a>, Phase) {
         // Where the file does not say whether the last frame leads back to the first, the game does.
-        if !model.clips.knows_loops() {
-            clip.timeline.loops = self.loops(clip);
+        if !clips.knows_loops() {
+            clip.timeline.loops = self.loops(&clip.timeline);
         }
-        self.phase(clip)
+        (clip, Phase::of(self.time, clip.duration()))
     }
 
-    pub fn is_finished(&self, clip: &Clip) -> bool {
-        !self.loops(clip) && self.time >= clip.duration()
+    #[inline(always)]
+    pub fn is_finished(&self, timeline: &Timeline) -> bool {
+        !self.loops(timeline) && self.time >= timeline.duration
     }
 
-    pub fn advance<'a>(&mut self, clip: &Clip<'a>, elapsed: Micros) -> Sweep<'a> {
-        let (from, duration) = (self.phase(clip), clip.duration().0);
-        let time = self.time.0.saturating_add(elapsed.0);
-        let mut laps = 0;
-        self.time.0 = if time < duration || duration == 0 || !self.loops(clip) {
-            time.min(duration)
-        } else {
-            laps = time / duration;
-            time % duration
-        };
-        let to = self.phase(clip);
+    /// `None`, and no change, if there is no such clip.
+    #[inline(never)]
+    pub fn advance<'a>(&mut self, clips: &Clips<'a>, elapsed: Micros) -> Option<Sweep<'a>> {
+        let timeline = clips.get(self.clip.index())?.timeline;
+        let (from, duration) = (self.time, timeline.duration.0);
+        let (mut time, mut laps, mut finished) = (from.0.saturating_add(elapsed.0), 0, false);
+        if time >= duration {
+            finished = !self.loops(&timeline);
+            (laps, time) = match finished || duration == 0 {
+                true => (0, duration),
+                false => (time / duration, time % duration),
+            };
+        }
+        self.time = Micros(time);
 
         // Counting events, not comparing times, is what makes each arrive exactly once.
-        let all = clip.timeline.cues.events();
-        let passed = all.partition_point(|event| event.phase <= to.0);
-        let first_event = core::mem::replace(&mut self.delivered, passed as u16).into();
-        let events = all
-            .len()
-            .saturating_mul(laps as usize)
-            .saturating_add(passed);
-        Sweep {
-            root_keys: clip.timeline.cues.root_keys(),
-            all_events: all,
-            finished: self.is_finished(clip),
+        let before = self.delivered;
+        self.delivered = match timeline.cues.events() {
+            [] => 0,
+            all => passed(all, Phase::of(self.time, timeline.duration)),
+        };
+        Some(Sweep {
+            cues: timeline.cues,
+            duration: timeline.duration,
             from,
-            to,
+            to: self.time,
             laps,
-            first_event,
-            events: events.saturating_sub(first_event),
+            delivered: [before, self.delivered],
+            finished,
+        })
+    }
+}
+
+#[inline(always)]
+fn passed(events: &[EventRecord], phase: Phase) -> u16 {
+    events
+        .iter()
+        .take_while(|event| event.phase <= phase.0)
+        .count() as u16
+}
+
+/// The events that a sweep passed, in order.
+#[derive(Default)]
+pub(super) struct Events<'a> {
+    all: &'a [EventRecord],
+    next: usize,
+    left: usize,
+}
+
+impl<'a> Events<'a> {
+    #[inline]
+    pub fn of(sweep: &Sweep<'a>) -> Self {
+        let [before, after] = sweep.delivered;
+        if sweep.laps == 0 && before == after {
+            return Self::default();
+        }
+        let all = sweep.cues.events();
+        let in_laps = all.len().saturating_mul(sweep.laps as usize);
+        Self {
+            all,
+            next: before.into(),
+            left: (in_laps.saturating_add(after.into())).saturating_sub(before.into()),
         }
     }
 }
 
-impl<'a> Sweep<'a> {
-    pub fn events(&self) -> impl Iterator<Item = Event> + use<'a> {
-        let endless = self.all_events.iter().cycle();
-        endless
-            .skip(self.first_event)
-            .take(self.events)
-            .map(Event::from)
+impl Iterator for Events<'_> {
+    type Item = Event;
+
+    #[inline]
+    fn next(&mut self) -> Option<Event> {
+        self.left = self.left.checked_sub(1)?;
+        let index = self.next.checked_rem(self.all.len())?;
+        self.next = index + 1;
+        Some(Event::from(&self.all[index]))
     }
 }

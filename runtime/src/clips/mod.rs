@@ -21,7 +21,9 @@ pub use tracks::{Jaw, Tracks};
 
 use crate::format::chunks::{Table, require, tag};
 use crate::format::pack::ClipPieceHead;
-use crate::format::{ClipRecord, Items, Layout, LoadError, Scattered, flag, take, take_one};
+use crate::format::{
+    ClipRecord, Items, Layout, LoadError, Scattered, Trust, Untrusted, Validated, flag,
+};
 use crate::hma1::{Affine, ClipKeys};
 
 /// The clips of one skeleton.
@@ -48,30 +50,40 @@ impl<'a> Clips<'a> {
     /// Finds the clips of a file, with `items` as the field of that name.
     ///
     /// # Safety
-    /// Before any other method is called, [`check`](Self::check) must have passed on these bytes.
+    /// `layout` must be that of `file`. Before any other method is called,
+    /// [`check`](Self::check) must have passed on these bytes.
     #[inline(always)]
-    pub unsafe fn read(
+    pub unsafe fn read<U: Trust>(
+        trust: U,
         file: &'a [u8],
         layout: &Layout,
         items: Items<'a>,
-    ) -> Result<Self, LoadError> {
+    ) -> Result<Self, U::Error> {
         let header = &layout.header;
         let (bones, frames) = (
             usize::from(header.bones.get()),
             header.frame_count() as usize,
         );
         let frames_if = |flag| if header.has(flag) { frames } else { 0 };
-        Ok(Self {
-            records: Layout::records(file, &layout.clips, header.clip_count() as usize)?,
-            palette: Palette {
+        // SAFETY: the caller's promise, and the header's own counts.
+        let (records, palette) = unsafe {
+            let palette = Palette {
                 bones,
                 frames,
-                records: Layout::records(file, &layout.palette, frames * bones)?,
-                mouths: Layout::records(file, &layout.mouths, frames_if(flag::MOUTH))?,
-                times: Layout::records(file, &layout.frame_times, frames_if(flag::FRAME_TIMES))?,
-            },
+                records: Layout::records(file, &layout.palette, frames * bones),
+                mouths: Layout::records(file, &layout.mouths, frames_if(flag::MOUTH)),
+                times: Layout::records(file, &layout.frame_times, frames_if(flag::FRAME_TIMES)),
+            };
+            (
+                Layout::records(file, &layout.clips, header.clip_count() as usize),
+                palette,
+            )
+        };
+        Ok(Self {
+            records,
+            palette,
             tracks: match header.has(flag::TRACKS) {
-                true => Some(Tracks::read(file, layout)?),
+                true => Some(Tracks::read(trust, file, layout)?),
                 false => None,
             },
             items,
@@ -79,6 +91,7 @@ impl<'a> Clips<'a> {
     }
 
     /// Checks that every clip which is in memory parses, and that its keys can all be fetched.
+    #[cfg_attr(target_arch = "mips", optimize(size))]
     pub fn check(&self) -> Result<(), LoadError> {
         if let Some(tracks) = &self.tracks {
             tracks.check()?;
@@ -90,18 +103,17 @@ impl<'a> Clips<'a> {
                     return Err(LoadError::Tracks("it has fewer clips than the model"));
                 }
                 require(tag::CLIPS, [0, count].contains(&timelines.count()))?;
-                let parses = |index| self.packed(&timelines, index).is_some();
-                require(tag::CLIPS, (0..count).all(parses))
+                (0..count)
+                    .try_for_each(|index| self.packed(Untrusted, &timelines, index).map(|_| ()))
             }
             Items::Scattered(pieces) => {
                 let entries = pieces.entries;
                 require(tag::CLIPS, entries.is_sorted_by(|a, b| a.clip < b.clip))?;
                 entries.iter().enumerate().try_for_each(|(at, entry)| {
                     require(tag::CLIPS, usize::from(entry.clip) < self.records.len())?;
-                    match self.separate(&pieces, at).map(|clip| clip.keys) {
-                        None => Err(LoadError::Chunk(tag::CLIPS)),
-                        Some(Keys::Palette(_)) => Ok(()),
-                        Some(Keys::Tracks(keys)) => keys.check(),
+                    match self.separate(Untrusted, &pieces, at)?.keys {
+                        Keys::Palette(_) => Ok(()),
+                        Keys::Tracks(keys) => keys.check(),
                     }
                 })
             }
@@ -114,32 +126,45 @@ impl<'a> Clips<'a> {
         !matches!(self.items, Items::Packed(timelines) if timelines.count() == 0)
     }
 
+    /// [`get`](Self::get), out of line.
+    #[inline(never)]
+    pub fn clip(&self, index: usize) -> Option<Clip<'a>> {
+        self.get(index)
+    }
+
     /// A clip, or `None` if there is no such clip or it is not in memory.
     ///
     /// It is inlined so that each caller finds only the fields that it uses.
     #[inline(always)]
     pub fn get(&self, index: usize) -> Option<Clip<'a>> {
-        let clip = match &self.items {
+        // SAFETY: `check` has read each clip in the same way.
+        let trust = unsafe { Validated::new() };
+        let Ok(clip) = match &self.items {
             Items::Packed(_) if index >= self.records.len() => return None,
-            Items::Packed(timelines) => self.packed(timelines, index),
-            Items::Scattered(pieces) => self.separate(pieces, position(pieces, index)?),
+            Items::Packed(timelines) => self.packed(trust, timelines, index),
+            Items::Scattered(pieces) => self.separate(trust, pieces, position(pieces, index)?),
         };
-        // SAFETY: `check` has parsed each clip in the same way.
-        Some(unsafe { clip.unwrap_unchecked() })
+        Some(clip)
     }
 
     #[inline(always)]
-    fn packed(&self, timelines: &Table<'a>, index: usize) -> Option<Clip<'a>> {
-        let record = self.records.get(index)?;
+    fn packed<U: Trust>(
+        &self,
+        trust: U,
+        timelines: &Table<'a>,
+        index: usize,
+    ) -> Result<Clip<'a>, U::Error> {
+        let blame = LoadError::Chunk(tag::CLIPS);
+        let record = trust.item(self.records, index, blame)?;
         let keys = match &self.tracks {
-            Some(tracks) => Keys::Tracks(tracks.model.clip(index)?),
+            Some(tracks) => Keys::Tracks(tracks.model.clip(trust, index)?),
             None => Keys::Palette(self.palette.slice(record.first(), record.frames())),
         };
         let timeline = match timelines.count() {
             0 => self.plain_timeline(index),
-            _ => Timeline::parse(timelines.get(index)?)?,
+            _ => Timeline::read(trust, timelines.item(trust, index, blame)?)?,
         };
-        Some(Clip { keys, timeline })
+        Ok(Clip { keys, timeline })
     }
 
     /// What the original format can tell of a clip.
@@ -149,7 +174,10 @@ impl<'a> Clips<'a> {
         Timeline {
             duration: Micros::from_millis(50 * record.ticks()),
             loops: match &self.tracks {
-                Some(tracks) => tracks.model.clip(index).is_some_and(|keys| keys.loops()),
+                Some(tracks) => tracks
+                    .model
+                    .clip_or_last(index)
+                    .is_some_and(|keys| keys.loops()),
                 // By convention only a clip that plays once has a frame at time 255.
                 None => {
                     self.palette
@@ -164,24 +192,39 @@ impl<'a> Clips<'a> {
     }
 
     #[inline(always)]
-    fn separate(&self, pieces: &Scattered<'a>, at: usize) -> Option<Clip<'a>> {
-        let piece = &mut pieces.get(at)?;
-        let head: &ClipPieceHead = take_one(piece)?;
-        let timeline = Timeline::parse(take(piece, head.extras_bytes as usize)?)?;
+    fn separate<U: Trust>(
+        &self,
+        trust: U,
+        pieces: &Scattered<'a>,
+        at: usize,
+    ) -> Result<Clip<'a>, U::Error> {
+        let blame = LoadError::Chunk(tag::CLIPS);
+        let piece = &mut pieces.item(trust, at, blame)?;
+        let head: &ClipPieceHead = trust.take_one(piece, blame)?;
+        let timeline =
+            Timeline::read(trust, trust.take(piece, head.extras_bytes as usize, blame)?)?;
         let (bones, frames) = (self.palette.bones, usize::from(head.frames));
         let frames_if = |flag: u16| if head.flags & flag != 0 { frames } else { 0 };
         let keys = match &self.tracks {
-            Some(tracks) => Keys::Tracks(ClipKeys::parse(piece, 0, tracks.model.bone_count())?),
-            None if !(1..=255).contains(&frames) => return None,
-            None => Keys::Palette(Palette {
-                bones,
-                frames,
-                records: take(piece, frames * bones)?,
-                mouths: take(piece, frames_if(ClipPieceHead::MOUTHS))?,
-                times: take(piece, frames_if(ClipPieceHead::TIMES))?,
-            }),
+            Some(tracks) => Keys::Tracks(ClipKeys::read(
+                trust,
+                piece,
+                0,
+                tracks.model.bone_count(),
+                blame,
+            )?),
+            None => {
+                trust.require((1..=255).contains(&frames), blame)?;
+                Keys::Palette(Palette {
+                    bones,
+                    frames,
+                    records: trust.take(piece, frames * bones, blame)?,
+                    mouths: trust.take(piece, frames_if(ClipPieceHead::MOUTHS), blame)?,
+                    times: trust.take(piece, frames_if(ClipPieceHead::TIMES), blame)?,
+                })
+            }
         };
-        Some(Clip { keys, timeline })
+        Ok(Clip { keys, timeline })
     }
 
     /// The number of palette frames over all clips.
@@ -200,9 +243,9 @@ impl<'a> Clips<'a> {
         let Items::Scattered(pieces) = &self.items else {
             return self.palette.frame(index);
         };
-        let held = pieces.entries.iter().enumerate().find_map(|(at, entry)| {
+        let held = pieces.entries.iter().find_map(|entry| {
             let local = index.checked_sub(self.records.get(usize::from(entry.clip))?.first())?;
-            match self.separate(pieces, at)?.keys {
+            match self.clip(usize::from(entry.clip))?.keys {
                 Keys::Palette(palette) if local < palette.frames => Some(palette.frame(local)),
                 _ => None,
             }
@@ -259,11 +302,9 @@ impl<'a> Clips<'a> {
     }
 }
 
-/// Where clip `index` is among `pieces`, which are in order of clip.
-#[inline(never)]
+/// Where clip `index` is among `pieces`. A level holds few enough clips for a plain search.
+#[inline(always)]
 fn position(pieces: &Scattered, index: usize) -> Option<usize> {
-    let found = pieces
-        .entries
-        .binary_search_by_key(&index, |entry| entry.clip.into());
-    found.ok()
+    let mut entries = pieces.entries.iter();
+    entries.position(|entry| usize::from(entry.clip) == index)
 }

@@ -4,6 +4,7 @@ use super::Phase;
 use crate::format::{MOUTH_OPEN, MouthRecord, PaletteRecord};
 use crate::ids::BoneId;
 use crate::math::BoneTransform;
+use crate::math::scalar::lerp;
 
 /// Consecutive frames: a whole model's, or one clip's.
 #[derive(Clone, Copy, Debug)]
@@ -27,7 +28,7 @@ impl<'a> Palette<'a> {
     };
 
     /// A frame past the end is taken as the first.
-    #[inline]
+    #[inline(always)]
     pub fn frame(&self, index: usize) -> ModelFrame<'a> {
         let index = if index < self.frames { index } else { 0 };
         let start = index * self.bones;
@@ -38,7 +39,7 @@ impl<'a> Palette<'a> {
     }
 
     /// Up to `count` frames from `first`, and at least the last one.
-    #[inline]
+    #[inline(always)]
     pub fn slice(&self, first: usize, count: usize) -> Self {
         let first = first.min(self.frames.saturating_sub(1));
         let end = (first + count).min(self.frames);
@@ -52,7 +53,7 @@ impl<'a> Palette<'a> {
     }
 
     /// The format's sampling, but blending in 4096ths rather than sixteenths.
-    #[inline]
+    #[inline(always)]
     pub fn sample(&self, phase: Phase, loops: bool) -> InterpolatedModelFrame<'a> {
         let last = self.frames.saturating_sub(1);
         let (index, weight) = if self.times.is_empty() {
@@ -61,18 +62,7 @@ impl<'a> Palette<'a> {
             (index, (position - (index << 16) as u32) >> 4)
         } else {
             let now = (phase.q16() * (255 + loops as u32)) >> 8;
-            let time = |byte: &u8| (*byte as u32) << 8;
-            let index = self
-                .times
-                .partition_point(|t| time(t) <= now)
-                .saturating_sub(1);
-            let start = time(&self.times[index]);
-            let end = self
-                .times
-                .get(index + 1)
-                .map_or(time(&self.times[0]) + 0x10000, time);
-            let weight = (now.saturating_sub(start) << 12).checked_div(end.saturating_sub(start));
-            (index, weight.unwrap_or(0))
+            between(self.times, now)
         };
         let next = match index < last {
             true => index + 1,
@@ -108,19 +98,21 @@ impl<'a> ModelFrame<'a> {
 
     /// A bone's transform; one past the end means the last. For a range whose
     /// [`mouth`](crate::BoneRange::mouth) is set, the mouth opens by `mouth` 64ths.
+    #[inline]
     pub fn bone(&self, bone: impl Into<BoneId>, mouth_range: bool, mouth: u8) -> BoneTransform {
         self.transform(bone.into(), if mouth_range { mouth } else { 0 })
     }
 
+    #[inline(never)]
     fn transform(&self, bone: BoneId, opening: u8) -> BoneTransform {
         let record = self.bones.get(bone.index()).or(self.bones.last());
         let closed = record.map_or(BoneTransform::IDENTITY, PaletteRecord::unpack);
         match self.mouth {
             Some(open) if opening > 0 => {
                 let weight = (opening.min(MOUTH_OPEN) as i32) << 6;
-                BoneTransform::IDENTITY
-                    .lerp(&open.into(), weight)
-                    .after(&closed)
+                let mut motion = BoneTransform::IDENTITY;
+                motion.blend(&open.into(), weight);
+                motion.after(&closed)
             }
             _ => closed,
         }
@@ -138,15 +130,47 @@ pub struct InterpolatedModelFrame<'a> {
 
 impl InterpolatedModelFrame<'_> {
     /// As [`ModelFrame::bone`].
+    #[inline]
     pub fn bone(&self, bone: impl Into<BoneId>, mouth_range: bool, mouth: u8) -> BoneTransform {
         self.transform(bone.into(), if mouth_range { mouth } else { 0 })
     }
 
     fn transform(&self, bone: BoneId, opening: u8) -> BoneTransform {
-        let from = self.from.transform(bone, opening);
-        if self.weight == 0 {
-            return from;
+        let mut blended = self.from.transform(bone, opening);
+        if self.weight != 0 {
+            blended.blend(&self.to.transform(bone, opening), self.weight);
         }
-        from.lerp(&self.to.transform(bone, opening), self.weight)
+        blended
     }
+
+    /// A bone's translation alone, with the mouth closed.
+    #[inline(always)]
+    pub(crate) fn origin(&self, bone: BoneId) -> Option<[i32; 3]> {
+        let of = |frame: &ModelFrame| Some(frame.bones.get(bone.index())?.translation());
+        let (from, to) = (of(&self.from)?, of(&self.to)?);
+        let part = |i: usize| lerp(from[i].into(), to[i].into(), self.weight);
+        Some([part(0), part(1), part(2)])
+    }
+}
+
+/// The last of `times` that is not after `now`, and how far `now` is towards the next in Q12. `now`
+/// is in 256ths of their units, and `times` is not empty.
+#[inline(never)]
+fn between(times: &[u8], now: u32) -> (usize, u32) {
+    let time = |index: usize| times.get(index).map(|&time| u32::from(time) << 8);
+    // Frames are spread fairly evenly, so the search starts where `now` would lie if they were.
+    let mut index = ((now as usize * times.len()) >> 16).min(times.len() - 1);
+    while index > 0 && time(index) > Some(now) {
+        index -= 1;
+    }
+    let end = loop {
+        match time(index + 1) {
+            Some(next) if next <= now => index += 1,
+            Some(next) => break next,
+            None => break time(0).unwrap_or(0) + 0x10000,
+        }
+    };
+    let start = time(index).unwrap_or(0);
+    let weight = (now.saturating_sub(start) << 12).checked_div(end.saturating_sub(start));
+    (index, weight.unwrap_or(0))
 }

@@ -3,7 +3,7 @@
 use super::InterpolatedModelFrame;
 use crate::hma1::Affine;
 use crate::ids::BoneId;
-use crate::math::BoneTransform;
+use crate::math::{BoneTransform, widen};
 
 /// Every bone's transform at one moment.
 #[derive(Clone, Copy, Debug)]
@@ -28,15 +28,29 @@ impl Pose<'_> {
     ///
     /// With palettes, a range whose [`mouth`](crate::BoneRange::mouth) is set opens by `mouth`
     /// 64ths. Tracks have opened their jaw already.
+    #[inline]
     pub fn bone(&self, bone: impl Into<BoneId>, mouth_range: bool, mouth: u8) -> BoneTransform {
-        let bone = bone.into();
+        self.transform(bone.into(), if mouth_range { mouth } else { 0 })
+    }
+
+    #[inline(never)]
+    fn transform(&self, bone: BoneId, opening: u8) -> BoneTransform {
+        if let Self::Palette(frame) = self {
+            return frame.bone(bone, true, opening);
+        }
+        let closed = self.evaluated(bone).to_bone_transform();
         match self {
-            Self::Palette(frame) => frame.bone(bone, mouth_range, mouth),
-            Self::Blended(frame) if mouth_range && mouth > 0 => self
-                .evaluated(bone)
-                .to_bone_transform()
-                .after(&frame.jaw(bone, mouth)),
-            _ => self.evaluated(bone).to_bone_transform(),
+            Self::Blended(frame) if opening > 0 => closed.after(&frame.jaw(bone, opening)),
+            _ => closed,
+        }
+    }
+
+    /// A bone's translation alone, with the mouth closed. `None` if the pose lacks the bone.
+    #[inline(always)]
+    pub(crate) fn origin(&self, bone: BoneId) -> Option<[i32; 3]> {
+        match self {
+            Self::Palette(frame) => frame.origin(bone),
+            _ => Some(widen(self.evaluated(bone).to_bone_transform().translation)),
         }
     }
 

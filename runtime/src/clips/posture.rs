@@ -2,7 +2,7 @@
 
 use super::{Cues, Phase, Pose};
 use crate::format::chunks::MorphKey;
-use crate::math::transform::lerp;
+use crate::math::scalar::lerp;
 
 /// A model's animated state at one moment, ready to draw: its [`Pose`], its mouth, the parts that
 /// the clip hides, and the weights of its morphs.
@@ -15,9 +15,17 @@ pub struct Posture<'a> {
     pub(crate) hidden: u32,
     morph_keys: &'a [MorphKey],
     phase: Phase,
+    /// The pose lies within this many times the radius of the model's bounds, which are measured
+    /// on single clips.
+    pub(crate) spread: u8,
 }
 
 impl<'a> Posture<'a> {
+    /// The [`spread`](Self::spread) of a blend, in which one clip's limbs hang on another's trunk.
+    pub(crate) const BLENDED: u8 = 2;
+    /// That of a pose with a turned bone, which can swing a point a whole diameter about its pivot.
+    pub(crate) const TURNED: u8 = 3;
+
     /// A pose with its mouth ranges opened by `mouth` 64ths, and nothing hidden or morphed.
     pub fn new(pose: Pose<'a>, mouth: u8) -> Self {
         Self {
@@ -26,6 +34,11 @@ impl<'a> Posture<'a> {
             hidden: 0,
             morph_keys: &[],
             phase: Phase::START,
+            spread: if matches!(pose, Pose::Palette(_)) {
+                1
+            } else {
+                Self::TURNED
+            },
         }
     }
 
@@ -40,6 +53,7 @@ impl<'a> Posture<'a> {
                 .map_or(0, |key| key.parts),
             morph_keys: cues.morph_keys(),
             phase,
+            spread: 1,
         }
     }
 

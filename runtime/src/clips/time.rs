@@ -37,7 +37,7 @@ impl Phase {
     pub const END: Self = Self(u16::MAX);
 
     /// How far `time` is through `duration`. Anything beyond it is the end.
-    #[inline]
+    #[inline(never)]
     pub fn of(time: Micros, duration: Micros) -> Self {
         let (mut time, mut duration) = (time.0, duration.0);
         if time >= duration {
@@ -47,7 +47,7 @@ impl Phase {
         while duration > 0xFFFF {
             (time, duration) = (time >> 1, duration >> 1);
         }
-        Self((time * 0xFFFF / duration) as u16)
+        Self(((time * 0xFFFF).checked_div(duration).unwrap_or(0)) as u16)
     }
 
     /// The position among a track's `intervals`, in 256ths of a source frame.

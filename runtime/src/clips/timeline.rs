@@ -1,8 +1,8 @@
 //! What a clip holds besides its keys: its length, events, root motion, visibility and morphs.
 
 use super::{Micros, Phase};
-use crate::format::chunks::{ClipInfo, EventRecord, HiddenKey, MorphKey, RootKey};
-use crate::format::{take, take_one};
+use crate::format::chunks::{ClipInfo, EventRecord, HiddenKey, MorphKey, RootKey, tag};
+use crate::format::{LoadError, Trust, Validated};
 use crate::ids::EventId;
 
 /// Something that happens at one place in a clip, such as a footstep.
@@ -35,11 +35,11 @@ pub(crate) struct Timeline<'a> {
 }
 
 impl<'a> Timeline<'a> {
-    /// From an item of the `CLIP` chunk. `None` if it is cut short.
+    /// From an item of the `CLIP` chunk.
     #[inline(always)]
-    pub fn parse(item: &'a [u8]) -> Option<Self> {
-        let info = Arrays::parse(item)?.info;
-        Some(Self {
+    pub fn read<U: Trust>(trust: U, item: &'a [u8]) -> Result<Self, U::Error> {
+        let info = Arrays::read(trust, item)?.info;
+        Ok(Self {
             duration: Micros(info.micros),
             loops: info.flags & ClipInfo::LOOPS != 0,
             cues: Cues(item),
@@ -62,15 +62,15 @@ struct Arrays<'a> {
 
 impl<'a> Arrays<'a> {
     #[inline(always)]
-    fn parse(mut item: &'a [u8]) -> Option<Self> {
-        let item = &mut item;
-        let info: &ClipInfo = take_one(item)?;
-        Some(Self {
+    fn read<U: Trust>(trust: U, mut item: &'a [u8]) -> Result<Self, U::Error> {
+        let (item, blame) = (&mut item, LoadError::Chunk(tag::CLIPS));
+        let info: &ClipInfo = trust.take_one(item, blame)?;
+        Ok(Self {
             info,
-            root_keys: take(item, info.root_keys.into())?,
-            hidden_keys: take(item, info.hidden_keys.into())?,
-            events: take(item, info.events.into())?,
-            morph_keys: take(item, info.morph_keys.into())?,
+            root_keys: trust.take(item, info.root_keys.into(), blame)?,
+            hidden_keys: trust.take(item, info.hidden_keys.into(), blame)?,
+            events: trust.take(item, info.events.into(), blame)?,
+            morph_keys: trust.take(item, info.morph_keys.into(), blame)?,
         })
     }
 }
@@ -85,9 +85,10 @@ impl<'a> Cues<'a> {
 
     #[inline(always)]
     fn arrays(&self) -> Arrays<'a> {
-        // SAFETY: `Timeline::parse` has parsed these bytes, and those of `none` are an aligned
+        // SAFETY: `Timeline::read` has read these bytes, and those of `none` are an aligned
         // head whose counts are 0.
-        unsafe { Arrays::parse(self.0).unwrap_unchecked() }
+        let Ok(arrays) = Arrays::read(unsafe { Validated::new() }, self.0);
+        arrays
     }
 
     #[inline(always)]

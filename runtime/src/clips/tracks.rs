@@ -1,7 +1,7 @@
 //! A model's HMA1 section: the tracks, and how they map to its bones.
 
 use crate::format::tracks::{NO_BONE, SectionHead};
-use crate::format::{Layout, LoadError, take, take_one};
+use crate::format::{Layout, LoadError, Trust};
 use crate::hma1;
 
 /// The track bone that opens the mouth.
@@ -30,16 +30,22 @@ pub struct Tracks<'a> {
 impl<'a> Tracks<'a> {
     /// Finds the section's tables. Only [`check`](Self::check) makes them safe to evaluate.
     #[inline(always)]
-    pub(super) fn read(file: &'a [u8], layout: &Layout) -> Result<Self, LoadError> {
+    pub(super) fn read<U: Trust>(
+        trust: U,
+        file: &'a [u8],
+        layout: &Layout,
+    ) -> Result<Self, U::Error> {
         let short = LoadError::Tracks("the section is too short for its header");
-        let mut rest = file.get(layout.tracks.clone()).ok_or(short)?;
-        let head: &SectionHead = take_one(&mut rest).ok_or(short)?;
-        if head.bones != layout.header.bones {
-            return Err(LoadError::Tracks("the bone count differs from the model's"));
-        }
-        let map: &[u8] = take(&mut rest, head.bones.get().into()).ok_or(short)?;
-        let padding = (layout.tracks.end - rest.len()) % 2;
-        let model = hma1::Model::read(rest.get(padding..).ok_or(short)?)?;
+        let (start, end) = (layout.tracks.start, layout.tracks.end);
+        let rest = &mut trust.part(file, start, end - start, short)?;
+        let head: &SectionHead = trust.take_one(rest, short)?;
+        let bones = layout.header.bones;
+        trust.require(
+            head.bones == bones,
+            LoadError::Tracks("the bone count differs from the model's"),
+        )?;
+        let map: &[u8] = trust.take(rest, bones.get().into(), short)?;
+        let model = hma1::Model::read(trust, trust.skip(rest, (start ^ map.len()) % 2, short)?)?;
         let jaw = (head.jaw != NO_BONE).then(|| Jaw {
             bone: head.jaw,
             post: head.flags & 1 != 0,

@@ -1,10 +1,8 @@
 //! How much a model can draw, known beforehand.
 
 use super::clip::MAX_CORNERS;
-use super::painter::{
-    FLAT_QUAD_WORDS, FLAT_TRIANGLE_WORDS, GOURAUD_QUAD_WORDS, GOURAUD_TRIANGLE_WORDS,
-};
-use super::renderer::OWN_SLOTS;
+use super::packets::{DEFERRED_WORDS, LARGEST_PACKET, packet_words};
+use super::paint::OWN_SLOTS;
 use super::workspace::Needs;
 use super::{Instance, Shading, Sorting};
 use crate::format::stream::Record;
@@ -26,12 +24,10 @@ pub struct PacketBytes {
 
 impl Model<'_> {
     /// The most packet memory that drawing `instance` can take, wherever it is placed.
+    #[cfg_attr(target_arch = "mips", optimize(size))]
     pub fn packet_bytes(&self, instance: &Instance) -> PacketBytes {
         let gouraud = instance.shading == Shading::Gouraud && self.mesh.has_stream();
-        let (quad, triangle) = match gouraud {
-            true => (GOURAUD_QUAD_WORDS, GOURAUD_TRIANGLE_WORDS),
-            false => (FLAT_QUAD_WORDS, FLAT_TRIANGLE_WORDS),
-        };
+        let (quad, triangle) = (packet_words(4, gouraud), packet_words(3, gouraud));
         let body = instance.body(self);
         let records = self
             .mesh
@@ -41,8 +37,8 @@ impl Model<'_> {
             .filter(|r| matches!(r, Record::Face(face) if face.is_quad()))
             .count();
         let triangles = self.body_triangle_count(body);
-        // The last face is only written if a quad would fit.
-        let besides = quad - triangle
+        // The last face is only written if the largest packet would fit.
+        let besides = LARGEST_PACKET - triangle
             + if instance.sorting == Sorting::Whole {
                 OWN_SLOTS
             } else {
@@ -51,8 +47,8 @@ impl Model<'_> {
         PacketBytes {
             unclipped: 4
                 * (quads * quad + triangles.saturating_sub(2 * quads) * triangle + besides),
-            clipped: 4 * (triangles * (MAX_CORNERS - 2) * triangle + besides),
-            workspace: 4 * Needs::worst(self, gouraud).words(),
+            clipped: 4 * (triangles * (MAX_CORNERS - 2) * triangle + besides + DEFERRED_WORDS),
+            workspace: 4 * Needs::new(self, self.mesh.has_morphs(), gouraud).words(),
         }
     }
 }

@@ -1,6 +1,8 @@
-//! Where the world is seen from, and how it maps to the screen and the ordering table.
+//! Where the world is seen from, and how it maps to the screen.
 
-use crate::math::{Angle, Fixed, Rate, Rotation, Unit, Vec3};
+use super::DepthMap;
+use crate::math::scalar::{divide, divide_wide, mul, mul_wide, narrow};
+use crate::math::{Angle, Fixed, Rotation, Unit, Vec3};
 
 /// Where the world is seen from.
 ///
@@ -37,51 +39,101 @@ impl Camera {
     }
 
     /// Puts the camera at `eye`, looking at `target`, with +Y up.
+    #[inline]
     pub fn look_at(&mut self, eye: Vec3, target: Vec3) {
-        self.place(eye, Rotation::facing(target - eye, Vec3::Y));
+        self.orient(&eye, &Rotation::from_axes(&(target - eye), &Vec3::Y));
     }
 
     /// Puts the camera at `eye`, looking the way that a model turned by `facing` would.
+    #[inline]
     pub fn place(&mut self, eye: Vec3, facing: Rotation) {
-        let [forward, up, right] = facing.inverse().to_q12();
-        self.rotation = Rotation::from_q12([right, up.map(i16::saturating_neg), forward]);
-        self.translation = -(self.rotation * eye);
+        self.orient(&eye, &facing.inverse());
+    }
+
+    /// The rows of `axes` are forward, up and right.
+    #[inline(never)]
+    fn orient(&mut self, eye: &Vec3, axes: &Rotation) {
+        let [forward, [x, y, z], right] = axes.0;
+        let down = [x.wrapping_neg(), y.wrapping_neg(), z.wrapping_neg()];
+        self.rotation = Rotation([right, down, forward]);
+        let turned = self.rotation.transform(eye, &Vec3::ZERO);
+        self.translation = Vec3::new(
+            turned.x.saturating_neg(),
+            turned.y.saturating_neg(),
+            turned.z.saturating_neg(),
+        );
     }
 
     /// A world point in view space.
     #[inline]
     pub fn to_view(&self, point: Vec3) -> Vec3 {
-        self.rotation * point + self.translation
+        self.rotation.transform(&point, &self.translation)
     }
 
     /// A world point's pixel, or `None` if it is nearer than [`near`](Self::near).
+    #[inline]
     pub fn to_screen(&self, point: Vec3) -> Option<(i32, i32)> {
-        let view = self.to_view(point);
-        if view.z < self.near.max(Fixed::DELTA) {
+        self.project(&self.to_view(point))
+    }
+
+    #[inline]
+    fn project(&self, view: &Vec3) -> Option<(i32, i32)> {
+        let [x, y, z] = view.to_bits();
+        if z < self.near.to_bits() || z <= 0 {
             return None;
         }
         let Projection {
-            centre, stretch, ..
+            centre,
+            stretch,
+            focal_length,
+            ..
         } = self.projection;
-        let pixel = |offset: Fixed, centre: i16| {
-            let scaled = offset.to_bits() as i64 * self.projection.focal() as i64;
-            crate::math::narrow(scaled.div_euclid(view.z.to_bits().into()) + centre as i64)
+        // Within 256 inches of the axis a product fits 32 bits.
+        let bias = 1 << 20;
+        let is_small = (x.wrapping_add(bias) | y.wrapping_add(bias)) as u32 >> 21 == 0;
+        if !is_small || stretch != Unit::ONE || focal_length.wrapping_sub(1) >= 2047 {
+            return Some(self.project_wide(view));
+        }
+        let pixel = |offset: i32, centre: i16| {
+            // The sign goes round the division by complement, which makes it round down.
+            let scaled = mul(focal_length.into(), offset);
+            let sign = scaled >> 31;
+            (divide((scaled ^ sign) as u32, z as u32) as i32 ^ sign).wrapping_add(centre.into())
         };
-        Some((
-            pixel(view.x.saturating_mul(stretch.into()), centre.0),
-            pixel(view.y, centre.1),
-        ))
+        Some((pixel(x, centre.0), pixel(y, centre.1)))
     }
 
-    /// The slot in a table of `slots` at which a world point sorts.
+    /// [`project`](Self::project) for any point that is ahead.
+    #[inline(never)]
+    #[cfg_attr(target_arch = "mips", optimize(size))]
+    fn project_wide(&self, view: &Vec3) -> (i32, i32) {
+        let Projection {
+            centre, stretch, ..
+        } = self.projection;
+        let x = narrow(mul_wide(stretch.to_bits().into(), view.x.to_bits()) >> 12);
+        let mut pixels = [(x, centre.0), (view.y.to_bits(), centre.1)];
+        for (offset, centre) in &mut pixels {
+            let scaled = divide_wide(mul_wide(self.projection.focal(), *offset), view.z.to_bits());
+            *offset = scaled.saturating_add((*centre).into());
+        }
+        (pixels[0].0, pixels[1].0)
+    }
+
+    /// The depth slot, in a table of `slots`, at which a world point sorts.
     pub fn slot(&self, point: Vec3, slots: usize) -> usize {
         self.depth_map(slots).slot(self.to_view(point).z, slots)
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn depth_map(&self, slots: usize) -> DepthMap {
-        self.depth
-            .unwrap_or_else(|| DepthMap::spanning(self.far, slots))
+        match self.depth {
+            // So that adding a slot and a bias to the offset cannot overflow.
+            Some(map) => DepthMap::new(
+                map.slots_per_inch,
+                map.offset.clamp(-0x3FFF_0000, 0x3FFF_0000),
+            ),
+            None => DepthMap::spanning(self.far, slots),
+        }
     }
 }
 
@@ -122,47 +174,5 @@ impl Projection {
     #[inline]
     pub(crate) fn focal(&self) -> i32 {
         self.focal_length.clamp(1, 2047).into()
-    }
-}
-
-/// From a face's mean distance ahead to its ordering table slot: `distance * slots_per_inch + offset`.
-///
-/// Faces that fall outside the table go to its first or last slot. With under about one slot to the
-/// inch a person's limbs sort badly; see [`Sorting::Whole`](crate::Sorting::Whole).
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct DepthMap {
-    /// How fast the slot grows with distance.
-    pub slots_per_inch: Rate,
-    /// The slot of distance 0.
-    pub offset: i32,
-}
-
-impl DepthMap {
-    /// A game's own rule.
-    pub const fn new(slots_per_inch: Rate, offset: i32) -> Self {
-        Self {
-            slots_per_inch,
-            offset,
-        }
-    }
-
-    /// Spreads the distances from 0 to `far` over `slots`.
-    #[inline]
-    pub fn spanning(far: Fixed, slots: usize) -> Self {
-        // Sixteenths of an inch keep the division in 32 bits for any table that fits in RAM.
-        let sixteenths = (far.to_bits() >> 8).max(1) as u32;
-        let scaled = slots.min(0x3FFFF) as u32 * 16;
-        let whole = (scaled / sixteenths).min(0xFFFF);
-        let part = crate::math::fraction(scaled % sixteenths, sixteenths).min(0xFFFF);
-        Self {
-            slots_per_inch: Rate::from_bits(whole << 16 | part),
-            offset: 0,
-        }
-    }
-
-    pub(crate) fn slot(&self, distance: Fixed, slots: usize) -> usize {
-        let slot = (distance.to_bits() as i64 * self.slots_per_inch.to_bits() as i64) >> 28;
-        (slot + self.offset as i64).clamp(0, slots.saturating_sub(1) as i64) as usize
     }
 }

@@ -1,167 +1,298 @@
-//! Cuts a triangle to the near plane, and to the largest polygon that the GPU will draw.
+//! Cuts deferred faces to the near plane, and to the largest polygon that the GPU will draw.
+//!
+//! They are cut together after all other faces, so that this code and the kernel do not keep
+//! evicting each other from the instruction cache, and the scratchpad is free for the polygons.
 
-use super::painter::Corner;
-use super::view::{GUARD, View};
-use crate::math::fraction;
+use super::outcode::{CUT, Frustum, OUTSIDE, UNPROJECTED};
+use super::packets::{COLOUR, Corner, DEFERRED_WORDS, Deferred, GOURAUD, QUAD, Sink, Surface};
+use super::view::GUARD;
+use super::workspace::Slots;
+use crate::gte::{Gte, pair};
+use crate::math::scalar::{mul, mul_wide};
 
 /// Each of the five planes can add a corner.
-pub(crate) const MAX_CORNERS: usize = 8;
+pub(super) const MAX_CORNERS: usize = 8;
 /// Bits kept below the view unit, so that a cut near the camera stays on its edge.
-const FRACTION_BITS: u32 = 4;
+const FRACTION_BITS: u32 = 3;
 
-/// Set above a vertex's depth if the GTE's result for it is false, or too far out for the GPU.
-pub(crate) const STRAY: u32 = 1 << 16;
-/// Set above its depth for each side of the picture that it is beyond, and for being too near.
-pub(crate) const OUTSIDE: u32 = 0x1F << 17;
-
-#[derive(Clone, Copy, Default)]
-pub(crate) struct ClipCorner {
-    /// In view space.
+/// A corner in clip space.
+#[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
+#[repr(C)]
+struct Vertex {
+    /// Pixels from the centre times depth, for x and y, and then the depth.
     position: [i32; 3],
-    /// Unless it is [`STRAY`], it has the GTE's projection, which unclipped neighbours use too.
+    /// Not negative inside each plane: near, left, right, top and bottom.
+    inside: [i32; 5],
+    /// Unless it is [`UNPROJECTED`], it keeps the GTE's projection, which its uncut neighbours use.
     corner: Corner,
+    /// A bit for each plane that it is outside.
+    planes: u32,
+    padding: [u32; 3],
 }
 
-/// The [`STRAY`] and [`OUTSIDE`] bits of a projected vertex at `position` in view space.
-#[inline(always)]
-pub(crate) fn outcode(view: &View, screen: u32, position: [i32; 3]) -> u32 {
-    let [x, y, z] = position;
-    let sides = |axis: usize, offset: i32, edge: i32| {
-        u32::from(offset > edge) << (17 + 2 * axis) | u32::from(offset < -edge) << (18 + 2 * axis)
-    };
-    if z >= view.nearest_projected() {
-        let (x, y) = (
-            screen as i16 as i32 - view.screen_centre[0],
-            (screen as i32 >> 16) - view.screen_centre[1],
-        );
-        let stray = x.abs() > GUARD[0] || y.abs() > GUARD[1];
-        return sides(0, x, view.half_size[0])
-            | sides(1, y, view.half_size[1])
-            | if stray { STRAY } else { 0 };
+/// All that cutting works on. It lies in the vertex slots, and so usually in the scratchpad.
+#[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
+#[repr(C)]
+struct Memory {
+    /// The face's four corners, and then two for each plane.
+    vertices: [Vertex; 14],
+    surface: Surface,
+    near: i32,
+    focal: i32,
+    centre: [i32; 2],
+    padding: [u32; 25],
+}
+
+/// Up to eight indices of [`Memory::vertices`], in four bits each, the first lowest.
+#[derive(Clone, Copy)]
+struct Polygon {
+    indices: u32,
+    corners: u32,
+}
+
+impl Polygon {
+    #[inline(always)]
+    fn index(self, corner: u32) -> usize {
+        (self.indices >> (4 * corner) & 15).min(13) as usize
     }
-    let beyond = |axis: usize, offset: i32| {
-        sides(
-            axis,
-            offset.wrapping_mul(view.focal),
-            z.wrapping_mul(view.half_size[axis]),
-        )
-    };
-    STRAY | u32::from(z < view.near) << 21 | beyond(0, x) | beyond(1, y)
-}
 
-impl ClipCorner {
-    pub fn new(corner: Corner, [x, y, z]: [i32; 3]) -> Self {
-        let fine = |coordinate: i32| coordinate.clamp(-0x7FFF, 0x7FFF) << FRACTION_BITS;
-        Self {
-            position: [fine(x), fine(y), fine(z)],
-            corner,
+    /// Rounding can make a sliver concave, and so offer it more corners than it should have.
+    #[inline(always)]
+    fn push(&mut self, index: usize) {
+        if self.corners < MAX_CORNERS as u32 {
+            self.indices |= (index as u32) << (4 * self.corners);
+            self.corners += 1;
         }
     }
+}
 
-    /// Not negative inside plane 0 (near) to 4.
-    fn inside(&self, view: &View, plane: usize) -> i32 {
-        let z = self.position[2];
-        let Some(side) = plane.checked_sub(1) else {
-            return z - (view.near << FRACTION_BITS);
+/// Cuts and writes every face that `sink` has put aside.
+#[inline(never)]
+pub(super) fn draw_deferred(gte: &mut Gte, sink: &mut Sink, frustum: &Frustum, slots: &mut Slots) {
+    let memory: &mut Memory = bytemuck::cast_mut(slots);
+    (memory.near, memory.focal) = (frustum.near << FRACTION_BITS, frustum.focal);
+    memory.centre = [frustum.centre(0), frustum.centre(1)];
+    while let Some(words) = sink
+        .memory
+        .get(sink.end..)
+        .and_then(<[u32]>::first_chunk::<DEFERRED_WORDS>)
+    {
+        let halves = memory.take(gte, bytemuck::cast_ref(words));
+        sink.end += DEFERRED_WORDS;
+        // A quad's triangles are (0, 1, 2) and (2, 1, 3).
+        for (half, indices) in [0x210, 0x312].into_iter().enumerate() {
+            if halves >> half & 1 != 0 {
+                memory.draw(
+                    gte,
+                    sink,
+                    Polygon {
+                        indices,
+                        corners: 3,
+                    },
+                );
+            }
+        }
+    }
+}
+
+impl Memory {
+    /// Takes in a face, and returns a bit for each of its triangles that may show.
+    #[inline(always)]
+    fn take(&mut self, gte: &mut Gte, face: &Deferred) -> u32 {
+        let ([a, b, c, d], [p, q, r, s]) = (face.depth, face.screen);
+        let mut may_show = |[a, b, c]: [u32; 3], screen: [u32; 3]| {
+            a & b & c & OUTSIDE == 0 && ((a | b | c) & UNPROJECTED != 0 || gte.area(screen) < 0)
         };
-        let offset = self.position[side / 2] * view.focal;
-        z * GUARD[side / 2] + if side % 2 == 0 { offset } else { -offset }
+        let command = face.surface.command;
+        let is_quad = command & QUAD != 0;
+        let halves = u32::from(may_show([a, b, c], [p, q, r]))
+            | u32::from(is_quad && may_show([c, b, d], [r, q, s])) << 1;
+        if halves == 0 {
+            return 0;
+        }
+        self.surface = face.surface;
+        for index in usize::from(halves == 2)..3 + (halves as usize >> 1) {
+            let is_smooth = command & GOURAUD != 0 && face.creases >> index & 1 == 0;
+            let corner = Corner {
+                screen: face.screen[index],
+                depth: face.depth[index],
+                uv: face.uv[index].into(),
+                colour: if is_smooth {
+                    face.colour[index]
+                } else {
+                    command & COLOUR
+                },
+            };
+            let (mut x, mut y) = (i32::from(corner.screen as i16), corner.screen as i32 >> 16);
+            let (z, factor);
+            if corner.depth & UNPROJECTED != 0 {
+                (z, factor) = (i32::from(corner.depth as i16), self.focal);
+            } else {
+                z = (corner.depth & 0xFFFF) as i32;
+                (x, y, factor) = (x - self.centre[0], y - self.centre[1], z);
+            }
+            let position = [
+                mul(x, factor) << FRACTION_BITS,
+                mul(y, factor) << FRACTION_BITS,
+                z << FRACTION_BITS,
+            ];
+            self.vertices[index].corner = corner;
+            self.vertices[index].place(position, self.near);
+        }
+        halves
     }
 
-    /// The point a Q16 `weight` of the way to `other`.
-    #[inline(never)]
-    fn towards(&self, other: &Self, weight: u32) -> Self {
-        let lerp = |a: i32, b: i32| a + (((b - a) as i64 * weight as i64 + 0x8000) >> 16) as i32;
-        let bytes = |a: u32, b: u32| {
-            let (a, b) = (a.to_le_bytes(), b.to_le_bytes());
-            u32::from_le_bytes(core::array::from_fn(|i| {
-                lerp(a[i].into(), b[i].into()) as u8
-            }))
-        };
-        Self {
-            position: core::array::from_fn(|i| lerp(self.position[i], other.position[i])),
-            corner: Corner {
-                uv: bytes(self.corner.uv, other.corner.uv),
-                colour: bytes(self.corner.colour, other.corner.colour),
-                screen: 0,
-                depth: STRAY,
+    /// Cuts one triangle, and writes what is left of it as a fan.
+    #[inline(always)]
+    fn draw(&mut self, gte: &mut Gte, sink: &mut Sink, mut polygon: Polygon) {
+        let corner = |corner| &self.vertices[polygon.index(corner)];
+        let (a, b, c) = (corner(0), corner(1), corner(2));
+        if a.planes & b.planes & c.planes != 0 {
+            return;
+        }
+        let mut planes = a.planes | b.planes | c.planes;
+        sink.tally.is_clipped |= (a.corner.depth | b.corner.depth | c.corner.depth) & CUT != 0;
+        let mut plane = 0;
+        while planes >> plane != 0 {
+            if planes >> plane & 1 != 0 {
+                (polygon, planes) = self.cut(gte, polygon, plane.min(4));
+            }
+            plane += 1;
+        }
+
+        let (mut is_drawn, mut is_dropped) = (false, false);
+        for last in 0..polygon.corners {
+            self.vertices[polygon.index(last)].project(self.centre);
+            if last < 2 {
+                continue;
+            }
+            let corner = |corner| &self.vertices[polygon.index(corner)].corner;
+            let piece = [corner(0), corner(last - 1), corner(last)];
+            if gte.area([piece[0].screen, piece[1].screen, piece[2].screen]) < 0 {
+                is_drawn = true;
+                is_dropped |= !match self.surface.command & GOURAUD {
+                    0 => sink.write(gte, &self.surface, piece, false),
+                    _ => write_gouraud(gte, sink, &self.surface, piece),
+                };
+            }
+        }
+        sink.count(is_drawn.into(), !is_dropped);
+    }
+
+    /// What of `polygon` is inside `plane`, and the planes that any of that is outside.
+    #[inline(always)]
+    fn cut(&mut self, gte: &mut Gte, polygon: Polygon, plane: usize) -> (Polygon, u32) {
+        let (mut kept, mut planes) = (
+            Polygon {
+                indices: 0,
+                corners: 0,
             },
+            0,
+        );
+        let mut from = polygon.index(polygon.corners.wrapping_sub(1) & 7);
+        for corner in 0..polygon.corners {
+            let to = polygon.index(corner);
+            let is_inside = self.vertices[to].inside[plane] >= 0;
+            if is_inside != (self.vertices[from].inside[plane] >= 0) {
+                // Always from the inside out, so that both faces of an edge cut it at the same point.
+                let edge = if is_inside { [to, from] } else { [from, to] };
+                let new = 4 + 2 * plane + usize::from(is_inside);
+                self.intersect(gte, edge, plane, new);
+                planes |= self.vertices[new].planes;
+                kept.push(new);
+            }
+            if is_inside {
+                planes |= self.vertices[to].planes;
+                kept.push(to);
+            }
+            from = to;
         }
+        (kept, planes)
     }
 
-    #[inline(never)]
-    fn project(&self, view: &View) -> Corner {
-        if self.corner.depth & STRAY == 0 {
-            return self.corner;
+    /// Makes vertex `new` where an edge leaves `plane`.
+    #[inline(always)]
+    fn intersect(&mut self, gte: &mut Gte, [inner, outer]: [usize; 2], plane: usize, new: usize) {
+        let (inner, outer) = (&self.vertices[inner], &self.vertices[outer]);
+        let part = inner.inside[plane] as u32;
+        let whole = part.wrapping_sub(outer.inside[plane] as u32);
+        let spare = (gte.log2((whole >> 1) as i32 | 1) - 14).max(0);
+        let weight = (part >> spare << 16)
+            .checked_div(whole >> spare)
+            .unwrap_or(0) as i32;
+
+        let along = |a: i32, b: i32| {
+            a.wrapping_add(((mul_wide(weight, b.wrapping_sub(a)) + 0x8000) >> 16) as i32)
+        };
+        let between = |axis: usize| along(inner.position[axis], outer.position[axis]);
+        let position = [
+            between(0),
+            between(1),
+            if plane == 0 { self.near } else { between(2) },
+        ];
+        let (a, b) = (&inner.corner, &outer.corner);
+        let corner = Corner {
+            screen: 0,
+            depth: UNPROJECTED,
+            uv: blend_byte(a.uv, b.uv, 0, weight) | blend_byte(a.uv, b.uv, 8, weight),
+            colour: if a.colour == b.colour {
+                a.colour
+            } else {
+                blend_colour(a.colour, b.colour, weight)
+            },
+        };
+        self.vertices[new].corner = corner;
+        self.vertices[new].place(position, self.near);
+    }
+}
+
+impl Vertex {
+    #[inline(always)]
+    fn place(&mut self, position: [i32; 3], near: i32) {
+        let [x, y, z] = position;
+        let (width, height) = (z.wrapping_mul(GUARD[0]), z.wrapping_mul(GUARD[1]));
+        let inside = [
+            z - near,
+            width.wrapping_add(x),
+            width.wrapping_sub(x),
+            height.wrapping_add(y),
+            height.wrapping_sub(y),
+        ];
+        let outside = |plane: usize| inside[plane] as u32 >> 31 << plane;
+        (self.position, self.inside) = (position, inside);
+        self.planes = outside(0) | outside(1) | outside(2) | outside(3) | outside(4);
+    }
+
+    /// Gives it a place on screen, if it has none yet.
+    #[inline(always)]
+    fn project(&mut self, centre: [i32; 2]) {
+        if self.corner.depth & UNPROJECTED == 0 {
+            return;
         }
         let z = self.position[2].max(1);
-        let [x, y] = [0, 1].map(|axis| {
-            let offset = (self.position[axis] * view.focal + z / 2).div_euclid(z);
-            (offset.clamp(-GUARD[axis], GUARD[axis]) + view.screen_centre[axis]) as u32
-        });
-        Corner {
-            screen: x & 0xFFFF | y << 16,
-            depth: z as u32 >> FRACTION_BITS,
-            ..self.corner
-        }
+        let pixel = |axis: usize| {
+            // From the guard band's edge, which makes it positive and so rounds it to the nearest.
+            let from_edge = self.inside[1 + 2 * axis].max(0) as u32 + (z as u32 >> 1);
+            (from_edge / z as u32).min(2 * GUARD[axis] as u32) as i32 - GUARD[axis] + centre[axis]
+        };
+        self.corner.screen = pair(pixel(0), pixel(1));
+        self.corner.depth = z as u32 >> FRACTION_BITS;
     }
 }
 
-/// Calls `piece` with each triangle of a fan over what is left of `triangle`, in its winding.
+/// The byte at bit `at`, a Q16 `weight` of the way from `a`'s to `b`'s, in its place.
 #[inline(always)]
-pub(crate) fn clip(view: &View, triangle: &[ClipCorner; 3], mut piece: impl FnMut(&[Corner; 3])) {
-    let mut buffers = [[ClipCorner::default(); MAX_CORNERS]; 2];
-    let [mut polygon, mut spare] = buffers.each_mut();
-    polygon[..3].copy_from_slice(triangle);
-    let mut count = 3;
-    for plane in 0..5 {
-        if polygon[..count]
-            .iter()
-            .any(|corner| corner.inside(view, plane) < 0)
-        {
-            count = cut(view, plane, &polygon[..count], spare);
-            core::mem::swap(&mut polygon, &mut spare);
-        }
-    }
-    let mut fan = [Corner::default(); 3];
-    for (index, corner) in polygon[..count].iter().enumerate() {
-        fan[index.min(2)] = corner.project(view);
-        if index >= 2 {
-            piece(&fan);
-            fan[1] = fan[2];
-        }
-    }
+fn blend_byte(a: u32, b: u32, at: u32, weight: i32) -> u32 {
+    let (a, b) = ((a >> at & 0xFF) as i32, (b >> at & 0xFF) as i32);
+    ((a + ((mul(b - a, weight) + 0x8000) >> 16)) as u32) << at
 }
 
-/// Writes what of `polygon` is inside `plane` to `out`, and returns its number of corners.
 #[inline(never)]
-fn cut(view: &View, plane: usize, polygon: &[ClipCorner], out: &mut [ClipCorner]) -> usize {
-    let mut count = 0;
-    let mut keep = |corner| {
-        // Rounding can make a sliver concave, and so give it more corners than it should have.
-        if let Some(place) = out.get_mut(count) {
-            (*place, count) = (corner, count + 1);
-        }
-    };
-    for (index, from) in polygon.iter().enumerate() {
-        let to = polygon.get(index + 1).unwrap_or(&polygon[0]);
-        let (from_depth, to_depth) = (from.inside(view, plane), to.inside(view, plane));
-        if from_depth >= 0 {
-            keep(*from);
-        }
-        if (from_depth >= 0) != (to_depth >= 0) {
-            // Always from the inside out, so that both faces of an edge cut it at the same point.
-            let (inner, outer) = if from_depth >= 0 {
-                (from, to)
-            } else {
-                (to, from)
-            };
-            let weight = fraction(
-                from_depth.max(to_depth) as u32,
-                from_depth.abs_diff(to_depth),
-            );
-            keep(inner.towards(outer, weight));
-        }
-    }
-    count
+fn blend_colour(a: u32, b: u32, weight: i32) -> u32 {
+    blend_byte(a, b, 0, weight) | blend_byte(a, b, 8, weight) | blend_byte(a, b, 16, weight)
+}
+
+#[inline(never)]
+fn write_gouraud(gte: &mut Gte, sink: &mut Sink, surface: &Surface, corners: [&Corner; 3]) -> bool {
+    sink.write(gte, surface, corners, true)
 }

@@ -52,7 +52,7 @@ pub struct Instance<'a> {
     /// Makes all of it semi-transparent. The GPU only blends colours that have bit 15 set, which
     /// those of a plain file do not.
     pub blend: Option<Blend>,
-    /// Slots to add to each face's. Negative draws it later, and so in front.
+    /// Depth slots to add to each face's. Negative draws it later, and so in front.
     pub depth_bias: i16,
     /// How its faces are ordered.
     pub sorting: Sorting,
@@ -74,8 +74,11 @@ impl<'a> Instance<'a> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn body(&self, model: &Model) -> Body {
-        self.body.unwrap_or_else(|| model.body_variant(0))
+        match self.body {
+            Some(body) => body,
+            None => model.mesh.body_variant(0),
+        }
     }
 }

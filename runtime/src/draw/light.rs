@@ -1,7 +1,8 @@
 //! Lights, tint and fog, all folded into the GTE's colour matrix so that they cost a face nothing.
 
-use crate::gte::{Gte, Matrix, reg};
-use crate::math::{Fixed, Rotation, Vec3, fraction};
+use crate::gte::{Gte, pair, reg};
+use crate::math::scalar::{fraction, mul};
+use crate::math::{Fixed, Vec3, widen};
 
 /// A colour that multiplies a texture, as on the GPU: 128 leaves it as it is and 255 doubles it.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -29,8 +30,8 @@ impl Rgb {
     }
 
     #[inline(always)]
-    fn channel(self, index: usize) -> u32 {
-        [self.r, self.g, self.b][index].into()
+    fn channel(&self, index: usize) -> u32 {
+        (*[&self.r, &self.g, &self.b][index]).into()
     }
 }
 
@@ -53,7 +54,7 @@ impl Light {
     /// A light that lies in the world direction `towards`, which may have any length.
     pub fn new(towards: Vec3, colour: Rgb) -> Self {
         Self {
-            towards: towards.normalized().to_bits().map(|c| c as i16),
+            towards: towards.normalized().to_q12(),
             colour,
         }
     }
@@ -100,11 +101,33 @@ impl Lighting {
         ],
     };
 
-    /// One light's direction in each row.
-    #[inline]
-    pub(crate) fn directions(&self) -> Rotation {
-        let [a, b, c] = &self.lights;
-        Rotation([a.towards, b.towards, c.towards])
+    /// The GTE's matrix with one light's direction in each row.
+    #[inline(always)]
+    pub(super) fn directions(&self) -> [u32; 5] {
+        let towards = |light: usize| widen(self.lights[light].towards);
+        let [[a, b, c], [d, e, f], [g, h, i]] = [towards(0), towards(1), towards(2)];
+        [pair(a, b), pair(c, d), pair(e, f), pair(g, h), i as u32]
+    }
+
+    /// Loads the colour matrix and the ambient colour as they are. The GTE counts 16 to a colour
+    /// step. Normals are 8 times unit length, so it is 2 for the lights.
+    #[inline(always)]
+    fn load(&self, gte: &mut Gte) {
+        let [a, b, c] = [
+            self.lights[0].colour,
+            self.lights[1].colour,
+            self.lights[2].colour,
+        ];
+        let both = |low: u8, high: u8| u32::from(low) << 1 | u32::from(high) << 17;
+        gte.write_five::<{ reg::COLOUR }>([
+            both(a.r, b.r),
+            both(c.r, a.g),
+            both(b.g, c.g),
+            both(a.b, b.b),
+            both(c.b, 0),
+        ]);
+        let ambient = |channel| self.ambient.channel(channel) << 4;
+        gte.write_three::<{ reg::AMBIENT }>([ambient(0), ambient(1), ambient(2)]);
     }
 }
 
@@ -133,52 +156,59 @@ impl Fog {
     pub const fn new(start: Fixed, end: Fixed, colour: Rgb) -> Self {
         Self { start, end, colour }
     }
-}
 
-/// What an instance's tint and fog do to each channel: `channel * gain / 32768 + haze / 256`.
-#[derive(Clone, Copy)]
-pub(crate) struct Filter {
-    gain: [u32; 3],
-    haze: [u32; 3],
-}
-
-impl Filter {
-    #[inline]
-    pub fn new(tint: Rgb, fog: Option<&Fog>, distance: Fixed) -> Self {
-        let (density, colour) = match fog {
-            Some(fog) if distance >= fog.end => (256, fog.colour),
-            Some(fog) if distance > fog.start => {
-                let span = |to: Fixed| to.to_bits().abs_diff(fog.start.to_bits());
-                (fraction(span(distance), span(fog.end)) >> 8, fog.colour)
-            }
-            _ => (0, Rgb::BLACK),
-        };
-        Self {
-            gain: core::array::from_fn(|i| tint.channel(i) * (256 - density)),
-            haze: core::array::from_fn(|i| colour.channel(i) * density),
+    /// How much of its colour there is at `distance`, in 256ths.
+    #[inline(always)]
+    fn density(&self, distance: Fixed) -> u32 {
+        let span = |to: Fixed| to.to_bits().abs_diff(self.start.to_bits());
+        if distance >= self.end {
+            256
+        } else if distance > self.start {
+            fraction(span(distance), span(self.end)) >> 8
+        } else {
+            0
         }
     }
+}
 
-    /// The 24-bit colour of an unlit face.
-    #[inline]
-    pub fn unlit(&self) -> u32 {
-        (0..3)
-            .map(|i| ((self.gain[i] + self.haze[i]) >> 8) << (8 * i))
-            .sum()
+/// Loads the GTE's colours for an instance at `distance`, and returns the 24-bit colour of its
+/// unlit faces.
+#[inline(always)]
+pub(super) fn load_colours(
+    gte: &mut Gte,
+    lighting: &Lighting,
+    tint: &Rgb,
+    fog: Option<&Fog>,
+    distance: Fixed,
+) -> u32 {
+    if fog.is_some() || (tint.r ^ 128) | (tint.g ^ 128) | (tint.b ^ 128) != 0 {
+        return load_filtered(gte, lighting, tint, fog, distance);
     }
+    lighting.load(gte);
+    0x80_8080
+}
 
-    #[inline]
-    pub fn load(&self, gte: &mut Gte, lighting: &Lighting) {
-        // The GTE counts 16 to a colour step. Normals are 8 times unit length, so 2 for the lights.
-        let mut colours = Matrix::default();
-        let mut ambient = [0; 3];
-        for (i, row) in colours.rows.iter_mut().enumerate() {
-            for (element, light) in row.iter_mut().zip(&lighting.lights) {
-                *element = ((light.colour.channel(i) * self.gain[i]) >> 14) as i16;
-            }
-            ambient[i] = ((lighting.ambient.channel(i) * self.gain[i]) >> 11) + (self.haze[i] >> 4);
+/// Tint and fog make each channel `channel * gain / 32768 + haze / 256`.
+#[inline(never)]
+fn load_filtered(
+    gte: &mut Gte,
+    lighting: &Lighting,
+    tint: &Rgb,
+    fog: Option<&Fog>,
+    distance: Fixed,
+) -> u32 {
+    let (density, fog) = fog.map_or((0, Rgb::BLACK), |fog| (fog.density(distance), fog.colour));
+    let (mut colours, mut ambient, mut unlit) = (crate::gte::Matrix::default(), [0; 3], 0);
+    for (i, (row, ambient)) in colours.rows.iter_mut().zip(&mut ambient).enumerate() {
+        let times = |colour: &Rgb, factor: u32| mul(colour.channel(i) as i32, factor as i32) as u32;
+        let (gain, haze) = (times(tint, 256 - density), times(&fog, density));
+        for (element, light) in row.iter_mut().zip(&lighting.lights) {
+            *element = (times(&light.colour, gain) >> 14) as i16;
         }
-        gte.set_matrix::<{ reg::COLOUR }>(&colours);
-        gte.write_three::<{ reg::AMBIENT }>(ambient);
+        *ambient = (times(&lighting.ambient, gain) >> 11) + (haze >> 4);
+        unlit |= (gain + haze) >> 8 << (8 * i);
     }
+    gte.set_matrix::<{ reg::COLOUR }>(&colours);
+    gte.write_three::<{ reg::AMBIENT }>(ambient);
+    unlit
 }

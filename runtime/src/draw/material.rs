@@ -1,20 +1,16 @@
-//! What a texture slot means for one instance, ready to add into packets.
+//! What each of a mesh's materials means for one instance, ready to add into packets.
 
+use super::packets::{POLYGON, SEMI_TRANSPARENT, TEXTURED};
 use super::{Instance, Shading};
-use crate::model::Model;
-
-pub(crate) const POLYGON: u32 = 0x2000_0000;
-pub(crate) const GOURAUD: u32 = 0x1000_0000;
-pub(crate) const QUAD: u32 = 0x0800_0000;
-pub(crate) const TEXTURED: u32 = 0x0400_0000;
-const SEMI_TRANSPARENT: u32 = 0x0200_0000;
+use crate::format::VramPoint;
+use crate::texture::{TextureBinding, TextureDepth, TextureSet};
 
 /// The kernel reads these fields in this order.
 #[derive(Clone, Copy, Debug, Default, bytemuck::Pod, bytemuck::Zeroable)]
 #[repr(C)]
-pub(crate) struct Material {
+pub(super) struct Material {
     /// The CLUT attribute above the texture's corner, to add to the first corner's UV.
-    pub palette: u32,
+    pub clut: u32,
     /// The page attribute above the texture's corner, to add to the second's.
     pub page: u32,
     /// The command of a flat triangle, above its colour when unlit.
@@ -24,30 +20,58 @@ pub(crate) struct Material {
 }
 
 impl Material {
-    #[inline]
-    pub fn new(model: &Model, instance: &Instance, texture: usize, unlit_colour: u32) -> Self {
-        let binding = instance.textures.binding(model, texture);
-        let blend = instance.blend.or(binding.and_then(|binding| binding.blend));
-        let command = POLYGON | unlit_colour | blend.map_or(0, |_| SEMI_TRANSPARENT);
-        let lit = instance.shading != Shading::Unlit;
-        let Some(binding) = binding else {
-            return Self {
-                command,
-                lit: lit.into(),
-                ..Self::default()
+    /// Fills `out` with the mesh's materials, last first. Returns whether all have a texture.
+    #[inline(never)]
+    pub fn prepare(
+        textures: &TextureSet,
+        instance: &Instance,
+        unlit_colour: u32,
+        out: &mut [Self],
+    ) -> bool {
+        let (skin, mut commands) = (textures.sheet.skin(instance.skin.into()), u32::MAX);
+        for (&texture, out) in skin.iter().zip(out.iter_mut().rev()) {
+            *out = match textures.sheet_binding(&instance.textures, texture.into()) {
+                Some(binding) => Self::bound(&binding, instance, unlit_colour),
+                None => Self::new(textures, instance, texture.into(), unlit_colour),
             };
-        };
-        let page = binding.page | blend.map_or(0, |blend| (blend as u16) << 5);
-        Self {
-            palette: (binding.clut as u32) << 16 | binding.corner as u32,
-            page: (page as u32) << 16 | binding.corner as u32,
-            command: command | TEXTURED,
-            lit: (lit && !binding.unlit).into(),
+            commands &= out.command;
         }
+        commands & TEXTURED != 0
+    }
+
+    /// The material of any texture, or of a missing one.
+    #[cold]
+    #[inline(never)]
+    pub fn new(
+        textures: &TextureSet,
+        instance: &Instance,
+        texture: usize,
+        unlit_colour: u32,
+    ) -> Self {
+        let binding = textures.binding(&instance.textures, texture);
+        let none = TextureBinding::new(
+            VramPoint::default(),
+            VramPoint::default(),
+            TextureDepth::Four,
+        );
+        let mut material = Self::bound(&binding.unwrap_or(none), instance, unlit_colour);
+        material.command ^= if binding.is_none() { TEXTURED } else { 0 };
+        material
     }
 
     #[inline(always)]
-    pub fn is_textured(&self) -> bool {
-        self.command & TEXTURED != 0
+    fn bound(binding: &TextureBinding, instance: &Instance, unlit_colour: u32) -> Self {
+        let corner = u32::from(binding.corner);
+        let mut material = Self {
+            clut: u32::from(binding.clut) << 16 | corner,
+            page: u32::from(binding.page) << 16 | corner,
+            command: POLYGON | TEXTURED | unlit_colour,
+            lit: u32::from(instance.shading != Shading::Unlit) & u32::from(!binding.unlit),
+        };
+        if let Some(blend) = instance.blend.or(binding.blend) {
+            material.command |= SEMI_TRANSPARENT;
+            material.page |= (blend as u32) << 21;
+        }
+        material
     }
 }

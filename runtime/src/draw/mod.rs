@@ -1,29 +1,43 @@
 //! From a posed model to GPU packets in the game's ordering table.
 //!
-//! A draw call places the model in view (`view`), prepares one pair of matrices for each range
-//! (`matrices`), then projects and paints. Painting is done by the assembly `kernel` where that
-//! can, and otherwise by its portable twin (`walk`, `painter`, `clip`).
+//! A draw call goes through these steps:
+//! 1. `view` places the model in front of the camera, and culls it by its bounds.
+//! 2. `light`, `material` and `matrices` prepare what its faces will need, in the `workspace`.
+//! 3. `stream` projects vertices and writes packets; `plain` does so for a file with no face stream.
+//!    Near the camera, each vertex gets an `outcode`, and a face that needs cutting is put aside.
+//! 4. `clip` cuts and writes the faces that were put aside.
+//!
+//! On the console the inner loops are assembly kernels. Each has a portable twin, which hosts run
+//! and the self-test compares it with. A game does not link the twins.
 
 mod budget;
 mod camera;
 mod clip;
+mod depth;
 mod instance;
-#[cfg(target_arch = "mips")]
-mod kernel;
 mod light;
 mod material;
 mod matrices;
-mod painter;
 #[cfg(target_arch = "mips")]
-mod palette_kernel;
+mod matrix_kernels;
+mod outcode;
+mod packets;
+mod paint;
+mod plain;
 mod renderer;
+mod scratchpad;
+mod stream;
+#[cfg(target_arch = "mips")]
+mod stream_kernel;
 mod target;
 mod view;
-mod walk;
+#[cfg(target_arch = "mips")]
+mod view_kernel;
 mod workspace;
 
 pub use budget::PacketBytes;
-pub use camera::{Camera, DepthMap, Projection};
+pub use camera::{Camera, Projection};
+pub use depth::DepthMap;
 pub use instance::{Instance, Shading, Sorting};
 pub use light::{Fog, Light, Lighting, Rgb};
 pub use renderer::{DrawError, DrawStats, Renderer};

@@ -1,5 +1,5 @@
 # Blends two palette frames and composes each shown range's matrices. `RangeMatrices::compose` of
-# `InterpolatedModelFrame::bone` is its twin, and kernel.s lists the scheduling rules.
+# `InterpolatedModelFrame::bone` is its twin, and stream_kernel.s lists the scheduling rules.
 #
 # The GTE holds the view in ROTATION and TRANSLATION, and the lights in LIGHT.
 

@@ -1,22 +1,19 @@
-//! The draw call.
+//! The draw call, and its first half: checking the arguments and setting the GTE up.
 
 use core::fmt;
 
-use super::light::Filter;
-use super::material::Material;
-use super::painter::{Painter, Tally};
-use super::view::{self, Sphere, View};
-use super::walk::Mesh;
-use super::workspace::{Needs, Workspace};
-use super::{Camera, Fog, Instance, Lighting, Shading, Sorting, Target, Visibility, matrices};
+use super::depth::Depths;
+use super::outcode::Frustum;
+use super::packets::Tally;
+use super::paint::{Call, OWN_SLOTS};
+use super::view::{self, Sight, Sphere, View};
+use super::{Camera, Fog, Instance, Lighting, Sorting, Target, Visibility, light, scratchpad};
 use crate::clips::Posture;
-use crate::gte::{Gte, Matrix};
+use crate::gte::{Gte, op, reg, words_of_columns};
 use crate::math::Placement;
+use crate::math::scalar::{divide, mul_wide, narrow};
 use crate::mesh::Body;
 use crate::model::Model;
-
-/// The slots of [`Sorting::Whole`].
-pub(super) const OWN_SLOTS: usize = 256;
 
 /// Draws models. It holds only settings, so make it once or each frame as you like.
 #[derive(Clone, Copy, Debug)]
@@ -30,10 +27,10 @@ pub struct Renderer {
     pub fog: Option<Fog>,
     /// Set this if the game keeps nothing in the scratchpad across a draw call, which may then
     /// overwrite all of it and takes about a quarter less time.
+    ///
+    /// It is ignored while the stack or one of the call's arguments lies there. Other data there
+    /// cannot be seen, so [`Target::with_scratchpad`] is the safer way.
     pub lend_scratchpad: bool,
-    /// Leaves the assembly kernels out, for the self-test to compare them with their twins.
-    #[doc(hidden)]
-    pub portable: bool,
 }
 
 /// What became of a model's triangles. A quad counts as two.
@@ -65,6 +62,8 @@ pub enum DrawError {
     BodyNotInLevel,
     /// The model is from a pool, and its level does not list the instance's skin.
     SkinNotInLevel,
+    /// The ordering table or the packet memory is not in main RAM, where alone DMA can read it.
+    NotInMainRam,
 }
 
 impl fmt::Display for DrawError {
@@ -75,21 +74,12 @@ impl fmt::Display for DrawError {
             Self::NoSize => "the instance's scale is not above zero",
             Self::BodyNotInLevel => "the manifest does not list this body for this level",
             Self::SkinNotInLevel => "the manifest does not list this skin for this level",
+            Self::NotInMainRam => "the ordering table and the packet memory must lie in main RAM",
         })
     }
 }
 
 impl core::error::Error for DrawError {}
-
-/// One draw call's arguments, and where they put the model.
-struct Call<'a> {
-    model: &'a Model<'a>,
-    posture: &'a Posture<'a>,
-    instance: &'a Instance<'a>,
-    body: Body,
-    view: View,
-    visibility: Visibility,
-}
 
 impl Renderer {
     /// With daylight, no fog, and the scratchpad left alone.
@@ -99,23 +89,29 @@ impl Renderer {
             lighting: Lighting::DAYLIGHT,
             fog: None,
             lend_scratchpad: false,
-            portable: false,
         }
     }
 
     /// Whether any frame of a model placed so could be seen: a way to skip posing it. Always true
     /// of a plain file, which has no bounds.
+    ///
+    /// It switches the GTE on, and changes its rotation matrix and data registers.
     pub fn may_see(&self, model: &Model, placement: &Placement) -> bool {
-        Sphere::stored(model).is_none_or(|bounds| {
-            let view = View::new(
-                &mut Gte::new(),
-                &self.camera,
-                placement,
-                model.unit_shift(),
-                bounds,
-            );
-            view.visibility(&self.camera) != Visibility::Outside
-        })
+        let Some(bounds) = Sphere::stored(model) else {
+            return true;
+        };
+        let (gte, mut view) = (&mut Gte::new(), View::new(model, false));
+        // Locating uses these registers too, and a game may keep its own values there.
+        macro_rules! read {
+            ($first:path: $($offset:literal)*) => { [$(gte.read::<{ $first + $offset }>()),*] };
+        }
+        let light = read!(reg::LIGHT: 0 1 2 3 4);
+        let (translation, screen) = (read!(reg::TRANSLATION: 0 1 2), read!(reg::OFX: 0 1 2));
+        let sight = view.locate::<false>(gte, &self.camera, placement, bounds);
+        gte.write_five::<{ reg::LIGHT }>(light);
+        gte.write_three::<{ reg::TRANSLATION }>(translation);
+        gte.write_three::<{ reg::OFX }>(screen);
+        sight != Sight::Outside
     }
 
     /// Projects, culls and lights a model, and links its faces into `target`.
@@ -133,150 +129,164 @@ impl Renderer {
         instance: &Instance,
         target: &mut Target,
     ) -> Result<DrawStats, DrawError> {
-        let gte = &mut Gte::new();
-        let bounds = Sphere::stored(model).unwrap_or_else(|| Sphere::posed(model, posture));
-        let view = View::new(
-            gte,
-            &self.camera,
-            &instance.placement,
-            model.unit_shift(),
-            bounds,
-        );
-        if target.slots() == 0 {
-            return Err(DrawError::EmptyTable);
-        } else if instance.placement.scale <= 0 {
-            return Err(DrawError::NoSize);
-        } else if view.mirrored {
-            return Err(DrawError::Mirrored);
-        } else if instance.body(model).0 & model.mesh.bodies.absent_parts != 0 {
-            return Err(DrawError::BodyNotInLevel);
-        } else if !(model.textures)
-            .holds_skin(usize::from(instance.skin).min(model.skin_count() - 1))
-        {
-            return Err(DrawError::SkinNotInLevel);
-        }
-
-        let mut call = Call {
-            model,
-            posture,
-            instance,
-            body: Body(instance.body(model).0 & !posture.hidden),
-            visibility: view.visibility(&self.camera),
-            view,
-        };
-        let triangles = model.body_triangle_count(call.body) as u32;
-        let Tally { drawn, dropped } = match call.visibility {
-            Visibility::Outside => Tally::default(),
-            _ => self.paint(gte, &mut call, target).unwrap_or(Tally {
-                drawn: 0,
-                dropped: triangles,
-            }),
-        };
-        Ok(DrawStats {
-            drawn,
-            culled: triangles.saturating_sub(drawn + dropped),
-            dropped,
-            visibility: call.visibility,
-        })
+        self.draw_by::<false>(model, posture, instance, target)
     }
 
-    /// `None` if there is no room even to start.
+    /// [`draw`](Self::draw) without the assembly kernels, for the self-test to compare them with.
+    #[doc(hidden)]
+    #[inline]
+    pub fn draw_portably(
+        &self,
+        model: &Model,
+        posture: &Posture,
+        instance: &Instance,
+        target: &mut Target,
+    ) -> Result<DrawStats, DrawError> {
+        self.draw_by::<true>(model, posture, instance, target)
+    }
+
     #[inline(always)]
-    fn paint(&self, gte: &mut Gte, call: &mut Call, target: &mut Target) -> Option<Tally> {
-        let Call {
+    fn draw_by<const PORTABLE: bool>(
+        &self,
+        model: &Model,
+        posture: &Posture,
+        instance: &Instance,
+        target: &mut Target,
+    ) -> Result<DrawStats, DrawError> {
+        let gte = &mut Gte::new();
+        let body = Body(check(model, instance, target)?.0 & !posture.hidden);
+        let posed;
+        let bounds = match Sphere::stored(model) {
+            Some(bounds) => bounds,
+            None => {
+                posed = Sphere::posed(model, posture);
+                &posed
+            }
+        };
+        let mut view = View::new(model, true);
+        let near;
+        let frustum = match view.locate::<PORTABLE>(gte, &self.camera, &instance.placement, bounds)
+        {
+            Sight::Whole => None,
+            Sight::Near => {
+                near = Frustum::new(&self.camera.projection, view.near);
+                Some(&near)
+            }
+            Sight::Outside => {
+                return Ok(stats(
+                    model.mesh.triangle_count(body),
+                    Tally::default(),
+                    Visibility::Outside,
+                ));
+            }
+            Sight::Mirrored => return Err(DrawError::Mirrored),
+        };
+        let call = Call {
             model,
             posture,
             instance,
             body,
-            ref view,
-            ..
-        } = *call;
-        let gouraud = instance.shading == Shading::Gouraud && model.mesh.has_stream();
-        let clipping = call.visibility == Visibility::Clipped;
-        let needs = Needs::new(
-            model,
-            posture.has_morphs(),
-            self.lend_scratchpad,
-            clipping,
-            gouraud,
-        );
-        let slots = target.slots();
-        let mut map = self.camera.depth_map(slots);
-        map.offset = map.offset.saturating_add(instance.depth_bias.into());
-        let (depths, nest_in) = match instance.sorting {
-            Sorting::Faces if target.is_forward() => (view.depths(&map).reversed(slots), None),
-            Sorting::Faces => (view.depths(&map), None),
-            Sorting::Whole => (
-                view.own_depths(OWN_SLOTS),
-                Some(target.entry(map.slot(view.distance, slots))),
-            ),
+            frustum,
+            unlit_colour: self.load_lights(gte, instance, &view),
+            may_use_scratchpad: self.lend_scratchpad
+                && !scratchpad::is_in_use(self, (model, posture, instance), target),
         };
-        let (mut sink, memory) = target.split(needs.words())?;
-        let mut workspace = Workspace::new(&needs, memory);
-        if let Some(entry) = nest_in {
-            sink.nest(entry, OWN_SLOTS)?;
-        }
-        view.load(gte, &depths);
-
-        let filter = Filter::new(instance.tint, self.fog.as_ref(), view.distance);
-        let lights = (instance.shading != Shading::Unlit).then(|| {
-            filter.load(gte, &self.lighting);
-            view::after_stored(
-                gte,
-                &self.lighting.directions(),
-                &instance.placement.rotation,
-            )
-        });
-        let unlit_colour = filter.unlit();
-        let material = |slot: u16| {
-            let texture = model.skin_texture(instance.skin.into(), slot.into());
-            Material::new(model, instance, texture, unlit_colour)
-        };
-        for (slot, out) in (0..).zip(workspace.materials.iter_mut().rev()) {
-            *out = material(slot);
-        }
-
-        let bone_lights = lights.as_ref().filter(|_| model.mesh.has_stream());
-        matrices::prepare(
-            gte,
-            (model, posture, body),
-            view,
-            bone_lights,
-            workspace.matrices,
-            self.portable,
-        );
-        if clipping && matrices::need_no_clipping(model, body, view, workspace.matrices) {
-            call.visibility = Visibility::Unclipped;
-        }
-        let mesh = Mesh {
-            vertices: workspace.vertices(model, posture),
-            normals: model.mesh.stream.normals,
-            materials: workspace.materials,
-            matrices: workspace.matrices,
-        };
-        let mut painter = Painter {
-            gte,
-            sink,
-            points: workspace.points,
-            depths,
-            clip_to: (call.visibility == Visibility::Clipped).then_some(view),
-            material: Material::default(),
-            tally: Tally::default(),
-        };
-        if model.mesh.has_stream() {
-            for section in model.mesh.sections(body) {
-                #[cfg(target_arch = "mips")]
-                if !self.portable && painter.run_kernel(section, &mesh) {
-                    continue;
-                }
-                painter.walk_section(section, &mesh);
-            }
+        let (depths, nest_in) = self.load_depths(gte, instance, target, &view);
+        let (triangles, tally) = call
+            .paint::<PORTABLE>(gte, depths, nest_in, target)
+            .unwrap_or_else(|| call.drop_all());
+        let visibility = if tally.is_clipped {
+            Visibility::Clipped
         } else {
-            let lights = lights.map(|lights| Matrix::new(lights.0));
-            painter.walk_triangles((model, body), &mesh, lights, material);
-        }
-        let (tally, end) = (painter.tally, painter.sink.address);
-        target.commit(end);
-        Some(tally)
+            Visibility::Unclipped
+        };
+        Ok(stats(triangles, tally, visibility))
     }
+
+    /// Loads the lights, in the model's stored frame, and returns the colour of an unlit face.
+    /// V0 to V2 hold the placement's rotation.
+    #[inline(always)]
+    fn load_lights(&self, gte: &mut Gte, instance: &Instance, view: &View) -> u32 {
+        gte.write_five::<{ reg::LIGHT }>(self.lighting.directions());
+        let turned =
+            gte.products::<{ op::ILLUMINATE }, { op::ILLUMINATE_V1 }, { op::ILLUMINATE_V2 }>();
+        gte.write_five::<{ reg::LIGHT }>(words_of_columns(view::from_stored(turned)));
+        light::load_colours(
+            gte,
+            &self.lighting,
+            &instance.tint,
+            self.fog.as_ref(),
+            view.distance,
+        )
+    }
+
+    /// Loads the depth map. For [`Sorting::Whole`], also returns the entry of the game's table that
+    /// takes the model's own.
+    #[inline(always)]
+    fn load_depths(
+        &self,
+        gte: &mut Gte,
+        instance: &Instance,
+        target: &Target,
+        view: &View,
+    ) -> (Depths, Option<usize>) {
+        let mut map = self.camera.depth_map(target.slots());
+        map.offset += i32::from(instance.depth_bias);
+        if instance.sorting == Sorting::Whole {
+            let entry = target.entry(map.slot(view.distance, target.slots()));
+            return (load_own_depths(gte, view), Some(entry));
+        }
+        let mut depths = Depths::new(
+            gte,
+            map.slots_per_inch.to_bits(),
+            28 - view.unit,
+            map.offset,
+        );
+        if target.is_forward() {
+            depths = depths.reversed(target.slots());
+        }
+        depths.load(gte);
+        (depths, None)
+    }
+}
+
+/// The instance's body, if the arguments can make a picture.
+#[inline(always)]
+fn check(model: &Model, instance: &Instance, target: &Target) -> Result<Body, DrawError> {
+    let (body, textures) = (instance.body(model), &model.textures);
+    if target.slots() == 0 {
+        Err(DrawError::EmptyTable)
+    } else if instance.placement.scale.to_bits() <= 0 {
+        Err(DrawError::NoSize)
+    } else if body.0 & model.mesh.bodies.absent_parts != 0 {
+        Err(DrawError::BodyNotInLevel)
+    } else if !textures.can_draw_skin(instance.skin.into()) {
+        Err(DrawError::SkinNotInLevel)
+    } else if !target.is_in_main_ram() {
+        Err(DrawError::NotInMainRam)
+    } else {
+        Ok(body)
+    }
+}
+
+#[inline(always)]
+fn stats(triangles: usize, tally: Tally, visibility: Visibility) -> DrawStats {
+    let Tally { drawn, dropped, .. } = tally;
+    let culled = (triangles as u32).wrapping_sub(drawn + dropped);
+    DrawStats {
+        drawn,
+        culled,
+        dropped,
+        visibility,
+    }
+}
+
+/// Loads a depth map that spreads the bounding sphere over [`OWN_SLOTS`].
+#[inline(never)]
+fn load_own_depths(gte: &mut Gte, view: &View) -> Depths {
+    let per_unit_q16 = divide((OWN_SLOTS as u32) << 15, view.radius as u32);
+    let offset = mul_wide(view.radius - view.depth, per_unit_q16 as i32) >> 16;
+    let depths = Depths::new(gte, per_unit_q16, 16, narrow(offset));
+    depths.load(gte);
+    depths
 }

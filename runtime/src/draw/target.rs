@@ -8,7 +8,7 @@ const END_OF_LIST: u32 = ADDRESS_MASK;
 
 /// The game's ordering table and packet memory, lent for a frame.
 ///
-/// Each entry of the table is an empty packet. Slot 0 is the nearest, and is drawn last.
+/// Each entry of the table is an empty packet, and is one depth slot. Slot 0 is the nearest, and is drawn last.
 ///
 /// ```
 /// let (mut table, mut packets) = ([0; 256], [0; 1024]);
@@ -19,6 +19,7 @@ const END_OF_LIST: u32 = ADDRESS_MASK;
 /// // Draw models into it, and then give `target.head()` to the GPU's DMA channel.
 /// # Ok::<(), Box<dyn core::error::Error>>(())
 /// ```
+#[doc(alias("ordering_table", "OT", "primitive_buffer"))]
 #[derive(Debug)]
 pub struct Target<'a> {
     table: &'a mut [u32],
@@ -26,6 +27,7 @@ pub struct Target<'a> {
     used: usize,
     /// Whether the GPU starts from the first entry, which is then the last slot.
     forward: bool,
+    scratchpad: Option<&'a mut [u32; 256]>,
 }
 
 /// The packet memory is full, or the table is empty.
@@ -46,6 +48,7 @@ impl<'a> Target<'a> {
     ///
     /// It is the usual reversed table, as DMA channel 6 or `ClearOTagR` leaves it: each entry links to
     /// the one before, and the GPU starts from the last.
+    #[inline]
     pub fn new(table: &'a mut [u32], packets: &'a mut [u32]) -> Self {
         // Far more than a console has; it keeps a host's made-up addresses within 24 bits.
         let (slots, words) = (table.len().min(0x4_0000), packets.len().min(0x30_0000));
@@ -54,6 +57,7 @@ impl<'a> Target<'a> {
             packets: &mut packets[..words],
             used: 0,
             forward: false,
+            scratchpad: None,
         }
     }
 
@@ -64,6 +68,17 @@ impl<'a> Target<'a> {
             forward: true,
             ..Self::new(table, packets)
         }
+    }
+
+    /// Lends the scratchpad to every draw call into this target, which then takes about a quarter
+    /// less time. The borrow shows that nothing else lives there, which
+    /// [`Renderer::lend_scratchpad`](crate::Renderer::lend_scratchpad) cannot.
+    ///
+    /// On the console the scratchpad is the 256 words at `0x1F80_0000`. Any other memory gives the
+    /// same picture, but no gain.
+    pub fn with_scratchpad(mut self, scratchpad: &'a mut [u32; 256]) -> Self {
+        self.scratchpad = Some(scratchpad);
+        self
     }
 
     /// The entry that DMA starts from, or `None` if the table is empty.
@@ -96,6 +111,7 @@ impl<'a> Target<'a> {
     }
 
     /// The number of slots in the table.
+    #[inline]
     pub fn slots(&self) -> usize {
         self.table.len()
     }
@@ -149,31 +165,30 @@ impl<'a> Target<'a> {
         dma_address(self.table, 0xC0_0000)
     }
 
+    #[inline]
     fn packets_address(&self) -> u32 {
         dma_address(self.packets, 0)
     }
 
-    /// The free packet memory, less `reserved` words at its end, and those words.
-    #[inline]
-    pub(crate) fn split(&mut self, reserved: usize) -> Option<(Sink<'_>, &mut [u32])> {
-        let address = self.packets_address() + 4 * self.used as u32;
-        let free = &mut self.packets[self.used..];
-        let (free, reserved) = free.split_at_mut(free.len().checked_sub(reserved)?);
-        let table = &mut *self.table;
-        Some((
-            Sink {
-                table,
-                free,
-                address,
-            },
-            reserved,
-        ))
+    /// Whether DMA can read the table and the packets.
+    #[inline(always)]
+    pub(super) fn is_in_main_ram(&self) -> bool {
+        let both = self.table.as_ptr().addr() | self.packets.as_ptr().addr();
+        !cfg!(target_arch = "mips") || both & 0x1F80_0000 == 0
     }
 
-    /// Takes the packet memory up to `address` as used.
-    #[inline]
-    pub(crate) fn commit(&mut self, address: u32) {
-        self.used = (address - self.packets_address()) as usize / 4;
+    /// The table, the free packet memory and its DMA address, and the scratchpad if it is lent.
+    #[inline(always)]
+    pub(super) fn parts(&mut self) -> (&mut [u32], &mut [u32], u32, Option<&mut [u32; 256]>) {
+        let address = self.packets_address() + 4 * self.used as u32;
+        let free = self.packets.get_mut(self.used..).unwrap_or_default();
+        (self.table, free, address, self.scratchpad.as_deref_mut())
+    }
+
+    /// Takes so many more words as used.
+    #[inline(always)]
+    pub(super) fn commit(&mut self, words: usize) {
+        self.used += words;
     }
 }
 
@@ -188,53 +203,11 @@ fn dma_address(words: &[u32], made_up: u32) -> u32 {
 }
 
 /// Links each entry of a table at `address` to the one before, and the first to `next`.
-fn chain(table: &mut [u32], address: u32, next: u32) {
+pub(super) fn chain(table: &mut [u32], address: u32, next: u32) {
     if let Some((first, rest)) = table.split_first_mut() {
         *first = next;
         rest.iter_mut()
             .zip((address..).step_by(4))
             .for_each(|(entry, before)| *entry = before);
-    }
-}
-
-/// Where one draw call's packets go.
-pub(crate) struct Sink<'a> {
-    /// Not empty.
-    pub table: &'a mut [u32],
-    pub free: &'a mut [u32],
-    /// Of `free`.
-    pub address: u32,
-}
-
-impl Sink<'_> {
-    /// Takes `words` off the front of `free`.
-    #[inline(always)]
-    pub fn advance<'s>(free: &mut &'s mut [u32], words: usize) -> Option<&'s mut [u32]> {
-        if free.len() < words {
-            return None;
-        }
-        let (taken, rest) = core::mem::take(free).split_at_mut(words);
-        *free = rest;
-        Some(taken)
-    }
-
-    /// Links a packet of `length` words into `slot`, and returns those words to be filled.
-    #[inline(always)]
-    pub fn packet(&mut self, slot: usize, length: usize) -> Option<&mut [u32]> {
-        let entry = self.table.get_mut(slot)?;
-        let (link, words) = Self::advance(&mut self.free, 1 + length)?.split_first_mut()?;
-        *link = core::mem::replace(entry, self.address) | (length as u32) << 24;
-        self.address += 4 * (1 + length as u32);
-        Some(words)
-    }
-
-    /// From here on, packets go into a table of `slots` that is itself linked into `slot`.
-    pub fn nest(&mut self, slot: usize, slots: usize) -> Option<()> {
-        let entry = self.table.get_mut(slot)?;
-        let nested = Self::advance(&mut self.free, slots)?;
-        let last = self.address + 4 * (slots as u32 - 1);
-        chain(nested, self.address, core::mem::replace(entry, last));
-        (self.table, self.address) = (nested, last + 4);
-        Some(())
     }
 }

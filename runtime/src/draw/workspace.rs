@@ -1,158 +1,117 @@
 //! A draw call's working memory. It borrows the far end of the free packet memory, so it costs a
 //! game no buffer of its own and sets no limit on a model's size.
 
-use bytemuck::Pod;
-
 use super::material::Material;
 use super::matrices::RangeMatrices;
-use super::target::Sink;
+use super::plain;
 use crate::clips::Posture;
 use crate::format::stream::SLOTS;
 use crate::mesh::VertexWords;
-use crate::mesh::Vertices;
 use crate::model::Model;
 
-/// Projected vertices: all their screen words, then all their depths.
-pub(crate) type Slots = [u32; 2 * SLOTS];
+/// The vertex slots: each projected vertex's screen word, and then each one's depth.
+pub(super) type Slots = [u32; 2 * SLOTS];
 
 /// How many items of each kind a call needs.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Needs {
+pub(super) struct Needs {
     materials: usize,
     ranges: usize,
-    /// Vertices that are projected at once.
-    points: usize,
-    /// Whether the scratchpad holds their screen words and depths.
-    scratchpad: bool,
-    clipping: bool,
-    gouraud: bool,
-    morphed_vertices: usize,
+    /// Words for each vertex slot's colour with Gouraud shading, or for all of a plain file's
+    /// projected vertices and a batch of its faces.
+    extra: usize,
+    /// Words for a morphed copy of the vertices.
+    morphed: usize,
 }
 
-pub(crate) struct Workspace<'a> {
-    /// Directly before `matrices`, where the kernel finds them.
+pub(super) struct Workspace<'a> {
+    /// Last first and directly before `matrices`, so that the kernel finds both from one address.
     pub materials: &'a mut [Material],
     pub matrices: &'a mut [RangeMatrices],
-    pub points: Points<'a>,
-    morphed: &'a mut [u32],
-}
-
-/// Projected vertices. An array that the call does not need is empty.
-pub(crate) struct Points<'a> {
-    pub screen: &'a mut [u32],
-    /// Directly after `screen`.
-    pub depth: &'a mut [u32],
-    pub view: &'a mut [[i32; 3]],
-    pub colour: &'a mut [u32],
+    /// Set aside even if the scratchpad serves instead, so that lending that never changes which
+    /// faces fit.
+    pub slots: &'a mut Slots,
+    pub extra: &'a mut [u32],
+    pub morphed: &'a mut [u32],
 }
 
 impl Needs {
-    /// The most that any call on `model` needs.
-    pub fn worst(model: &Model, gouraud: bool) -> Self {
-        Self::new(model, model.mesh.has_morphs(), false, true, gouraud)
-    }
-
-    #[inline]
-    pub fn new(
-        model: &Model,
-        morphs: bool,
-        scratchpad: bool,
-        clipping: bool,
-        gouraud: bool,
-    ) -> Self {
-        let streamed = model.mesh.has_stream();
+    #[inline(always)]
+    pub fn new(model: &Model, morphs: bool, gouraud: bool) -> Self {
+        let (materials, extra) = match model.mesh.has_stream() {
+            true => (
+                model.textures.sheet.materials(),
+                if gouraud { SLOTS } else { 0 },
+            ),
+            // Projection works in threes.
+            false => (
+                plain::MATERIALS,
+                plain::STREAM_WORDS + 2 * (model.vertex_count() + 2),
+            ),
+        };
+        let morphed = |count: usize| count + (count + VertexWords::READ_AHEAD).div_ceil(2);
         Self {
-            materials: if streamed {
-                model.textures.sheet.materials()
+            materials,
+            ranges: model.bone_range_count(),
+            extra,
+            morphed: if morphs {
+                morphed(model.vertex_count())
             } else {
                 0
             },
-            ranges: model.bone_range_count(),
-            points: if streamed {
-                SLOTS
-            } else {
-                model.vertex_count()
-            },
-            scratchpad: scratchpad && streamed && cfg!(target_arch = "mips"),
-            clipping,
-            gouraud,
-            morphed_vertices: if morphs { model.vertex_count() } else { 0 },
         }
     }
 
-    /// The words of each array, in the order that they are laid out.
-    #[inline]
-    fn lengths(&self) -> [usize; 6] {
-        let points_if = |needed: bool| if needed { self.points } else { 0 };
-        let morphed = match self.morphed_vertices {
-            0 => 0,
-            count => count + (count + VertexWords::READ_AHEAD).div_ceil(2),
-        };
-        [
-            self.materials * size_of::<Material>() / 4,
-            self.ranges * size_of::<RangeMatrices>() / 4,
-            // Even with the scratchpad, so that lending it never changes which faces fit.
-            2 * self.points,
-            3 * points_if(self.clipping),
-            points_if(self.gouraud),
-            morphed,
-        ]
-    }
-
-    #[inline]
+    #[inline(always)]
     pub fn words(&self) -> usize {
-        self.lengths().iter().sum()
-    }
-}
-
-impl<'a> Workspace<'a> {
-    /// `memory` is [`Needs::words`] long.
-    #[inline]
-    pub fn new(needs: &Needs, mut memory: &'a mut [u32]) -> Self {
-        let [materials, matrices, slots, view, colour, morphed] = needs.lengths();
-        let (materials, matrices) = (carve(&mut memory, materials), carve(&mut memory, matrices));
-        let slots = carve(&mut memory, slots);
-        let slots: &mut [u32] = match needs.scratchpad {
-            // SAFETY: this is the console, where the scratchpad is this size at this address. The
-            // game has lent it for the call, which makes one workspace.
-            true => unsafe { &mut *core::ptr::with_exposed_provenance_mut::<Slots>(0x1F80_0000) },
-            false => slots,
-        };
-        let (screen, depth) = slots.split_at_mut(slots.len() / 2);
-        Self {
-            materials,
-            matrices,
-            points: Points {
-                screen,
-                depth,
-                view: carve(&mut memory, view),
-                colour: carve(&mut memory, colour),
-            },
-            morphed: carve(&mut memory, morphed),
-        }
+        let bytes =
+            self.materials * size_of::<Material>() + self.ranges * size_of::<RangeMatrices>();
+        (bytes + size_of::<Slots>()) / 4 + self.extra + self.morphed
     }
 
-    /// The model's vertices, or a copy of them that the posture's morphs have moved.
-    #[inline]
-    pub fn vertices<'v>(&mut self, model: &Model<'v>, posture: &Posture) -> Vertices<'v>
-    where
-        'a: 'v,
-    {
-        match core::mem::take(&mut self.morphed) {
-            [] => model.mesh.vertices,
-            memory => Vertices::Split(morph(model, posture, memory)),
+    /// Takes the workspace off the end of `memory`. `None` if it is too short.
+    #[inline(always)]
+    pub fn take_from<'a>(&self, memory: &mut &'a mut [u32]) -> Option<Workspace<'a>> {
+        let start = memory.len().checked_sub(self.words())?;
+        let own;
+        (*memory, own) = core::mem::take(memory).split_at_mut(start);
+        let mut next = own.as_mut_ptr();
+        // SAFETY: the five arrays follow one another, and add up to the `words` that `own` has. Each
+        // type is whole words of plain data.
+        unsafe {
+            Some(Workspace {
+                materials: carve(&mut next, self.materials),
+                matrices: carve(&mut next, self.ranges),
+                slots: &mut carve(&mut next, 1)[0],
+                extra: carve(&mut next, self.extra),
+                morphed: carve(&mut next, self.morphed),
+            })
         }
     }
 }
 
+/// Takes `count` items at `next`, and steps it over them.
+///
+/// # Safety
+/// That memory must be initialised, aligned, and the caller's alone for `'a`.
 #[inline(always)]
-fn carve<'a, T: Pod>(memory: &mut &'a mut [u32], words: usize) -> &'a mut [T] {
-    let words = Sink::advance(memory, words).unwrap_or_default();
-    bytemuck::try_cast_slice_mut(words).unwrap_or_default()
+unsafe fn carve<'a, T: bytemuck::Pod>(next: &mut *mut u32, count: usize) -> &'a mut [T] {
+    let items = next.cast::<T>();
+    // SAFETY: the caller's promise.
+    unsafe {
+        *next = items.add(count).cast();
+        core::slice::from_raw_parts_mut(items, count)
+    }
 }
 
-#[cold]
-fn morph<'a>(model: &Model, posture: &Posture, memory: &'a mut [u32]) -> VertexWords<'a> {
+/// Fills `memory` with a copy of the model's vertices that the posture's morphs have moved.
+#[inline(never)]
+#[cfg_attr(target_arch = "mips", optimize(size))]
+pub(super) fn morph<'a>(
+    model: &Model,
+    posture: &Posture,
+    memory: &'a mut [u32],
+) -> VertexWords<'a> {
     let (xy, z) = memory.split_at_mut(model.vertex_count());
     let z: &mut [i16] = bytemuck::cast_slice_mut(z);
     for (index, (xy, z)) in xy.iter_mut().zip(&mut *z).enumerate() {
@@ -160,11 +119,9 @@ fn morph<'a>(model: &Model, posture: &Posture, memory: &'a mut [u32]) -> VertexW
         (*xy, *z) = (words.xy, words.z as i16);
     }
     let pairs: &mut [[i16; 2]] = bytemuck::cast_slice_mut(xy);
-    model.morph(posture, |vertex, offset| {
+    model.morph(posture, |vertex, [dx, dy, dz]| {
         if let (Some([x, y]), Some(z)) = (pairs.get_mut(vertex), z.get_mut(vertex)) {
-            for (coordinate, offset) in [x, y, z].into_iter().zip(offset) {
-                *coordinate = coordinate.wrapping_add(offset);
-            }
+            (*x, *y, *z) = (x.wrapping_add(dx), y.wrapping_add(dy), z.wrapping_add(dz));
         }
     });
     VertexWords { xy, z }

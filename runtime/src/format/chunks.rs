@@ -2,7 +2,9 @@
 //!
 //! Everything here is aligned, so records use native integers.
 
-use super::{LoadError, VramRect, records, take, take_one};
+use zerocopy::{FromBytes, Immutable};
+
+use super::{LoadError, Trust, VramRect, records, take, take_one};
 use crate::math::BoneTransform;
 
 pub const MAGIC: [u8; 4] = *b"HMDX";
@@ -65,7 +67,9 @@ records! {
         /// A world unit is `2^unit_shift` stored units.
         pub unit_shift: i8,
         pub flags: u8,
-        pub spare: u16,
+        /// A sphere with the same centre and this many 256ths of the radius holds every hitbox in
+        /// every frame. 0 if that was not measured.
+        pub hitbox_reach: u16,
     }
 
     pub struct RangeInfo: 4 {
@@ -85,6 +89,7 @@ records! {
     }
 
     /// Places and sizes are in 16-bit VRAM pixels.
+    #[repr(align(4))]
     pub struct TextureRecord: 16 {
         pub place: [u16; 2],
         pub size: [u16; 2],
@@ -160,6 +165,18 @@ impl Info {
     /// Some bone's matrix is not a pure rotation, so lighting must renormalise.
     pub const SCALED_BONES: u8 = 1;
     pub const UNIT_SHIFTS: core::ops::RangeInclusive<i8> = -12..=24;
+
+    /// The radius of a sphere that holds the hitboxes. A file that does not say is taken to keep
+    /// them within one radius of the mesh's sphere.
+    #[inline]
+    pub fn hitbox_radius(&self) -> u32 {
+        let reach = if self.hitbox_reach == 0 {
+            512
+        } else {
+            self.hitbox_reach
+        };
+        ((u64::from(self.radius) * u64::from(reach)) >> 8).min(u32::MAX.into()) as u32
+    }
 }
 
 impl TextureRecord {
@@ -200,25 +217,8 @@ pub struct Chunks<'a> {
 }
 
 impl<'a> Chunks<'a> {
-    const TRUNCATED: LoadError = LoadError::Truncated {
-        section: "extension",
-    };
-
     /// The chunks after triangles that end at `triangles_end`, or `None` for a plain file.
     pub fn find(file: &'a [u8], triangles_end: usize) -> Result<Option<Self>, LoadError> {
-        let Some(chunks) = Self::read(file, triangles_end)? else {
-            return Ok(None);
-        };
-        let mut walk = chunks.clone();
-        while !walk.rest.is_empty() {
-            walk.next().ok_or(Self::TRUNCATED)?;
-        }
-        Ok(Some(chunks))
-    }
-
-    /// [`find`](Self::find) without walking the chunks to see that each is whole.
-    #[inline(always)]
-    pub(crate) fn read(file: &'a [u8], triangles_end: usize) -> Result<Option<Self>, LoadError> {
         let mut tail = file.get(triangles_end.next_multiple_of(4)..).unwrap_or(&[]);
         if !tail.starts_with(&MAGIC) {
             return Ok(None);
@@ -226,12 +226,37 @@ impl<'a> Chunks<'a> {
         if tail.as_ptr().addr() % 4 != 0 {
             return Err(LoadError::Misaligned);
         }
-        let head: &ExtensionHead = take_one(&mut tail).ok_or(Self::TRUNCATED)?;
+        let truncated = LoadError::Truncated {
+            section: "extension",
+        };
+        let head: &ExtensionHead = take_one(&mut tail).ok_or(truncated)?;
         if head.version != VERSION {
             return Err(LoadError::ExtensionVersion(head.version));
         }
-        let rest = tail.get(..head.bytes as usize).ok_or(Self::TRUNCATED)?;
+        let rest = tail.get(..head.bytes as usize).ok_or(truncated)?;
+        let mut walk = Self { rest };
+        while !walk.rest.is_empty() {
+            walk.next().ok_or(truncated)?;
+        }
         Ok(Some(Self { rest }))
+    }
+
+    /// [`find`](Self::find), with no checks.
+    ///
+    /// # Safety
+    /// That must find chunks in these bytes, at an address that is the same modulo 4.
+    #[inline(always)]
+    pub(crate) unsafe fn find_again(file: &'a [u8], triangles_end: usize) -> Self {
+        // SAFETY: the caller's promise.
+        unsafe {
+            let tail = file.get_unchecked((triangles_end + 3) & !3..);
+            let bytes = (*tail.as_ptr().cast::<ExtensionHead>()).bytes as usize;
+            Self {
+                rest: tail
+                    .get_unchecked(size_of::<ExtensionHead>()..)
+                    .get_unchecked(..bytes),
+            }
+        }
     }
 
     /// Of the whole extension without its pixels.
@@ -246,7 +271,7 @@ impl<'a> Chunks<'a> {
 impl<'a> Iterator for Chunks<'a> {
     type Item = (Tag, &'a [u8]);
 
-    #[inline(always)]
+    #[inline(never)]
     fn next(&mut self) -> Option<Self::Item> {
         let mut rest = self.rest;
         let head: &ChunkHead = take_one(&mut rest)?;
@@ -256,59 +281,88 @@ impl<'a> Iterator for Chunks<'a> {
     }
 }
 
-/// The payload of each chunk that this version knows. An absent chunk's is empty.
-#[derive(Clone, Copy, Default)]
-pub(crate) struct Payloads<'a> {
-    pub info: &'a [u8],
-    pub ranges: &'a [u8],
-    pub parents: &'a [u8],
-    pub faces: &'a [u8],
-    pub normals: &'a [u8],
-    pub sheet: &'a [u8],
-    pub bodies: &'a [u8],
-    pub clips: &'a [u8],
-    pub morphs: &'a [u8],
-    pub attachments: &'a [u8],
-    pub hit_groups: &'a [u8],
-    pub names: &'a [u8],
-    pub pixels: &'a [u8],
+/// The tags that this version knows, each at the index that [`known_index`] gives it.
+const KNOWN: [u32; 16] = {
+    use tag::*;
+    let tags = [
+        INFO,
+        RANGES,
+        PARENTS,
+        FACES,
+        NORMALS,
+        SHEET,
+        BODIES,
+        CLIPS,
+        MORPHS,
+        ATTACHMENTS,
+        HIT_GROUPS,
+        NAMES,
+        PIXELS,
+    ];
+    let (mut table, mut next) = ([0; 16], 0);
+    while next < tags.len() {
+        let tag = u32::from_le_bytes(tags[next]);
+        assert!(
+            table[known_index(tag)] == 0,
+            "choose a multiplier that parts the tags"
+        );
+        table[known_index(tag)] = tag;
+        next += 1;
+    }
+    table
+};
+
+/// A perfect hash of the known tags.
+#[inline(always)]
+const fn known_index(tag: u32) -> usize {
+    (tag.wrapping_mul(3_499) >> 28) as usize
 }
+
+/// Where each chunk that this version knows is, found in one pass.
+pub(crate) struct Payloads<'a>([&'a [u8]; KNOWN.len()]);
 
 impl<'a> Payloads<'a> {
     #[inline(always)]
-    pub fn of(chunks: Chunks<'a>) -> Self {
-        let mut all = Self::default();
-        for (tag, payload) in chunks {
-            match tag {
-                tag::INFO => all.info = payload,
-                tag::RANGES => all.ranges = payload,
-                tag::PARENTS => all.parents = payload,
-                tag::FACES => all.faces = payload,
-                tag::NORMALS => all.normals = payload,
-                tag::SHEET => all.sheet = payload,
-                tag::BODIES => all.bodies = payload,
-                tag::CLIPS => all.clips = payload,
-                tag::MORPHS => all.morphs = payload,
-                tag::ATTACHMENTS => all.attachments = payload,
-                tag::HIT_GROUPS => all.hit_groups = payload,
-                tag::NAMES => all.names = payload,
-                tag::PIXELS => all.pixels = payload,
-                _ => {}
+    pub fn new() -> Self {
+        Self(Default::default())
+    }
+
+    #[inline(never)]
+    pub fn add(&mut self, chunks: &Chunks<'a>) {
+        let mut rest = chunks.rest;
+        while !rest.is_empty() {
+            // SAFETY: only `Chunks::find`, or a caller who knows that it succeeds, makes chunks. It
+            // has walked these same steps, and each chunk's head is aligned.
+            let (tag, payload) = unsafe {
+                let [tag, bytes] = rest.as_ptr().cast::<[u32; 2]>().read();
+                let (body, bytes) = (rest.get_unchecked(size_of::<ChunkHead>()..), bytes as usize);
+                rest = body.get_unchecked((bytes + 3) & !3..);
+                (tag, body.get_unchecked(..bytes))
+            };
+            if KNOWN[known_index(tag)] == tag {
+                self.0[known_index(tag)] = payload;
             }
         }
-        all
     }
-}
 
-/// The first `count` records of the chunk `tag`, or none if the chunk is absent.
-#[inline(always)]
-pub(crate) fn array<T>(tag: Tag, mut payload: &[u8], count: usize) -> Result<&[T], LoadError>
-where
-    T: zerocopy::FromBytes + zerocopy::Immutable,
-{
-    match payload {
-        [] => Ok(&[]),
-        _ => take(&mut payload, count).ok_or(LoadError::Chunk(tag)),
+    /// The payload of a known chunk, which is empty if the chunk is absent.
+    #[inline(always)]
+    pub fn get(&self, tag: Tag) -> &'a [u8] {
+        self.0[known_index(u32::from_le_bytes(tag))]
+    }
+
+    /// The first `count` records of a known chunk, or none if the chunk is absent.
+    #[inline(always)]
+    pub fn array<T: FromBytes + Immutable, U: Trust>(
+        &self,
+        trust: U,
+        tag: Tag,
+        count: usize,
+    ) -> Result<&'a [T], U::Error> {
+        match self.get(tag) {
+            [] => Ok(&[]),
+            mut payload => trust.take(&mut payload, count, LoadError::Chunk(tag)),
+        }
     }
 }
 
@@ -337,7 +391,6 @@ impl<'a> Table<'a> {
     }
 
     /// [`parse`](Self::parse) without looking at the items. An absent chunk is an empty table.
-    #[inline(always)]
     pub(crate) fn read(mut bytes: &'a [u8]) -> Option<Self> {
         if bytes.is_empty() {
             return Some(Self::EMPTY);
@@ -358,11 +411,32 @@ impl<'a> Table<'a> {
         self.ends.len()
     }
 
-    #[inline(always)]
     pub fn get(&self, index: usize) -> Option<&'a [u8]> {
         let end = *self.ends.get(index)?;
         let start = *self.ends.get(index.wrapping_sub(1)).unwrap_or(&0);
         self.items.get(start as usize..end as usize)
+    }
+
+    /// An item that must be there.
+    #[inline(always)]
+    pub(crate) fn item<U: Trust>(
+        &self,
+        trust: U,
+        index: usize,
+        blame: LoadError,
+    ) -> Result<&'a [u8], U::Error> {
+        let end = *trust.item(self.ends, index, blame)?;
+        let start = if index == 0 {
+            0
+        } else {
+            *trust.item(self.ends, index - 1, blame)?
+        };
+        trust.part(
+            self.items,
+            start as usize,
+            end.wrapping_sub(start) as usize,
+            blame,
+        )
     }
 
     pub fn iter(&self) -> impl Iterator<Item = &'a [u8]> + use<'a> {

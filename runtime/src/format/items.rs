@@ -2,6 +2,7 @@
 
 use super::chunks::Table;
 use super::pack::PieceEntry;
+use super::{LoadError, Trust};
 
 /// Items that lie anywhere in some memory, each at the offset that its entry gives.
 #[derive(Clone, Copy, Debug)]
@@ -12,8 +13,19 @@ pub(crate) struct Scattered<'a> {
 
 impl<'a> Scattered<'a> {
     #[inline(always)]
-    pub fn get(&self, index: usize) -> Option<&'a [u8]> {
-        self.entries.get(index)?.within(self.memory)
+    pub fn item<U: Trust>(
+        &self,
+        trust: U,
+        index: usize,
+        blame: LoadError,
+    ) -> Result<&'a [u8], U::Error> {
+        let entry = trust.item(self.entries, index, blame)?;
+        trust.part(
+            self.memory,
+            entry.offset as usize,
+            entry.bytes as usize,
+            blame,
+        )
     }
 }
 
@@ -36,10 +48,15 @@ impl<'a> Items<'a> {
     }
 
     #[inline(always)]
-    pub fn get(&self, index: usize) -> Option<&'a [u8]> {
+    pub fn item<U: Trust>(
+        &self,
+        trust: U,
+        index: usize,
+        blame: LoadError,
+    ) -> Result<&'a [u8], U::Error> {
         match self {
-            Self::Packed(table) => table.get(index),
-            Self::Scattered(scattered) => scattered.get(index),
+            Self::Packed(table) => table.item(trust, index, blame),
+            Self::Scattered(scattered) => scattered.item(trust, index, blame),
         }
     }
 }

@@ -4,7 +4,10 @@ use core::ops::Range;
 
 use zerocopy::{FromBytes, Immutable, little_endian::U32};
 
-use super::{HMD8_AFFINE_BYTES, Header, LoadError, MAGIC, flag, take};
+use super::{HMD8_AFFINE_BYTES, Header, LoadError, MAGIC, flag};
+
+/// On the console it is 32 MiB, far more than it has.
+const MAX_BYTES: usize = usize::MAX >> 7;
 
 /// The byte range of every section up to the triangles, checked against the file's length.
 #[derive(Clone, Debug)]
@@ -22,57 +25,78 @@ pub struct Layout {
 }
 
 impl Layout {
+    #[cfg_attr(target_arch = "mips", optimize(size))]
     pub fn of(file: &[u8]) -> Result<Self, LoadError> {
-        Self::read(file)
-    }
-
-    /// [`of`](Self::of), inlined so that a caller who knows that it succeeds pays for no check.
-    #[inline(always)]
-    pub(crate) fn read(file: &[u8]) -> Result<Self, LoadError> {
         if file.len() >= MAGIC.len() && !file.starts_with(&MAGIC) {
             return Err(LoadError::NotHmd8);
         }
         let truncated = |section| LoadError::Truncated { section };
         let (header, _) = Header::read_from_prefix(file).map_err(|_| truncated("header"))?;
-        let count_if = |flag, count| if header.has(flag) { count } else { 0 };
-        let frames = header.frame_count();
-        let section = |start: usize, name, count: u32, size: usize| {
-            (count as usize)
-                .checked_mul(size)
-                .and_then(|bytes| bytes.checked_add(start))
-                .filter(|&end| end <= file.len())
-                .map(|end| start..end)
-                .ok_or(truncated(name))
-        };
-
-        let clips = section(size_of::<Header>(), "clip table", header.clip_count(), 4)?;
-        let timed = count_if(flag::FRAME_TIMES, frames);
-        let frame_times = section(clips.end, "frame times", timed, 1)?;
-        let alignment = match (header.has(flag::VERTEX_SOA), header.has(flag::ALIGNED)) {
-            (true, _) => 4,
-            (false, true) => 2,
-            (false, false) => 1,
-        };
-        let data = frame_times.end.next_multiple_of(alignment);
-        let ranges = section(data, "ranges", header.ranges.get().into(), 8)?;
-        let vertices = section(ranges.end, "vertices", header.vertices.get(), 6)?;
-        let frame_bytes = header.bones.get() as usize * HMD8_AFFINE_BYTES;
-        let palette = section(vertices.end, "palette", frames, frame_bytes)?;
-        let mouths = section(palette.end, "mouth", count_if(flag::MOUTH, frames), 24)?;
-        let boxes = count_if(flag::HITBOXES, header.hitboxes.get().into());
-        let hitboxes = section(mouths.end, "hitboxes", boxes, 14)?;
-        let mut tracks = hitboxes.end..hitboxes.end;
-        if header.has(flag::TRACKS) {
-            let (length, _) =
-                U32::read_from_prefix(&file[tracks.start..]).map_err(|_| truncated("tracks"))?;
-            tracks.end = section(tracks.start + 4, "tracks", length.get(), 1)?.end;
+        // Each count is then at most the file's length, which keeps the sums below from overflowing.
+        let length = file.len().min(MAX_BYTES);
+        let frames = u64::from(header.frame_count());
+        let counts = [
+            ("clip table", header.clip_count().into()),
+            ("vertices", header.vertices.get().into()),
+            ("palette", frames * u64::from(header.bones.get().max(1))),
+        ];
+        if let Some((section, _)) = counts.iter().find(|(_, count)| *count > length as u64) {
+            return Err(truncated(section));
         }
 
-        let (stated, actual) = (header.data_bytes.get() as usize, tracks.end - data);
+        let layout = Self::from_header(header);
+        let ends = [
+            ("clip table", layout.clips.end),
+            ("frame times", layout.frame_times.end),
+            ("ranges", layout.ranges.end),
+            ("vertices", layout.vertices.end),
+            ("palette", layout.palette.end),
+            ("mouth", layout.mouths.end),
+            ("hitboxes", layout.hitboxes.end),
+        ];
+        if let Some((section, _)) = ends.iter().find(|(_, end)| *end > length) {
+            return Err(truncated(section));
+        }
+        let mut end = layout.tracks.start;
+        if header.has(flag::TRACKS) {
+            let (bytes, rest) =
+                U32::read_from_prefix(&file[end..length]).map_err(|_| truncated("tracks"))?;
+            end += 4 + rest
+                .get(..bytes.get() as usize)
+                .ok_or(truncated("tracks"))?
+                .len();
+        }
+        let (stated, actual) = (header.data_bytes.get() as usize, end - layout.ranges.start);
         if stated != actual {
             return Err(LoadError::DataLength { stated, actual });
         }
-        Ok(Self {
+        Ok(layout)
+    }
+
+    /// What the header says, unchecked.
+    #[inline(always)]
+    pub(crate) fn from_header(header: Header) -> Self {
+        let count_if = |flag, count| if header.has(flag) { count } else { 0 };
+        let frames = header.frame_count() as usize;
+        let after = |section: &Range<usize>, bytes: usize| section.end..section.end + bytes;
+
+        let clips = after(&(0..size_of::<Header>()), 4 * header.clip_count() as usize);
+        let frame_times = after(&clips, count_if(flag::FRAME_TIMES, frames));
+        let padding = count_if(flag::VERTEX_SOA, 3) | count_if(flag::ALIGNED, 1);
+        let data = (frame_times.end + padding) & !padding;
+        let ranges = data..data + 8 * usize::from(header.ranges.get());
+        let vertices = after(&ranges, 6 * header.vertices.get() as usize);
+        let palette = after(
+            &vertices,
+            frames * usize::from(header.bones.get()) * HMD8_AFFINE_BYTES,
+        );
+        let mouths = after(&palette, 24 * count_if(flag::MOUTH, frames));
+        let hitboxes = after(
+            &mouths,
+            14 * count_if(flag::HITBOXES, header.hitboxes.get().into()),
+        );
+        let tracks = hitboxes.end..data.wrapping_add(header.data_bytes.get() as usize);
+        Self {
             header,
             clips,
             frame_times,
@@ -82,20 +106,23 @@ impl Layout {
             mouths,
             hitboxes,
             tracks,
-        })
+        }
     }
 
-    /// The `count` records of one of the sections.
+    /// The first `count` records of one of the sections.
+    ///
+    /// # Safety
+    /// [`of`](Self::of) must give this layout for `file`, and the section must be that long.
     #[inline(always)]
-    pub(crate) fn records<'a, T: FromBytes + Immutable>(
+    pub(crate) unsafe fn records<'a, T: FromBytes + Immutable>(
         file: &'a [u8],
         section: &Range<usize>,
         count: usize,
-    ) -> Result<&'a [T], LoadError> {
-        let records = file
-            .get(section.start..)
-            .and_then(|mut bytes| take(&mut bytes, count));
-        records.ok_or(LoadError::Truncated { section: "body" })
+    ) -> &'a [T] {
+        const { assert!(align_of::<T>() == 1) };
+        debug_assert!(count * size_of::<T>() <= section.len() && section.end <= file.len());
+        // SAFETY: the caller's promise, and any bytes at any address are a `T`.
+        unsafe { core::slice::from_raw_parts(file.as_ptr().add(section.start).cast(), count) }
     }
 
     /// Where the triangles lie in a file of `file_bytes`.

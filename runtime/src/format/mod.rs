@@ -12,6 +12,7 @@ pub mod pack;
 mod palette;
 pub mod stream;
 pub mod tracks;
+mod trust;
 mod vram;
 
 pub use error::LoadError;
@@ -19,6 +20,7 @@ pub(crate) use items::{Items, Scattered};
 pub use layout::Layout;
 pub(crate) use names::Names;
 pub use palette::PaletteRecord;
+pub(crate) use trust::{Trust, Untrusted, Validated};
 pub use vram::{VramPoint, VramRect};
 
 use zerocopy::little_endian::{I16, U16, U32};
@@ -203,9 +205,12 @@ pub(crate) fn take<'a, T>(bytes: &mut &'a [u8], count: usize) -> Option<&'a [T]>
 where
     T: zerocopy::FromBytes + zerocopy::Immutable,
 {
-    let (records, rest) = zerocopy::FromBytes::ref_from_prefix_with_elems(bytes, count).ok()?;
-    *bytes = rest;
-    Some(records)
+    let (records, rest) = bytes.split_at_checked(count.checked_mul(size_of::<T>())?)?;
+    let start = records.as_ptr().cast::<T>();
+    *bytes = start.is_aligned().then_some(rest)?;
+    // SAFETY: there are bytes for `count`, they are aligned, and any bytes are a `T`. `zerocopy`
+    // would do the same, but divides to find the count again, which is slow on the console.
+    Some(unsafe { core::slice::from_raw_parts(start, count) })
 }
 
 /// [`take`] for a single record.

@@ -7,7 +7,7 @@
 use twox_hash::XxHash32;
 
 use super::chunks::TextureRecord;
-use super::{VramRect, records, take, take_one};
+use super::{LoadError, Trust, Untrusted, Validated, VramRect, records};
 
 pub const MAGIC: [u8; 4] = *b"HMDP";
 /// The version that the cooker writes. The runtime loads every version from 1 up to this.
@@ -161,17 +161,22 @@ pub struct Listing<'a> {
 
 impl<'a> Directory<'a> {
     /// `None` if it is cut short.
-    pub fn parse(mut bytes: &'a [u8]) -> Option<Self> {
+    pub fn parse(bytes: &'a [u8]) -> Option<Self> {
+        Self::read(Untrusted, bytes).ok()
+    }
+
+    #[inline(always)]
+    pub(crate) fn read<U: Trust>(trust: U, mut bytes: &'a [u8]) -> Result<Self, U::Error> {
         let bytes = &mut bytes;
-        let head: &DirectoryHead = take_one(bytes)?;
-        let pieces = take(bytes, head.pieces as usize)?;
-        let models = take(bytes, head.models.into())?;
-        let textures = take(bytes, head.textures.into())?;
-        let texture_keys = take(bytes, head.textures.into())?;
-        let skins = take(bytes, head.skins.into())?;
-        let names: &[u8] = take(bytes, head.name_bytes as usize)?;
-        let (name, model_names) = names.split_at_checked(head.level_name_bytes.into())?;
-        Some(Self {
+        let head: &DirectoryHead = trust.take_one(bytes, CUT_SHORT)?;
+        let pieces = trust.take(bytes, head.pieces as usize, CUT_SHORT)?;
+        let models = trust.take(bytes, head.models.into(), CUT_SHORT)?;
+        let textures = trust.take(bytes, head.textures.into(), CUT_SHORT)?;
+        let texture_keys = trust.take(bytes, head.textures.into(), CUT_SHORT)?;
+        let skins = trust.take(bytes, head.skins.into(), CUT_SHORT)?;
+        let mut model_names = trust.take(bytes, head.name_bytes as usize, CUT_SHORT)?;
+        let name = trust.take(&mut model_names, head.level_name_bytes.into(), CUT_SHORT)?;
+        Ok(Self {
             name,
             pieces,
             models,
@@ -199,26 +204,62 @@ impl<'a> Directory<'a> {
     }
 
     pub fn listings(&self) -> impl Iterator<Item = Listing<'a>> + use<'a> {
-        fn share<'a, T>(rest: &mut &'a [T], count: u16) -> Option<&'a [T]> {
-            let share;
-            (share, *rest) = rest.split_at_checked(count.into())?;
-            Some(share)
-        }
         let mut rest = *self;
-        self.models.iter().map_while(move |model| {
-            Some(Listing {
-                id: model.id,
-                name: share(&mut rest.model_names, model.name_bytes)?,
-                mesh: share(&mut rest.pieces, 1)?.first()?,
-                sections: share(&mut rest.pieces, model.sections)?,
-                clips: share(&mut rest.pieces, model.clips)?,
-                textures: share(&mut rest.textures, model.textures)?,
-                skins: share(&mut rest.skins, model.skins)?,
-                absent_parts: model.absent_parts,
-            })
+        self.models
+            .iter()
+            .map_while(move |model| rest.take_listing_checked(model))
+    }
+
+    #[inline(never)]
+    fn take_listing_checked(&mut self, model: &ModelEntry) -> Option<Listing<'a>> {
+        self.take_listing(Untrusted, model).ok()
+    }
+
+    /// The listing of the model `id`. `trust` speaks of [`is_whole`](Self::is_whole).
+    #[inline(always)]
+    pub(crate) fn find(mut self, trust: Validated, id: u16) -> Option<Listing<'a>> {
+        for model in self.models {
+            let Ok(listing) = self.take_listing(trust, model);
+            if model.id == id {
+                return Some(listing);
+            }
+        }
+        None
+    }
+
+    /// Takes the next model's share off the front of each array.
+    #[inline(always)]
+    fn take_listing<U: Trust>(
+        &mut self,
+        trust: U,
+        model: &ModelEntry,
+    ) -> Result<Listing<'a>, U::Error> {
+        #[inline(always)]
+        fn share<'a, T, U: Trust>(
+            trust: U,
+            rest: &mut &'a [T],
+            count: u16,
+        ) -> Result<&'a [T], U::Error> {
+            let (all, count) = (*rest, usize::from(count));
+            *rest = trust.part(all, count, all.len().wrapping_sub(count), CUT_SHORT)?;
+            trust.part(all, 0, count, CUT_SHORT)
+        }
+        Ok(Listing {
+            id: model.id,
+            name: share(trust, &mut self.model_names, model.name_bytes)?,
+            mesh: &share(trust, &mut self.pieces, 1)?[0],
+            sections: share(trust, &mut self.pieces, model.sections)?,
+            clips: share(trust, &mut self.pieces, model.clips)?,
+            textures: share(trust, &mut self.textures, model.textures)?,
+            skins: share(trust, &mut self.skins, model.skins)?,
+            absent_parts: model.absent_parts,
         })
     }
 }
+
+const CUT_SHORT: LoadError = LoadError::Truncated {
+    section: "directory",
+};
 
 /// The bytes of a texture's palette and texels from version 2 on, where each is padded to a word.
 pub fn stored_bytes(rects: [VramRect; 2]) -> usize {

@@ -48,6 +48,15 @@ impl PaletteRecord {
         }
     }
 
+    #[inline(always)]
+    pub fn translation(&self) -> [i16; 3] {
+        let [.., a, b, c, d, e, f] = &self.bytes;
+        match <[i16; 3]>::ref_from_bytes(&self.bytes[14..]) {
+            Ok(aligned) => *aligned,
+            Err(_) => zerocopy::transmute!([*a, *b, *c, *d, *e, *f]),
+        }
+    }
+
     /// A load costs the same whatever its width, so use the widest that the address allows.
     #[inline(always)]
     fn words(&self) -> [u32; 5] {

@@ -3,7 +3,8 @@
 //! The slots fill the 1 KiB scratchpad exactly, so that a face fetches its corners at one cycle
 //! each. The low two bits of a record's first word say what it is.
 
-use super::{records, take_one};
+use super::chunks::tag;
+use super::{LoadError, Trust, Untrusted, records};
 
 pub const SLOTS: usize = 128;
 
@@ -169,11 +170,17 @@ pub struct Section<'a> {
 }
 
 impl<'a> Section<'a> {
-    #[inline]
-    pub fn parse(mut bytes: &'a [u8]) -> Option<Self> {
-        Some(Self {
-            head: take_one(&mut bytes)?,
-            words: zerocopy::FromBytes::ref_from_bytes(bytes).ok()?,
+    pub fn parse(bytes: &'a [u8]) -> Option<Self> {
+        Self::read(Untrusted, bytes).ok()
+    }
+
+    #[inline(always)]
+    pub(crate) fn read<U: Trust>(trust: U, mut bytes: &'a [u8]) -> Result<Self, U::Error> {
+        let blame = LoadError::Chunk(tag::FACES);
+        let (head, words) = (trust.take_one(&mut bytes, blame)?, bytes.len().div_ceil(4));
+        Ok(Self {
+            head,
+            words: trust.take(&mut bytes, words, blame)?,
         })
     }
 

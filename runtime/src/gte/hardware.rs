@@ -6,7 +6,7 @@
 use core::arch::asm;
 
 use super::op;
-use super::reg::{ALL, CONTROL, DATA, assert_registers};
+use super::reg::{ALL, CONTROL, DATA, LZCR, LZCS, assert_registers};
 
 const CTC2: u32 = 0x48C0_0000;
 const CFC2: u32 = 0x4840_0000;
@@ -121,6 +121,20 @@ impl Gte {
             );
         }
         [a, b, c]
+    }
+
+    /// The index of the highest set bit of a positive number. The CPU has no such instruction.
+    #[inline(always)]
+    pub fn log2(&mut self, value: i32) -> i32 {
+        let zeros: i32;
+        unsafe {
+            asm!(
+                ".set noat", "mtc2 {}, ${}", "nop", "nop", "mfc2 {}, ${}", "nop",
+                in(reg) value, const LZCS, lateout(reg) zeros, const LZCR,
+                options(nomem, nostack),
+            );
+        }
+        31 - zeros
     }
 
     /// Starts a command. The next read waits for it.

@@ -4,10 +4,12 @@
 //! hold the two equal.
 #![allow(missing_docs)]
 
+mod borrowed;
 #[cfg(target_arch = "mips")]
 mod hardware;
 pub mod software;
 
+pub(crate) use borrowed::Borrowed;
 #[cfg(target_arch = "mips")]
 pub use hardware::Gte;
 #[cfg(not(target_arch = "mips"))]
@@ -66,6 +68,8 @@ pub mod reg {
     pub const MAC1: u32 = 25;
     pub const MAC2: u32 = 26;
     pub const MAC3: u32 = 27;
+    pub const LZCS: u32 = 30;
+    pub const LZCR: u32 = 31;
     /// Each matrix takes five registers, and is followed by its vector's three.
     pub const ROTATION: u32 = 32;
     pub const TRANSLATION: u32 = 37;
@@ -121,12 +125,40 @@ pub mod op {
     pub const NCS: u32 = 0x1E | SHIFT | POSITIVE;
     /// MAC = IR = `MAC + IR0 * IR`. 5 cycles.
     pub const GPL: u32 = 0x3E | SHIFT;
-    /// MAC = IR = `ROTATION * V0`. 8 cycles, like the two below.
+    /// MAC = IR = `IR0 * IR`, unshifted. 5 cycles.
+    pub const GPF: u32 = 0x3D;
+    /// MAC = IR = the cross product of ROTATION's diagonal with IR. 6 cycles.
+    pub const CROSS: u32 = 0x0C | SHIFT;
+    /// MAC = IR = `ROTATION * V0`. 8 cycles, like all those below.
     pub const ROTATE: u32 = mvmva(0, 0, 3) | SHIFT;
+    pub const ROTATE_V1: u32 = mvmva(0, 1, 3) | SHIFT;
+    pub const ROTATE_V2: u32 = mvmva(0, 2, 3) | SHIFT;
+    pub const ROTATE_IR: u32 = mvmva(0, 3, 3) | SHIFT;
+    /// The same four, unshifted.
+    pub const ROTATE_WIDE: u32 = mvmva(0, 0, 3);
+    pub const ROTATE_V1_WIDE: u32 = mvmva(0, 1, 3);
+    pub const ROTATE_V2_WIDE: u32 = mvmva(0, 2, 3);
+    pub const ROTATE_IR_WIDE: u32 = mvmva(0, 3, 3);
     /// MAC = IR = `ROTATION * V0 + TRANSLATION`.
     pub const TRANSFORM: u32 = mvmva(0, 0, 0) | SHIFT;
+    pub const TRANSFORM_IR: u32 = mvmva(0, 3, 0) | SHIFT;
     /// MAC = IR = `LIGHT * V0`.
     pub const ILLUMINATE: u32 = mvmva(1, 0, 3) | SHIFT;
+    pub const ILLUMINATE_V1: u32 = mvmva(1, 1, 3) | SHIFT;
+    pub const ILLUMINATE_V2: u32 = mvmva(1, 2, 3) | SHIFT;
+    pub const ILLUMINATE_IR: u32 = mvmva(1, 3, 3) | SHIFT;
+}
+
+/// Two 16-bit numbers in a register, the first in the low half.
+#[inline(always)]
+pub(crate) fn pair(low: i32, high: i32) -> u32 {
+    low as u32 & 0xFFFF | (high as u32) << 16
+}
+
+/// The five words of a matrix that is given column by column.
+#[inline(always)]
+pub(crate) fn words_of_columns([[a, d, g], [b, e, h], [c, f, i]]: [[i32; 3]; 3]) -> [u32; 5] {
+    [pair(a, b), pair(c, d), pair(e, f), pair(g, h), i as u32]
 }
 
 /// A Q12 matrix, row by row, as the five words that the GTE takes.
@@ -163,6 +195,26 @@ impl Gte {
         self.write::<{ reg::VZ0 }>(vector.z);
     }
 
+    /// Loads V0, V1 and V2 with the columns of a matrix that is given as its five words.
+    #[inline(always)]
+    pub(crate) fn set_vectors_to_columns(&mut self, [ab, cd, ef, gh, i]: [u32; 5]) {
+        const HIGH: u32 = 0xFFFF_0000;
+        self.write::<{ reg::VXY0 }>(ab & !HIGH | cd & HIGH);
+        self.write::<{ reg::VZ0 }>(gh);
+        self.write::<{ reg::VXY1 }>(ab >> 16 | ef << 16);
+        self.write::<{ reg::VZ1 }>(gh >> 16);
+        self.write::<{ reg::VXY2 }>(cd & !HIGH | ef & HIGH);
+        self.write::<{ reg::VZ2 }>(i);
+    }
+
+    /// Loads IR1 to IR3 with the low 16 bits of each.
+    #[inline(always)]
+    pub(crate) fn set_ir(&mut self, [x, y, z]: [i32; 3]) {
+        self.write::<{ reg::IR1 }>(x as u32);
+        self.write::<{ reg::IR2 }>(y as u32);
+        self.write::<{ reg::IR3 }>(z as u32);
+    }
+
     /// Starts RTPT on three vertices.
     #[inline(always)]
     pub fn project_three(&mut self, [a, b, c]: [GteVertexWords; 3]) {
@@ -195,10 +247,23 @@ impl Gte {
         self.read::<{ reg::RGB2 }>() & 0xFF_FFFF
     }
 
+    /// Three [`product`](Self::product)s.
+    #[inline(always)]
+    pub(crate) fn products<const FIRST: u32, const SECOND: u32, const THIRD: u32>(
+        &mut self,
+    ) -> [[i32; 3]; 3] {
+        [
+            self.product::<FIRST>(),
+            self.product::<SECOND>(),
+            self.product::<THIRD>(),
+        ]
+    }
+
     /// Runs a command, and returns MAC1 to MAC3.
     #[inline(always)]
     pub fn product<const COMMAND: u32>(&mut self) -> [i32; 3] {
         self.run::<COMMAND>();
-        self.read_three::<{ reg::MAC1 }>().map(|word| word as i32)
+        let [x, y, z] = self.read_three::<{ reg::MAC1 }>();
+        [x as i32, y as i32, z as i32]
     }
 }

@@ -76,6 +76,12 @@ impl Gte {
         self.run_command(COMMAND);
     }
 
+    /// The index of the highest set bit of a positive number.
+    #[inline]
+    pub fn log2(&mut self, value: i32) -> i32 {
+        31 - (value ^ value >> 31).leading_zeros() as i32
+    }
+
     /// The colour conversion and leading-zero registers, 28 to 31, are not modelled.
     #[inline]
     pub fn write_register(&mut self, register: u32, value: u32) {
@@ -128,11 +134,25 @@ impl Gte {
                 self.set_irs(command);
                 self.push_colour();
             }
-            0x3E => {
+            0x0C => {
+                let diagonal = [0, 2, 4].map(|word| self.halves(ROTATION + word)[0]);
+                let vector = self.vector(3);
+                for i in 0..3 {
+                    let (j, k) = ((i as usize + 1) % 3, (i as usize + 2) % 3);
+                    let sum = diagonal[j] * vector[k] - diagonal[k] * vector[j];
+                    self.set(MAC1 + i, (sum >> shift(command)) as u32);
+                }
+                self.set_irs(command);
+            }
+            operation @ (0x3D | 0x3E) => {
                 for i in 0..3 {
                     let product = self.signed(IR0) * self.signed(IR1 + i);
-                    let sum =
-                        self.accumulate(i, (self.signed(MAC1 + i) << shift(command)) + product);
+                    let base = if operation == 0x3E {
+                        self.signed(MAC1 + i)
+                    } else {
+                        0
+                    };
+                    let sum = self.accumulate(i, (base << shift(command)) + product);
                     self.set(MAC1 + i, (sum >> shift(command)) as u32);
                 }
                 self.set_irs(command);

@@ -4,18 +4,14 @@ use core::mem::offset_of;
 
 use zerocopy::little_endian::I16;
 
-use super::keys::Places;
-use super::{Affine, ClipKeys, Skeleton};
+use super::keys::{Cursor, Places};
+use super::{Affine, Skeleton};
 use crate::format::tracks::Mode;
-use crate::gte::Gte;
+use crate::gte::{Gte, op};
 
-// GTE commands that keep all their fractional bits, since the format rounds and the GTE does not.
-/// MAC = `IR * IR`. 5 cycles.
+/// MAC = `IR * IR`. 5 cycles. Like the kernel's other commands it keeps all its fractional bits,
+/// since the format rounds and the GTE does not.
 const SQUARE: u32 = 0x28;
-/// MAC = `IR0 * IR`. 5 cycles.
-const GPF: u32 = 0x3D;
-/// MAC = `ROTATION * IR`. 8 cycles.
-const ROTATE_IR: u32 = 0x12 | 3 << 15 | 3 << 13;
 
 #[repr(C)]
 struct Job<'a> {
@@ -29,9 +25,10 @@ struct Job<'a> {
 
 core::arch::global_asm!(
     include_str!("kernel.s"),
+    close = const super::quat::CLOSE >> 16,
     square = const SQUARE,
-    gpf = const GPF,
-    rotate_ir = const ROTATE_IR,
+    gpf = const op::GPF,
+    rotate_ir = const op::ROTATE_IR_WIDE,
     data = const offset_of!(Job, data),
     modes = const offset_of!(Job, modes),
     modes_end = const offset_of!(Job, modes_end),
@@ -41,36 +38,40 @@ core::arch::global_asm!(
 );
 
 unsafe extern "C" {
-    fn hmd8_decode_keys(job: &Job);
+    /// Returns the address at which the keys end.
+    fn hmd8_decode_keys(job: &Job) -> usize;
+    fn hmd8_blend_bones(
+        bones: *mut Affine,
+        overlays: *const Affine,
+        end: *mut Affine,
+        weight: i32,
+    ) -> usize;
     fn hmd8_compose_bones(bones: *mut Affine, parents: *const u8, parents_end: *const u8);
 }
 
-/// Leaves each bone's local transform in `out`. False if the blob lies at an odd address.
+/// Leaves the next bones' local transforms in `out`, and steps the cursor's data over them. False
+/// if the blob lies at an odd address.
 #[inline(always)]
-pub(super) fn decode(
-    keys: &ClipKeys,
-    skeleton: &Skeleton,
-    places: &Places,
-    out: &mut [Affine],
-) -> bool {
-    let count = keys.modes.len();
-    if count == 0
-        || out.len().min(skeleton.binds.len()) < count
-        || skeleton.binds.as_ptr().addr() % 2 != 0
-    {
+pub(super) fn decode(cursor: &mut Cursor, out: &mut [Affine]) -> bool {
+    let (Some(modes), Some(binds)) = (cursor.modes.get(..out.len()), cursor.binds.get(..out.len()))
+    else {
+        return false;
+    };
+    if out.is_empty() || binds.as_ptr().addr() % 2 != 0 {
         return false;
     }
     let job = Job {
-        data: keys.data.as_ptr(),
-        modes: keys.modes.as_ptr(),
-        modes_end: keys.modes.as_ptr_range().end,
-        places,
-        binds: skeleton.binds.as_ptr(),
+        data: cursor.data.as_ptr(),
+        modes: modes.as_ptr(),
+        modes_end: modes.as_ptr_range().end,
+        places: &cursor.places,
+        binds: binds.as_ptr(),
         out: out.as_mut_ptr(),
     };
     // SAFETY: loading fetched each track's last keys, and no place lies beyond those. The lengths
     // were checked above.
-    unsafe { hmd8_decode_keys(&job) };
+    let end = unsafe { hmd8_decode_keys(&job) };
+    cursor.data = cursor.data.get(end - job.data.addr()..).unwrap_or(&[]);
     true
 }
 
@@ -89,4 +90,18 @@ pub(super) fn compose(skeleton: &Skeleton, bones: &mut [Affine]) {
             )
         };
     }
+}
+
+/// Blends `overlays` over the first of `bones` until it meets one that takes more work, and returns
+/// how many it has done.
+#[inline(always)]
+pub(super) fn blend(bones: &mut [Affine], overlays: &[Affine], weight: i32) -> usize {
+    let count = bones.len().min(overlays.len());
+    if count == 0 {
+        return 0;
+    }
+    let range = bones[..count].as_mut_ptr_range();
+    // SAFETY: both arrays have that many.
+    let stop = unsafe { hmd8_blend_bones(range.start, overlays.as_ptr(), range.end, weight) };
+    (stop - range.start.addr()) / size_of::<Affine>()
 }

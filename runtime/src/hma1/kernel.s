@@ -1,5 +1,5 @@
-# Evaluates tracks in two passes, so that a jaw or a blend can come between them. `Cursor::next_bone`
-# and `compose_bone` are the twins, and draw/kernel.s lists the scheduling rules.
+# Evaluates tracks in two passes, so that a jaw or a blend can come between them. `decode_portably`
+# and `compose_bone` are the twins, and draw/stream_kernel.s lists the scheduling rules.
 #
 # Between the passes an Affine holds a quaternion in its first four elements, and a translation.
 
@@ -170,7 +170,7 @@ hmd8_decode_keys:
     bne   H_MODES, H_END, .Lh_bone
     addiu H_OUT, H_OUT, 32
     jr    $31
-    nop
+    move  $2, H_DATA
 
 .Lh_constant:
     h_word H_FROM, 0, H_DATA
@@ -484,6 +484,116 @@ hmd8_compose_bones:
     b     .Lc_next
     nop
     .size hmd8_compose_bones, . - hmd8_compose_bones
+    .popsection
+
+    .set pop
+
+# hmd8_blend_bones(bones, overlays, bones_end, weight) blends local transforms, and returns the
+# address of the first bone that it leaves to its twin, `Affine::blend_local`: one whose rotations
+# are far apart or whose translations differ.
+    .set push
+    .set noreorder
+    .set noat
+    .set nomacro
+
+    .set L_BONE,   $4
+    .set L_OVER,   $5
+    .set L_END,    $6
+    .set L_WEIGHT, $7
+    .set L_X,  $8           # the bone's quaternion
+    .set L_Y,  $9
+    .set L_Z,  $10
+    .set L_W,  $11
+    .set L_OX, $12          # the overlay's
+    .set L_OY, $13
+    .set L_OZ, $14
+    .set L_OW, $15
+    .set L_DOT, $24
+    .set L_APART, $25
+
+    .macro l_halves low, high
+    sll   \low, \high, 16
+    sra   \low, \low, 16
+    sra   \high, \high, 16
+    .endm
+
+    # Adds a product to L_DOT, and under it compares one component of the translations.
+    .macro l_term a, b, at
+    mult  \a, \b
+    lw    H_T, \at(L_BONE)
+    lw    H_U, \at(L_OVER)
+    mflo  H_V
+    xor   H_T, H_T, H_U
+    or    L_APART, L_APART, H_T
+    addu  L_DOT, L_DOT, H_V
+    .endm
+
+    # H_V is the sign of the dot product.
+    .macro l_step own, other
+    xor   \other, \other, H_V
+    subu  \other, \other, H_V
+    subu  \other, \other, \own
+    .endm
+
+    .macro l_store own, other, at
+    sra   \other, \other, 12
+    addu  \own, \own, \other
+    sh    \own, \at(L_BONE)
+    .endm
+
+    .pushsection .text.hmd8_blend_bones, "ax", @progbits
+    .balign 4
+    .globl hmd8_blend_bones
+    .type hmd8_blend_bones, @function
+hmd8_blend_bones:
+    lw    L_Y, 0(L_BONE)
+    lw    L_OY, 0(L_OVER)
+    l_halves L_X, L_Y
+    l_halves L_OX, L_OY
+    mult  L_X, L_OX
+    lw    L_W, 4(L_BONE)
+    lw    L_OW, 4(L_OVER)
+    mflo  L_DOT
+    l_halves L_Z, L_W
+    l_halves L_OZ, L_OW
+    move  L_APART, $0
+    l_term L_Y, L_OY, 20
+    l_term L_Z, L_OZ, 24
+    l_term L_W, L_OW, 28
+    sra   H_V, L_DOT, 31
+    l_step L_X, L_OX
+    mult  L_OX, L_WEIGHT
+    xor   L_DOT, L_DOT, H_V
+    sra   L_DOT, L_DOT, 16
+    slti  L_DOT, L_DOT, {close}
+    or    L_DOT, L_DOT, L_APART
+    bnez  L_DOT, 1f
+    l_step L_Y, L_OY
+    mflo  L_OX
+    sra   L_OX, L_OX, 12
+    addu  L_X, L_X, L_OX
+    mult  L_OY, L_WEIGHT
+    sh    L_X, 0(L_BONE)
+    l_step L_Z, L_OZ
+    l_step L_W, L_OW
+    mflo  L_OY
+    addiu L_OVER, L_OVER, 32
+    addiu L_BONE, L_BONE, 32
+    mult  L_OZ, L_WEIGHT
+    l_store L_Y, L_OY, 2-32
+    mflo  L_OZ
+    sra   L_OZ, L_OZ, 12
+    addu  L_Z, L_Z, L_OZ
+    mult  L_OW, L_WEIGHT
+    sh    L_Z, 4-32(L_BONE)
+    mflo  L_OW
+    sra   L_OW, L_OW, 12
+    addu  L_W, L_W, L_OW
+    bne   L_BONE, L_END, hmd8_blend_bones
+    sh    L_W, 6-32(L_BONE)
+1:  jr    $31
+    move  $2, L_BONE
+    .size hmd8_blend_bones, . - hmd8_blend_bones
     .popsection
 
     .set pop

@@ -1,5 +1,7 @@
 //! Unpacking and interpolating one clip's keys.
 
+use core::mem::MaybeUninit;
+
 use zerocopy::little_endian::I16;
 
 use super::{Affine, RATE_COUNT, Skeleton};
@@ -7,7 +9,8 @@ use crate::format::tracks::{
     ClipHead, Mode, ROTATION_CONSTANT, RotationHead, TRANSLATION_BIND, TRANSLATION_CONSTANT,
     TranslationHead, translation_field_bits,
 };
-use crate::format::{LoadError, signed, take, take_one};
+use crate::format::{LoadError, Trust, signed, take_one};
+use crate::math::scalar::{mul, mul_wide};
 
 /// Keys under this size are fetched as one word.
 const WIDE_KEY_BYTES: usize = 6;
@@ -24,21 +27,30 @@ pub(crate) struct Local {
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct ClipKeys<'a> {
     head: &'a ClipHead,
-    pub(super) modes: &'a [Mode],
+    modes: &'a [Mode],
     /// From the first bone's keys to the end of the blob.
-    pub(super) data: &'a [u8],
+    data: &'a [u8],
 }
 
 impl<'a> ClipKeys<'a> {
     #[inline(always)]
-    pub fn parse(blob: &'a [u8], offset: usize, bones: usize) -> Option<Self> {
-        let mut rest = blob.get(offset..)?;
-        let head = take_one(&mut rest)?;
-        let modes = take(&mut rest, bones)?;
-        let data = rest.get((blob.len() - rest.len()) % 2..)?;
-        Some(Self { head, modes, data })
+    pub fn read<U: Trust>(
+        trust: U,
+        blob: &'a [u8],
+        offset: usize,
+        bones: usize,
+        blame: LoadError,
+    ) -> Result<Self, U::Error> {
+        let rest = &mut trust.skip(blob, offset, blame)?;
+        let (head, modes) = (
+            trust.take_one(rest, blame)?,
+            trust.take(rest, bones, blame)?,
+        );
+        let data = trust.skip(rest, (offset ^ bones) % 2, blame)?;
+        Ok(Self { head, modes, data })
     }
 
+    #[inline(always)]
     pub fn intervals(&self) -> u32 {
         self.head.intervals.get().max(1).into()
     }
@@ -48,13 +60,17 @@ impl<'a> ClipKeys<'a> {
     }
 
     /// Fetches every bone's last keys, which lie furthest into the blob.
+    #[cfg_attr(target_arch = "mips", optimize(size))]
     pub fn check(&self) -> Result<(), LoadError> {
-        let mut cursor = self.cursor_at(
-            &[],
-            self.head
+        let mut cursor = Cursor {
+            places: self
+                .head
                 .segments
                 .map(|segments| Place::end(segments.get())),
-        );
+            modes: &[],
+            binds: &[],
+            data: self.data,
+        };
         for &mode in self.modes {
             let sound = cursor.rotation(mode).is_some()
                 && (mode.translation() == TRANSLATION_BIND || cursor.translation(mode).is_some());
@@ -65,51 +81,37 @@ impl<'a> ClipKeys<'a> {
         Ok(())
     }
 
-    /// Leaves each bone's [`local`](Affine::local) transform in `out`.
-    #[inline]
-    pub fn decode(&self, skeleton: &Skeleton<'a>, position: u32, out: &mut [Affine]) {
-        let places = self.places(position);
-        #[cfg(target_arch = "mips")]
-        if super::kernel::decode(self, skeleton, &places, out) {
-            return;
-        }
-        let mut cursor = self.cursor_at(skeleton.binds, places);
-        out.iter_mut()
-            .for_each(|bone| bone.set_local(cursor.next_bone()));
-    }
-
+    /// A cursor at the first bone, for `position` in 256ths of a source frame.
+    #[inline(always)]
     pub fn cursor(&self, skeleton: &Skeleton<'a>, position: u32) -> Cursor<'a> {
-        self.cursor_at(skeleton.binds, self.places(position))
-    }
-
-    fn cursor_at(&self, binds: &'a [[I16; 3]], places: Places) -> Cursor<'a> {
         Cursor {
-            places,
-            bones: self.modes.iter().zip(binds),
+            places: places(self.head, position),
+            modes: self.modes,
+            binds: skeleton.binds,
             data: self.data,
         }
     }
+}
 
-    #[inline]
-    fn places(&self, position: u32) -> Places {
-        let mut places = Places::default();
-        let position = position.min(i32::MAX as u32) as i32;
-        for (place, (segments, factor)) in places
-            .iter_mut()
-            .zip(self.head.segments.iter().zip(&self.head.factors))
-        {
-            let (segments, scaled) = (segments.get(), position as i64 * factor.get() as i64);
-            *place = match (scaled >> 23) as u32 {
-                key if key < u32::from(segments) => Place {
-                    key: key as u16,
-                    fraction: (scaled as u32 >> 15) as u16 & 255,
-                    segments,
-                },
-                _ => Place::end(segments),
-            };
-        }
-        places
+#[inline(never)]
+#[cfg_attr(target_arch = "mips", optimize(size))]
+fn places(head: &ClipHead, position: u32) -> Places {
+    let mut places = [const { MaybeUninit::uninit() }; RATE_COUNT];
+    let position = position.min(i32::MAX as u32) as i32;
+    for (rate, place) in places.iter_mut().enumerate() {
+        let segments = head.segments[rate].get();
+        let scaled = mul_wide(position, head.factors[rate].get().into());
+        place.write(match (scaled >> 23) as u32 {
+            key if key < u32::from(segments) => Place {
+                key: key as u16,
+                fraction: (scaled as u32 >> 15) as u16 & 255,
+                segments,
+            },
+            _ => Place::end(segments),
+        });
     }
+    // SAFETY: the loop wrote each one.
+    unsafe { core::mem::transmute::<[MaybeUninit<Place>; RATE_COUNT], Places>(places) }
 }
 
 pub(super) type Places = [Place; RATE_COUNT];
@@ -135,30 +137,46 @@ impl Place {
 
     #[inline(always)]
     fn blend(self, from: i32, to: i32) -> i32 {
-        from + (((to - from) * self.fraction as i32) >> 8)
+        from + (mul(self.fraction.into(), to - from) >> 8)
     }
 }
 
 /// Walks a clip's bones in order at one position.
 pub(crate) struct Cursor<'a> {
-    places: Places,
-    bones: core::iter::Zip<core::slice::Iter<'a, Mode>, core::slice::Iter<'a, [I16; 3]>>,
-    data: &'a [u8],
+    pub(super) places: Places,
+    /// Of the bones that are left.
+    pub(super) modes: &'a [Mode],
+    pub(super) binds: &'a [[I16; 3]],
+    pub(super) data: &'a [u8],
 }
 
 impl<'a> Cursor<'a> {
-    /// The clip was checked at load, so the fallbacks here are never taken within the skeleton.
+    /// Leaves the [`local`](Affine::local) transforms of the next bones in `out`.
     #[inline(never)]
-    pub fn next_bone(&mut self) -> Local {
-        let Some((&mode, [x, y, z])) = self.bones.next() else {
-            return Local::default();
-        };
-        Local {
-            rotation: self.rotation(mode).unwrap_or_default(),
-            translation: match mode.translation() {
-                TRANSLATION_BIND => [x.get().into(), y.get().into(), z.get().into()],
-                _ => self.translation(mode).unwrap_or_default(),
-            },
+    pub fn decode(&mut self, out: &mut [Affine]) {
+        let count = out.len().min(self.modes.len()).min(self.binds.len());
+        let out = &mut out[..count];
+        #[cfg(target_arch = "mips")]
+        let is_done = super::kernel::decode(self, out);
+        #[cfg(not(target_arch = "mips"))]
+        let is_done = false;
+        if !is_done {
+            self.decode_portably(out);
+        }
+        (self.modes, self.binds) = (&self.modes[count..], &self.binds[count..]);
+    }
+
+    /// The clip was checked at load, so the fallbacks here are never taken.
+    #[inline(never)]
+    fn decode_portably(&mut self, out: &mut [Affine]) {
+        for (out, (&mode, [x, y, z])) in out.iter_mut().zip(self.modes.iter().zip(self.binds)) {
+            out.set_local(Local {
+                rotation: self.rotation(mode).unwrap_or_default(),
+                translation: match mode.translation() {
+                    TRANSLATION_BIND => [x.get().into(), y.get().into(), z.get().into()],
+                    _ => self.translation(mode).unwrap_or_default(),
+                },
+            });
         }
     }
 

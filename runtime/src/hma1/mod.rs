@@ -19,7 +19,7 @@ use zerocopy::little_endian::U32;
 #[doc(inline)]
 pub use crate::format::tracks::RATE_COUNT;
 use crate::format::tracks::{BlobHead, NO_BONE};
-use crate::format::{LoadError, take, take_one};
+use crate::format::{LoadError, Trust, Untrusted};
 
 /// A skeleton and its clips, borrowed from a track blob.
 #[derive(Clone, Copy, Debug)]
@@ -32,17 +32,30 @@ pub struct Model<'a> {
 impl<'a> Model<'a> {
     /// Borrows a track blob, having checked every key that decoding could fetch.
     pub fn new(blob: &'a [u8]) -> Result<Self, LoadError> {
-        let model = Self::read(blob)?;
+        let model = Self::read(Untrusted, blob)?;
         model.check()?;
         Ok(model)
     }
 
     /// Finds the tables. Only [`check`](Self::check) makes the result safe to decode.
     #[inline(always)]
-    pub(crate) fn read(blob: &'a [u8]) -> Result<Self, LoadError> {
-        Self::tables(blob).ok_or(LoadError::Tracks("a table leaves the section"))
+    pub(crate) fn read<U: Trust>(trust: U, blob: &'a [u8]) -> Result<Self, U::Error> {
+        let blame = LoadError::Tracks("a table leaves the section");
+        let rest = &mut &*blob;
+        let head: &BlobHead = trust.take_one(rest, blame)?;
+        let bones = usize::from(head.bones.get());
+        let parents = trust.take(rest, bones, blame)?;
+        *rest = trust.skip(rest, bones % 2, blame)?;
+        let binds = trust.take(rest, bones, blame)?;
+        *rest = trust.skip(rest, rest.len().wrapping_sub(blob.len()) % 4, blame)?;
+        Ok(Self {
+            skeleton: Skeleton { parents, binds },
+            clip_offsets: trust.take(rest, head.clips.get().into(), blame)?,
+            blob,
+        })
     }
 
+    #[cfg_attr(target_arch = "mips", optimize(size))]
     pub(crate) fn check(&self) -> Result<(), LoadError> {
         if self.bone_count() == 0 {
             return Err(LoadError::Tracks("there are no bones"));
@@ -51,37 +64,19 @@ impl<'a> Model<'a> {
         if parents.any(|(bone, &parent)| parent != NO_BONE && parent as usize >= bone) {
             return Err(LoadError::Tracks("a parent does not come before its child"));
         }
-        (0..self.clip_count()).try_for_each(|clip| {
-            let keys = self.clip(clip);
-            keys.ok_or(LoadError::Tracks("a clip leaves the section"))?
-                .check()
-        })
+        (0..self.clip_count()).try_for_each(|clip| self.clip(Untrusted, clip)?.check())
     }
 
     #[inline(always)]
-    fn tables(blob: &'a [u8]) -> Option<Self> {
-        let mut rest = blob;
-        let align = |rest: &[u8], to| blob.get((blob.len() - rest.len()).next_multiple_of(to)..);
-        let head: &BlobHead = take_one(&mut rest)?;
-        let parents = take(&mut rest, head.bones.get().into())?;
-        rest = align(rest, 2)?;
-        let binds = take(&mut rest, parents.len())?;
-        rest = align(rest, 4)?;
-        Some(Self {
-            skeleton: Skeleton { parents, binds },
-            clip_offsets: take(&mut rest, head.clips.get().into())?,
-            blob,
-        })
+    pub(crate) fn clip<U: Trust>(&self, trust: U, index: usize) -> Result<ClipKeys<'a>, U::Error> {
+        let blame = LoadError::Tracks("a clip leaves the section");
+        let offset = trust.item(self.clip_offsets, index, blame)?.get() as usize;
+        ClipKeys::read(trust, self.blob, offset, self.bone_count(), blame)
     }
 
-    #[inline(always)]
-    pub(crate) fn clip(&self, index: usize) -> Option<ClipKeys<'a>> {
-        let offset = self.clip_offsets.get(index)?.get() as usize;
-        ClipKeys::parse(self.blob, offset, self.bone_count())
-    }
-
-    fn clip_or_last(&self, index: usize) -> Option<ClipKeys<'a>> {
-        self.clip(index.min(self.clip_count().checked_sub(1)?))
+    pub(crate) fn clip_or_last(&self, index: usize) -> Option<ClipKeys<'a>> {
+        self.clip(Untrusted, index.min(self.clip_count().checked_sub(1)?))
+            .ok()
     }
 
     /// The number of track bones.

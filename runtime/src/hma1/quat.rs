@@ -3,12 +3,12 @@
 //! Arithmetic wraps, and factors are cut to the GTE's 16 bits, which matters only to keys
 //! far from unit length.
 
-use core::num::Wrapping;
-
 use super::Affine;
 use crate::format::MOUTH_OPEN;
 use crate::format::tracks::NO_BONE;
-use crate::math::transform::{ONE, lerp};
+use crate::math::scalar::{dot, lerp, mul, sqrt};
+use crate::math::transform::ONE;
+use crate::math::widen;
 
 const IDENTITY: [i32; 4] = [0, 0, 0, ONE];
 
@@ -43,12 +43,9 @@ impl Jaw {
     }
 
     /// Turns its bone's [`local`](Affine::local) transform.
-    #[inline]
+    #[inline(never)]
     pub(crate) fn turn(&self, bones: &mut [Affine]) {
-        if let Some(bone) = bones
-            .get_mut(self.bone as usize)
-            .filter(|_| self.bone != NO_BONE)
-        {
+        if let Some(bone) = bones.get_mut(usize::from(self.bone)) {
             let mut local = bone.local();
             let (left, right) = if self.post {
                 (local.rotation, self.q)
@@ -62,47 +59,47 @@ impl Jaw {
 }
 
 #[inline(always)]
-fn wrapping([x, y, z, w]: [i32; 4]) -> [Wrapping<i32>; 4] {
-    [Wrapping(x), Wrapping(y), Wrapping(z), Wrapping(w)]
+fn dot4([a, b, c, d]: [i32; 4], [x, y, z, w]: [i32; 4]) -> i32 {
+    dot([a, b, c], [x, y, z]).wrapping_add(mul(d, w))
 }
 
 /// From Q24 to Q12, to the nearest.
 #[inline(always)]
-fn round(q24: Wrapping<i32>) -> i32 {
-    q24.0.wrapping_add(2048) >> 12
+fn round(q24: i32) -> i32 {
+    q24.wrapping_add(2048) >> 12
 }
 
 /// The Hamilton product of two Q12 quaternions x, y, z, w.
 #[inline(never)]
-pub fn quat_mul(a: [i32; 4], b: [i32; 4]) -> [i32; 4] {
-    let ([ax, ay, az, aw], [bx, by, bz, bw]) = (wrapping(a), wrapping(b));
-    [
-        round(aw * bx + ax * bw + ay * bz - az * by),
-        round(aw * by - ax * bz + ay * bw + az * bx),
-        round(aw * bz + ax * by - ay * bx + az * bw),
-        round(aw * bw - ax * bx - ay * by - az * bz),
-    ]
+#[cfg_attr(target_arch = "mips", optimize(size))]
+pub fn quat_mul(a: [i32; 4], [x, y, z, w]: [i32; 4]) -> [i32; 4] {
+    let minus = i32::wrapping_neg;
+    let rows = [
+        [w, z, minus(y), x],
+        [minus(z), w, x, y],
+        [y, minus(x), w, z],
+        [minus(x), minus(y), minus(z), w],
+    ];
+    let mut product = [0; 4];
+    for (part, row) in product.iter_mut().zip(&rows) {
+        *part = round(dot4(a, *row));
+    }
+    product
 }
 
 /// One step towards unit length, which is enough for a quaternion that is near it.
 #[inline(never)]
 pub(crate) fn renormalise(q: [i32; 4]) -> [i32; 4] {
-    let [x, y, z, w] = wrapping(q);
-    let short = Wrapping(ONE - round(x * x + y * y + z * z + w * w));
-    let gain = Wrapping(ONE) + (short >> 1) + ((Wrapping(3) * short * short) >> 15);
-    let gain = Wrapping(gain.0 as i16 as i32);
-    [
-        round(x * gain),
-        round(y * gain),
-        round(z * gain),
-        round(w * gain),
-    ]
+    let short = ONE - round(dot4(q, q));
+    let gain = (ONE + (short >> 1)).wrapping_add(mul(short, 3 * short) >> 15);
+    let part = |i: usize| round(mul(q[i], (gain as i16).into()));
+    [part(0), part(1), part(2), part(3)]
 }
 
 /// The Q12 matrix, row by row, of a unit quaternion.
 #[inline]
 pub(crate) fn to_matrix([x, y, z, w]: [i32; 4]) -> [[i16; 3]; 3] {
-    let twice = |a: i32, b: i32| (a as i16 as i32 * b as i16 as i32 + 1024) >> 11;
+    let twice = |a: i32, b: i32| (mul((a as i16).into(), (b as i16).into()) + 1024) >> 11;
     let (xx, yy, zz) = (twice(x, x), twice(y, y), twice(z, z));
     let (xy, xz, yz) = (twice(x, y), twice(x, z), twice(y, z));
     let (wx, wy, wz) = (twice(w, x), twice(w, y), twice(w, z));
@@ -113,32 +110,38 @@ pub(crate) fn to_matrix([x, y, z, w]: [i32; 4]) -> [[i16; 3]; 3] {
     ]
 }
 
+/// Two quaternions whose Q24 dot product is at least this blend to one that a single
+/// [`renormalise`] brings within a unit of the last place.
+pub(super) const CLOSE: i32 = 0xDA << 16;
+
 /// A Q12 `weight` of the way from `from` to `to` by the shorter arc, and near enough to unit length
 /// for [`renormalise`].
-#[inline(never)]
+#[inline]
 pub(crate) fn blend(from: [i32; 4], to: [i32; 4], weight: i32) -> [i32; 4] {
-    let alignment = (0..4).fold(0i32, |sum, i| sum.wrapping_add(from[i].wrapping_mul(to[i])));
-    let to = if alignment < 0 {
-        to.map(i32::wrapping_neg)
+    let alignment = dot4(from, to);
+    let sign = alignment >> 31;
+    let part = |i: usize| lerp(from[i], (to[i] ^ sign).wrapping_sub(sign), weight);
+    let blended = [part(0), part(1), part(2), part(3)];
+    if alignment ^ sign >= CLOSE {
+        blended
     } else {
-        to
-    };
-    renormalise(core::array::from_fn(|i| lerp(from[i], to[i], weight)))
+        renormalise(blended)
+    }
 }
 
 /// The quaternion of a Q12 rotation matrix.
 #[inline(never)]
 pub(crate) fn from_matrix(matrix: &[[i16; 3]; 3]) -> [i32; 4] {
-    let [[a, b, c], [d, e, f], [g, h, i]] = matrix.map(|row| row.map(i32::from));
-    // Row k is the quaternion times four times its component k. The largest loses least.
-    let rows = [
-        [ONE + a - e - i, b + d, c + g, h - f],
-        [b + d, ONE - a + e - i, f + h, c - g],
-        [c + g, f + h, ONE - a - e + i, d - b],
-        [h - f, c - g, d - b, ONE + a + e + i],
-    ];
-    let k = (0..4).max_by_key(|&k| rows[k][k]).unwrap_or(3);
-    // The diagonal sums to 4, so its largest is at least 1.
-    let four_times_component = ((rows[k][k] as u32) << 14).isqrt() as i32;
-    rows[k].map(|product| product * ONE / four_times_component)
+    let [[a, b, c], [d, e, f], [g, h, i]] = [widen(matrix[0]), widen(matrix[1]), widen(matrix[2])];
+    // Each row is the quaternion times four times one of its components, which is at least a half.
+    let (diagonal, row) = match (i < 0, a > e, a < -e) {
+        (true, true, _) => (ONE + a - e - i, [ONE + a - e - i, b + d, c + g, h - f]),
+        (true, false, _) => (ONE - a + e - i, [b + d, ONE - a + e - i, f + h, c - g]),
+        (false, _, true) => (ONE - a - e + i, [c + g, f + h, ONE - a - e + i, d - b]),
+        (false, _, false) => (ONE + a + e + i, [h - f, c - g, d - b, ONE + a + e + i]),
+    };
+    let four_times_component = sqrt((diagonal.min(0xFFFF) as u32) << 16);
+    let reciprocal = (1_u32 << 30).checked_div(four_times_component).unwrap_or(0) as i32;
+    let part = |k: usize| mul(row[k], reciprocal).wrapping_add(1 << 16) >> 17;
+    [part(0), part(1), part(2), part(3)]
 }

@@ -5,9 +5,10 @@ use zerocopy::little_endian::I16;
 use super::{ClipKeys, Jaw, Local, quat};
 use crate::format::tracks::NO_BONE;
 use crate::math::BoneTransform;
-use crate::math::transform::{dot, saturate};
+use crate::math::scalar::{dot, lerp, saturate};
+use crate::math::widen;
 
-/// A track bone's place in model space. An array of these is the scratch memory for posing.
+/// A track bone's matrix and translation in model space. An array of these is the scratch memory for posing.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[repr(C)]
 pub struct Affine {
@@ -35,7 +36,16 @@ impl Affine {
         }
     }
 
+    /// The matrix as the five words that the GTE takes.
+    #[inline(always)]
+    pub(crate) fn words(&self) -> [u32; 5] {
+        // SAFETY: the type is aligned to 4, and its first 16 bytes are elements.
+        let [a, b, c, d] = unsafe { core::ptr::from_ref(self).cast::<[u32; 4]>().read() };
+        [a, b, c, d, self.r[2][2] as u32]
+    }
+
     /// Between decoding and composing, the first four elements hold a quaternion.
+    #[inline(always)]
     pub(crate) fn local(&self) -> Local {
         let [[x, y, z], [w, ..], _] = self.r;
         Local {
@@ -44,15 +54,47 @@ impl Affine {
         }
     }
 
+    #[inline(always)]
     pub(crate) fn set_local(&mut self, local: Local) {
         for (element, part) in self.r.as_flattened_mut().iter_mut().zip(local.rotation) {
             *element = part as i16;
         }
         self.t = local.translation;
     }
+
+    /// Moves each local transform of `bones` towards that of `overlays` by a Q12 `weight`.
+    #[inline(never)]
+    pub(crate) fn blend_locals(mut bones: &mut [Self], mut overlays: &[Self], weight: i32) {
+        loop {
+            #[cfg(target_arch = "mips")]
+            let done = super::kernel::blend(bones, overlays, weight);
+            #[cfg(not(target_arch = "mips"))]
+            let done = 0;
+            let ([bone, rest @ ..], [overlay, others @ ..]) =
+                (&mut bones[done..], &overlays[done..])
+            else {
+                return;
+            };
+            bone.blend_local(overlay, weight);
+            (bones, overlays) = (rest, others);
+        }
+    }
+
+    #[inline(always)]
+    fn blend_local(&mut self, other: &Self, weight: i32) {
+        let (own, other) = (self.local(), other.local());
+        let [x, y, z, w] = quat::blend(own.rotation, other.rotation, weight);
+        (self.r[0], self.r[1][0]) = ([x as i16, y as i16, z as i16], w as i16);
+        // Most bones keep their bind translation in every clip.
+        let ([a, b, c], [d, e, f]) = (own.translation, other.translation);
+        if (a ^ d) | (b ^ e) | (c ^ f) != 0 {
+            self.t = [lerp(a, d, weight), lerp(b, e, weight), lerp(c, f, weight)];
+        }
+    }
 }
 
 impl From<BoneTransform> for Affine {
+    #[inline]
     fn from(bone: BoneTransform) -> Self {
         let [x, y, z] = bone.translation;
         Self {
@@ -75,12 +117,14 @@ pub(crate) struct Skeleton<'a> {
 }
 
 impl Skeleton<'_> {
+    #[inline(always)]
     pub fn parent(&self, bone: usize) -> Option<usize> {
         let parent = self.parents.get(bone).filter(|&&parent| parent != NO_BONE);
         parent.map(|&parent| parent.into())
     }
 
     /// Fills the start of `out` with a clip's bones at `position`. `None` if it is too short.
+    #[inline(always)]
     pub fn evaluate<'o>(
         &self,
         keys: &ClipKeys,
@@ -89,15 +133,18 @@ impl Skeleton<'_> {
         out: &'o mut [Affine],
     ) -> Option<&'o [Affine]> {
         let bones = out.get_mut(..self.parents.len())?;
-        keys.decode(self, position, bones);
-        jaw.turn(bones);
-        self.compose(bones);
+        keys.cursor(self, position).decode(bones);
+        self.compose(jaw, bones);
         Some(bones)
     }
 
-    /// Turns each bone's [`local`](Affine::local) transform into its place in model space.
+    /// Turns the jaw, and then each bone's [`local`](Affine::local) transform into its place in
+    /// model space.
     #[inline]
-    pub fn compose(&self, bones: &mut [Affine]) {
+    pub fn compose(&self, jaw: &Jaw, bones: &mut [Affine]) {
+        if jaw.bone != NO_BONE {
+            jaw.turn(bones);
+        }
         #[cfg(target_arch = "mips")]
         super::kernel::compose(self, bones);
         #[cfg(not(target_arch = "mips"))]
@@ -125,7 +172,7 @@ fn compose_bone(parent: Option<&Affine>, local: Local) -> Affine {
     let turn = |vector| {
         parent
             .r
-            .map(|row| dot(row, vector).wrapping_add(2048) >> 12)
+            .map(|row| dot(widen(row), widen(vector)).wrapping_add(2048) >> 12)
     };
     let columns = [0, 1, 2].map(|j| turn(r.map(|row| row[j])));
     let offset = turn(t.map(|c| c as i16));

@@ -76,6 +76,7 @@ impl Angle {
         (self + Self::QUARTER).sin()
     }
 
+    #[inline(never)]
     fn sin_q15(self) -> i32 {
         let within_half = self.0 as usize & 0x7FFF;
         let within_quarter = within_half.min(0x8000 - within_half);

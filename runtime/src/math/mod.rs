@@ -1,10 +1,13 @@
-//! Fixed-point places and turns.
+//! Fixed-point vectors, angles, rotations and transforms.
 //!
 //! The world is right-handed and its unit is one inch. A model that is not turned faces +X, with
 //! +Y up and +Z to its right. Arithmetic saturates.
 
 mod angle;
+#[cfg(target_arch = "mips")]
+mod kernels;
 mod rotation;
+pub(crate) mod scalar;
 pub(crate) mod transform;
 mod vector;
 
@@ -17,10 +20,11 @@ pub use vector::Vec3;
 pub type Fixed = fixed::types::I20F12;
 /// A sine or another small factor, to a 4096th.
 pub type Unit = fixed::types::I4F12;
-/// So many for each of something: 16.16, and not negative.
+/// A ratio that is not negative, such as depth slots to the inch, in 16.16.
 pub type Rate = fixed::types::U16F16;
 
-/// Where a model is in the world: scaled, then turned, then moved.
+/// A model's transform to the world: it is scaled, then rotated, then moved.
+#[doc(alias("Transform", "model_matrix"))]
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Placement {
     /// Of the model's origin.
@@ -45,8 +49,13 @@ impl Placement {
     }
 
     /// Where a point given in inches along the model's axes lies in the world.
+    #[inline]
     pub fn apply(&self, point: Vec3) -> Vec3 {
-        self.rotation * (point * self.scale) + self.position
+        if self.scale == Fixed::ONE {
+            return self.rotation.transform(&point, &self.position);
+        }
+        self.rotation
+            .transform(&(point * self.scale), &self.position)
     }
 }
 
@@ -56,39 +65,13 @@ impl Default for Placement {
     }
 }
 
-#[inline(always)]
-pub(crate) fn narrow(value: i64) -> i32 {
-    i32::try_from(value).unwrap_or(if value < 0 { i32::MIN } else { i32::MAX })
-}
-
-/// `value * 2^exponent`, rounded down and saturated.
-#[inline]
-pub(crate) fn scale_by_power(value: i32, exponent: i32) -> i32 {
-    if exponent <= 0 {
-        return value >> (-exponent).min(31);
-    }
-    let exponent = exponent.min(31);
-    let scaled = value << exponent;
-    if scaled >> exponent == value {
-        scaled
-    } else {
-        (value >> 31) ^ i32::MAX
-    }
-}
-
-/// `part / whole` in Q16, for `part <= whole`, without a 64-bit division.
-#[inline]
-pub(crate) fn fraction(mut part: u32, mut whole: u32) -> u32 {
-    while whole > 0xFFFF {
-        (part, whole) = (part >> 1, whole >> 1);
-    }
-    (part << 16).checked_div(whole).unwrap_or(0)
-}
-
 /// The Q12 unit vector along `axis`.
+#[inline(never)]
 pub(crate) fn unit_length(axis: [i16; 3]) -> [i16; 3] {
-    Vec3::from_bits(axis.map(i32::from))
-        .normalized()
-        .to_bits()
-        .map(|c| c as i16)
+    Vec3::from_bits(widen(axis)).normalized().to_q12()
+}
+
+#[inline(always)]
+pub(crate) fn widen([x, y, z]: [i16; 3]) -> [i32; 3] {
+    [x.into(), y.into(), z.into()]
 }

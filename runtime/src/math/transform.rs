@@ -2,6 +2,9 @@
 
 use zerocopy::{FromBytes, Immutable, IntoBytes, KnownLayout};
 
+use super::scalar::{dot, lerp, saturate};
+use super::widen;
+
 /// 1.0 in Q12.
 pub(crate) const ONE: i32 = 4096;
 
@@ -23,23 +26,34 @@ impl BoneTransform {
     };
 
     /// Where a point in the bone's frame lies in model space.
+    #[cfg_attr(target_arch = "mips", optimize(size))]
     pub fn apply(&self, point: [i16; 3]) -> [i32; 3] {
-        core::array::from_fn(|i| (dot(self.rotation[i], point) >> 12) + self.translation[i] as i32)
+        let mut moved = widen(self.translation);
+        for (moved, row) in moved.iter_mut().zip(&self.rotation) {
+            *moved += dot(widen(*row), widen(point)) >> 12;
+        }
+        moved
     }
 
     /// The transform that applies `inner` first and then this one. Saturates.
     #[inline(never)]
+    #[cfg_attr(target_arch = "mips", optimize(size))]
     pub(crate) fn after(&self, inner: &Self) -> Self {
-        let column = |j: usize| inner.rotation.map(|row| row[j]);
-        Self {
-            rotation: self
-                .rotation
-                .map(|row| core::array::from_fn(|j| saturate(dot(row, column(j)) >> 12))),
-            translation: self.apply(inner.translation).map(saturate),
+        let mut both = Self::IDENTITY;
+        let [a, b, c] = &inner.rotation;
+        for (i, row) in self.rotation.iter().enumerate() {
+            let row = widen(*row);
+            for j in 0..3 {
+                both.rotation[i][j] = saturate(dot(row, widen([a[j], b[j], c[j]])) >> 12);
+            }
+            let moved = dot(row, widen(inner.translation)) >> 12;
+            both.translation[i] = saturate(moved + i32::from(self.translation[i]));
         }
+        both
     }
 
     /// The inverse, if the matrix is a rotation.
+    #[cfg_attr(target_arch = "mips", optimize(size))]
     pub(crate) fn rigid_inverse(&self) -> Self {
         let mut inverse = Self {
             rotation: super::Rotation(self.rotation).inverse().0,
@@ -49,15 +63,14 @@ impl BoneTransform {
         inverse
     }
 
-    /// Each number moved towards `other`'s by a Q12 `weight`, rounding down.
+    /// Moves each number towards `other`'s by a Q12 `weight`, rounding down.
     #[inline(never)]
-    pub(crate) fn lerp(&self, other: &Self, weight: i32) -> Self {
-        let row = |a: [i16; 3], b: [i16; 3]| {
-            core::array::from_fn(|i| lerp(a[i] as i32, b[i] as i32, weight) as i16)
-        };
-        Self {
-            rotation: core::array::from_fn(|i| row(self.rotation[i], other.rotation[i])),
-            translation: row(self.translation, other.translation),
+    #[cfg_attr(target_arch = "mips", optimize(size))]
+    pub(crate) fn blend(&mut self, other: &Self, weight: i32) {
+        let own: &mut [i16; 12] = zerocopy::transmute_mut!(self);
+        let others: &[i16; 12] = zerocopy::transmute_ref!(other);
+        for (own, &other) in own.iter_mut().zip(others) {
+            *own = lerp((*own).into(), other.into(), weight) as i16;
         }
     }
 }
@@ -66,23 +79,4 @@ impl Default for BoneTransform {
     fn default() -> Self {
         Self::IDENTITY
     }
-}
-
-/// Wraps only if the vectors are far longer than any rotation's row.
-#[inline(always)]
-pub(crate) fn dot(a: [i16; 3], b: [i16; 3]) -> i32 {
-    (a[0] as i32 * b[0] as i32)
-        .wrapping_add(a[1] as i32 * b[1] as i32)
-        .wrapping_add(a[2] as i32 * b[2] as i32)
-}
-
-/// From `a` towards `b` by a Q12 `weight`, rounding down.
-#[inline(always)]
-pub(crate) fn lerp(a: i32, b: i32, weight: i32) -> i32 {
-    a.wrapping_add(b.wrapping_sub(a).wrapping_mul(weight) >> 12)
-}
-
-#[inline(always)]
-pub(crate) fn saturate(value: i32) -> i16 {
-    value.clamp(i16::MIN as i32, i16::MAX as i32) as i16
 }

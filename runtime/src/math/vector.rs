@@ -2,11 +2,13 @@
 
 use core::ops::{Add, AddAssign, Mul, Neg, Sub, SubAssign};
 
-use super::{Fixed, narrow, scale_by_power};
+use super::Fixed;
+use super::scalar::{divide, dot, log2, mul_wide, narrow, scale_by_power, sqrt};
 
 /// A point in inches, or a direction.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[allow(missing_docs)]
+#[repr(C)]
 pub struct Vec3 {
     pub x: Fixed,
     pub y: Fixed,
@@ -29,6 +31,7 @@ impl Vec3 {
     }
 
     /// From whole inches.
+    #[inline]
     pub const fn from_ints(x: i32, y: i32, z: i32) -> Self {
         Self::from_bits([
             x.saturating_mul(4096),
@@ -52,6 +55,25 @@ impl Vec3 {
     }
 
     #[inline(always)]
+    pub(crate) fn as_bits(&self) -> &[i32; 3] {
+        // SAFETY: the fields lie in order, and each is transparently an `i32`.
+        unsafe { &*core::ptr::from_ref(self).cast() }
+    }
+
+    #[inline(always)]
+    pub(crate) fn as_bits_mut(&mut self) -> &mut [i32; 3] {
+        // SAFETY: as above.
+        unsafe { &mut *core::ptr::from_mut(self).cast() }
+    }
+
+    /// The components of a unit vector.
+    #[inline(always)]
+    pub(crate) fn to_q12(self) -> [i16; 3] {
+        let [x, y, z] = self.to_bits();
+        [x as i16, y as i16, z as i16]
+    }
+
+    #[inline(always)]
     fn zip(self, other: Self, combine: impl Fn(Fixed, Fixed) -> Fixed) -> Self {
         Self::new(
             combine(self.x, other.x),
@@ -61,35 +83,37 @@ impl Vec3 {
     }
 
     /// The dot product.
+    #[cfg_attr(target_arch = "mips", optimize(size))]
     pub fn dot(self, other: Self) -> Fixed {
-        let (a, b) = (self.to_bits(), other.to_bits());
-        let sum = (0..3).fold(0i64, |sum, i| sum.saturating_add(a[i] as i64 * b[i] as i64));
+        let pairs = self.as_bits().iter().zip(other.as_bits());
+        let sum = pairs.fold(0i64, |sum, (&a, &b)| sum.saturating_add(mul_wide(a, b)));
         Fixed::from_bits(narrow(sum >> 12))
     }
 
     /// The cross product.
     #[inline(never)]
     pub fn cross(self, other: Self) -> Self {
-        let (a, b) = (
-            self.to_bits().map(i64::from),
-            other.to_bits().map(i64::from),
-        );
-        let term = |i: usize, j: usize| narrow((a[i] * b[j]).saturating_sub(a[j] * b[i]) >> 12);
+        let (a, b) = (self.to_bits(), other.to_bits());
+        // Two products of 32-bit numbers cannot differ by 2^63.
+        let term = |i: usize, j: usize| narrow((mul_wide(a[i], b[j]) - mul_wide(a[j], b[i])) >> 12);
         Self::from_bits([term(1, 2), term(2, 0), term(0, 1)])
     }
 
     /// The components times the power of two that gives the largest 15 bits, their length, and
     /// that power. `None` for the zero vector.
-    #[inline(never)]
-    fn mantissas(self) -> Option<([i32; 3], i32, i32)> {
-        let largest = self
-            .to_bits()
-            .iter()
-            .fold(0, |all, c| all | c.unsigned_abs());
-        let exponent = 14 - largest.checked_ilog2()? as i32;
-        let scaled = self.to_bits().map(|c| scale_by_power(c, exponent));
-        let squared: u32 = scaled.iter().map(|c| (c * c) as u32).sum();
-        Some((scaled, squared.isqrt() as i32, exponent))
+    #[inline(always)]
+    fn mantissas(&self) -> Option<([i32; 3], i32, i32)> {
+        let [x, y, z] = self.to_bits();
+        let largest = x.unsigned_abs() | y.unsigned_abs() | z.unsigned_abs();
+        if largest == 0 {
+            return None;
+        }
+        let exponent = 14 - log2(largest);
+        let scaled = match exponent {
+            0.. => [x << exponent, y << exponent, z << exponent],
+            _ => [x >> -exponent, y >> -exponent, z >> -exponent],
+        };
+        Some((scaled, sqrt(dot(scaled, scaled) as u32) as i32, exponent))
     }
 
     /// The length, to about four digits.
@@ -101,11 +125,26 @@ impl Vec3 {
     }
 
     /// The same direction with a length of 1. The zero vector stays as it is.
-    #[inline(never)]
+    #[inline]
     pub fn normalized(self) -> Self {
-        self.mantissas().map_or(self, |(scaled, length, _)| {
-            Self::from_bits(scaled.map(|c| (c * 4096 + c.signum() * (length / 2)) / length))
-        })
+        self.unit().unwrap_or(self)
+    }
+
+    /// The same direction with a length of 1, or `None` for the zero vector.
+    #[inline(never)]
+    pub(crate) fn unit(&self) -> Option<Self> {
+        let ([x, y, z], length, _) = self.mantissas()?;
+        let part = |c: i32| {
+            let size = divide((c.unsigned_abs() << 12) + length as u32 / 2, length as u32) as i32;
+            (size ^ c >> 31) - (c >> 31)
+        };
+        Some(Self::from_bits([part(x), part(y), part(z)]))
+    }
+
+    #[inline(never)]
+    fn scaled(&self, factor: Fixed) -> Self {
+        let part = |c: Fixed| narrow(mul_wide(factor.to_bits(), c.to_bits()) >> 12);
+        Self::from_bits([part(self.x), part(self.y), part(self.z)])
     }
 }
 
@@ -139,9 +178,9 @@ impl Neg for Vec3 {
 impl Mul<Fixed> for Vec3 {
     type Output = Self;
 
-    #[inline(never)]
+    #[inline]
     fn mul(self, factor: Fixed) -> Self {
-        self.zip(self, |component, _| component.saturating_mul(factor))
+        self.scaled(factor)
     }
 }
 

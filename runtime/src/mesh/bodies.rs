@@ -1,7 +1,7 @@
 //! Choosing which of a model's alternative meshes show.
 
-use crate::format::chunks::{BodiesHead, BodyOption, NameList};
-use crate::format::{Names, take, take_one};
+use crate::format::chunks::{BodiesHead, BodyOption, NameList, tag};
+use crate::format::{LoadError, Names, Trust};
 
 /// Which of a model's alternative meshes are drawn: one option from each [`BodyGroup`].
 ///
@@ -80,16 +80,17 @@ impl<'a> Bodies<'a> {
         absent_parts: 0,
     };
 
-    /// From the `BODY` chunk, if there is one. `None` if it is cut short.
+    /// From the `BODY` chunk, if there is one.
     #[inline(always)]
-    pub fn read(mut payload: &'a [u8]) -> Option<Self> {
+    pub fn read<U: Trust>(trust: U, mut payload: &'a [u8]) -> Result<Self, U::Error> {
         if payload.is_empty() {
-            return Some(Self::NONE);
+            return Ok(Self::NONE);
         }
-        let head: &BodiesHead = take_one(&mut payload)?;
-        Some(Self {
-            variants: take(&mut payload, head.variants.into())?,
-            options: take(&mut payload, head.options.into())?,
+        let blame = LoadError::Chunk(tag::BODIES);
+        let head: &BodiesHead = trust.take_one(&mut payload, blame)?;
+        Ok(Self {
+            variants: trust.take(&mut payload, head.variants.into(), blame)?,
+            options: trust.take(&mut payload, head.options.into(), blame)?,
             absent_parts: 0,
         })
     }

@@ -58,6 +58,22 @@ impl<'a> RenderFaces<'a> {
         self.indices.len() <= self.payloads.len().min(covered.unwrap_or(0))
     }
 
+    /// How many faces have a body mask that `shows`.
+    #[inline(always)]
+    pub(super) fn count_where(&self, shows: impl Fn(u8) -> bool) -> usize {
+        let (mut start, mut count) = (0, 0);
+        for &run in self.runs {
+            let end = run_end(run).min(self.indices.len()).max(start);
+            count += if shows((run >> 24) as u8) {
+                end - start
+            } else {
+                0
+            };
+            start = end;
+        }
+        count
+    }
+
     /// Face `index`, which lies in the first run that ends after it. That run is looked for from
     /// `run`, and left there for the next face.
     #[inline(always)]

@@ -12,13 +12,13 @@ pub(crate) use face_words::index_word;
 pub use face_words::{FaceWordError, RenderFacePayload, RenderFaces};
 pub(crate) use stream::{SectionCheck, Stream};
 pub use triangles::Triangle;
-pub(crate) use triangles::Triangles;
+pub(crate) use triangles::{Triangles, stride};
 pub use vertices::VertexWords;
 pub(crate) use vertices::Vertices;
 
-use crate::format::chunks::{MorphOffset, Payloads, Table, array, require, tag};
+use crate::format::chunks::{MorphOffset, Payloads, Table, require, tag};
 use crate::format::stream::Section;
-use crate::format::{Items, Layout, LoadError, RangeRecord, flag, take_all};
+use crate::format::{Items, Layout, LoadError, RangeRecord, Trust, flag, take_all};
 use crate::ids::BoneId;
 
 /// Consecutive vertices that one matrix moves.
@@ -76,28 +76,33 @@ impl<'a> Mesh<'a> {
 
     /// Finds a mesh's arrays, with no triangles and with `sections` for its face stream. Only
     /// [`check`](Self::check) makes it safe to draw.
+    ///
+    /// # Safety
+    /// `layout` must be that of `file`.
     #[inline(always)]
-    pub fn read(
+    pub unsafe fn read<U: Trust>(
+        trust: U,
         file: &'a [u8],
         layout: &Layout,
         chunks: &Payloads<'a>,
         sections: Items<'a>,
-    ) -> Result<Self, LoadError> {
+    ) -> Result<Self, U::Error> {
         let header = &layout.header;
         let count = header.vertices.get() as usize;
         let vertices = if header.has(flag::VERTEX_SOA) {
             // With the palette's first bytes, which the projection kernel may read ahead into.
-            let bytes = file.get(layout.vertices.start..layout.palette.end);
-            let split = bytes.and_then(|bytes| Vertices::split(bytes, count));
-            split.ok_or(LoadError::Misaligned)?
+            let bytes = trust.skip(file, layout.vertices.start, LoadError::Misaligned)?;
+            Vertices::split(trust, bytes, count)?
         } else {
-            Vertices::Interleaved(Layout::records(file, &layout.vertices, count)?)
+            // SAFETY: the caller's promise, and the header's own count.
+            Vertices::Interleaved(unsafe { Layout::records(file, &layout.vertices, count) })
         };
-        let ranges = Layout::records(file, &layout.ranges, header.ranges.get().into())?;
+        // SAFETY: as above.
+        let ranges = unsafe { Layout::records(file, &layout.ranges, header.ranges.get().into()) };
         let mut mesh = Self {
             ranges,
             vertices,
-            morphs: chunks.morphs,
+            morphs: chunks.get(tag::MORPHS),
             has_body_masks: header.has(flag::BODY_MASKS),
             ..Self::EMPTY
         };
@@ -105,15 +110,16 @@ impl<'a> Mesh<'a> {
         if sections.count() > 0 {
             mesh.stream = Stream {
                 sections,
-                ranges: array(tag::RANGES, chunks.ranges, ranges.len())?,
-                normals: array(tag::NORMALS, chunks.normals, count)?,
+                ranges: chunks.array(trust, tag::RANGES, ranges.len())?,
+                normals: chunks.array(trust, tag::NORMALS, count)?,
             };
-            mesh.bodies = Bodies::read(chunks.bodies).ok_or(LoadError::Chunk(tag::BODIES))?;
+            mesh.bodies = Bodies::read(trust, chunks.get(tag::BODIES))?;
         }
         Ok(mesh)
     }
 
     /// Checks all that drawing relies on, for a model with so many bones and materials.
+    #[cfg_attr(target_arch = "mips", optimize(size))]
     pub fn check(&self, bones: usize, materials: usize) -> Result<(), LoadError> {
         let vertices = self.vertices.len();
         let bad_range = self.ranges.iter().position(|record| {
@@ -132,7 +138,7 @@ impl<'a> Mesh<'a> {
             tag::MORPHS,
             morphs.is_some_and(|all| all.iter().all(is_sound)),
         )?;
-        if !self.has_stream() {
+        if self.stream.sections.count() == 0 {
             return Ok(());
         }
         let Stream {
@@ -152,13 +158,14 @@ impl<'a> Mesh<'a> {
 
     #[inline(always)]
     pub fn has_stream(&self) -> bool {
-        !self.stream.ranges.is_empty() || self.stream.sections.count() > 0
+        !self.stream.ranges.is_empty()
     }
 
     /// The stream's sections that `body` shows.
     #[inline(always)]
     pub fn sections(&self, body: Body) -> impl Iterator<Item = Section<'a>> + use<'a, '_> {
-        let all = (0..).map_while(|index| self.stream.section(index));
+        // SAFETY: a mesh is only used once `check` has passed.
+        let all = (0..).map_while(|index| unsafe { self.stream.section(index) });
         all.filter(move |section| body.shows(section.head.part))
     }
 
@@ -184,6 +191,7 @@ impl<'a> Mesh<'a> {
     }
 
     /// How many triangles `body` has. A quad counts as two.
+    #[inline(never)]
     pub fn triangle_count(&self, body: Body) -> usize {
         if !self.has_stream() {
             return self.triangles.count_shown(body.0);

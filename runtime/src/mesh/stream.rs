@@ -1,8 +1,8 @@
 //! The face stream of a cooked mesh, and the checks that let the draw kernel trust it.
 
-use crate::format::Items;
-use crate::format::chunks::RangeInfo;
+use crate::format::chunks::{RangeInfo, tag};
 use crate::format::stream::{Record, SLOTS, Section};
+use crate::format::{Items, LoadError, Trust, Untrusted, Validated};
 
 /// What a cooked mesh is drawn from. Every view is empty in a plain file.
 #[derive(Clone, Copy)]
@@ -22,16 +22,33 @@ impl<'a> Stream<'a> {
         normals: &[],
     };
 
+    /// # Safety
+    /// [`is_sound`](Self::is_sound) must hold.
     #[inline(always)]
-    pub fn section(&self, index: usize) -> Option<Section<'a>> {
-        Section::parse(self.sections.get(index)?)
+    pub(super) unsafe fn section(&self, index: usize) -> Option<Section<'a>> {
+        // SAFETY: `is_sound` has read each section.
+        let trust = unsafe { Validated::new() };
+        (index < self.sections.count()).then(|| {
+            let Ok(section) = self.read(trust, index);
+            section
+        })
+    }
+
+    #[inline(always)]
+    fn read<U: Trust>(&self, trust: U, index: usize) -> Result<Section<'a>, U::Error> {
+        Section::read(
+            trust,
+            self.sections
+                .item(trust, index, LoadError::Chunk(tag::FACES))?,
+        )
     }
 
     /// Whether every section is one that the kernel can run without a check of its own.
+    #[cfg_attr(target_arch = "mips", optimize(size))]
     pub(super) fn is_sound(&self, vertices: usize, materials: usize) -> bool {
         (0..self.sections.count()).all(|index| {
-            let section = self.section(index);
-            section.is_some_and(|section| self.section_is_sound(section, vertices, materials))
+            let section = self.read(Untrusted, index);
+            section.is_ok_and(|section| self.section_is_sound(section, vertices, materials))
         })
     }
 

@@ -3,7 +3,7 @@
 use zerocopy::FromBytes;
 
 use super::{RenderFaces, face_words};
-use crate::format::{LoadError, TriangleHead, flag, signed};
+use crate::format::{LoadError, TriangleHead, flag, signed, take_all};
 
 /// A triangle as the file stores it.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -49,20 +49,58 @@ impl Triangles<'_> {
         }
     }
 
-    /// The vertices of a triangle. This is all that culling needs, and so is cheaper than
-    /// [`get`](Self::get).
-    #[inline(always)]
-    pub fn corners(&self, index: usize) -> Option<[u16; 3]> {
-        match *self {
-            Self::Records(bytes, flags) => {
-                let corners = record(bytes, flags, index)?.first_chunk::<6>()?;
-                Some(match <[u16; 3]>::ref_from_bytes(corners) {
-                    Ok(aligned) => *aligned,
-                    Err(_) => zerocopy::transmute!(*corners),
-                })
+    /// Calls `visit` with all the triangles as aligned records, a batch at a time, and with the
+    /// flags that say what is in those. Any that are not such records already are converted.
+    #[inline(never)]
+    #[cfg_attr(target_arch = "mips", optimize(size))]
+    pub fn each_batch(&self, visit: &mut dyn FnMut(&[u16], u16)) {
+        if let Self::Records(bytes, flags) = *self {
+            if let Some(halves) = take_all(bytes) {
+                return visit(halves, flags);
             }
-            Self::Words(words) => Some(face_words::corners(*words.indices.get(index)?)),
         }
+        let (mut batch, mut run) = ([[0; 10]; 16], 0);
+        for first in (0..self.count()).step_by(batch.len()) {
+            let mut count = 0;
+            while let Some(triangle) = self
+                .get_slowly(first + count, &mut run)
+                .filter(|_| count < batch.len())
+            {
+                let ([a, b, c], [u, v, w]) = (triangle.idx, triangle.uv_words());
+                // Byte normals point inward, and packed ones outward.
+                let is_packed =
+                    matches!(self, Self::Records(_, flags) if flags & flag::PACKED_NORMALS != 0);
+                let flip = if is_packed && triangle.normal != [0; 3] {
+                    0xFF
+                } else {
+                    0
+                };
+                let byte = |axis: usize| u16::from(triangle.normal[axis] as u8 ^ flip);
+                let tail = byte(2) | u16::from(triangle.body_mask) << 8;
+                batch[count] = [
+                    a,
+                    b,
+                    c,
+                    triangle.tex,
+                    u,
+                    v,
+                    w,
+                    byte(0) | byte(1) << 8,
+                    tail,
+                    0,
+                ];
+                count += 1;
+            }
+            visit(
+                batch[..count].as_flattened(),
+                flag::BYTE_NORMALS | flag::BODY_MASKS,
+            );
+        }
+    }
+
+    #[inline(never)]
+    fn get_slowly(&self, index: usize, run: &mut usize) -> Option<Triangle> {
+        self.get(index, run)
     }
 
     /// A whole triangle. `run` starts at 0, and is kept between calls in rising order of `index`.
@@ -77,26 +115,39 @@ impl Triangles<'_> {
     /// How many have a body mask that meets `visible`.
     #[inline(never)]
     pub fn count_shown(&self, visible: u32) -> usize {
-        if matches!(*self, Self::Records(_, flags) if flags & flag::BODY_MASKS == 0) {
-            return self.count();
+        let shows = |mask: u8| u32::from(mask) & visible != 0;
+        match *self {
+            Self::Records(_, flags) if flags & flag::BODY_MASKS == 0 => self.count(),
+            Self::Records(bytes, flags) => {
+                let (stride, mask) = if flags & flag::BYTE_NORMALS != 0 {
+                    (20, 17)
+                } else {
+                    (16, 14)
+                };
+                let masks = bytes.get(mask..).unwrap_or(&[]).iter().step_by(stride);
+                masks.filter(|&&mask| shows(mask)).count()
+            }
+            Self::Words(words) => words.count_where(shows),
         }
-        let mut run = 0;
-        let all = (0..).map_while(|index| self.get(index, &mut run));
-        all.filter(|triangle| u32::from(triangle.body_mask) & visible != 0)
-            .count()
-    }
-
-    /// Whether normals point into the model.
-    #[inline(always)]
-    pub fn has_inward_normals(&self) -> bool {
-        matches!(*self, Self::Records(_, flags) if flags & flag::BYTE_NORMALS != 0)
     }
 
     /// Refuses a triangle that names none of `vertices`.
+    #[cfg_attr(target_arch = "mips", optimize(size))]
     pub(super) fn check(&self, vertices: usize) -> Result<(), LoadError> {
-        let is_missing = |corner: &u16| usize::from(*corner) >= vertices;
-        let mut all = (0..).map_while(|index| self.corners(index));
-        if let Some(index) = all.position(|corners| corners.iter().any(is_missing)) {
+        let missing = match *self {
+            Self::Records(bytes, flags) => bytes.chunks_exact(stride(flags)).position(|record| {
+                let corners = record[..6].chunks_exact(2);
+                corners
+                    .map(|pair| u16::from_le_bytes([pair[0], pair[1]]))
+                    .any(|corner| usize::from(corner) >= vertices)
+            }),
+            Self::Words(words) => words.indices.iter().position(|&word| {
+                face_words::corners(word)
+                    .iter()
+                    .any(|&corner| usize::from(corner) >= vertices)
+            }),
+        };
+        if let Some(index) = missing {
             return Err(LoadError::Triangle(index));
         }
         match self {
@@ -108,17 +159,21 @@ impl Triangles<'_> {
     }
 }
 
+/// The bytes of each record.
+#[inline(always)]
+pub(crate) fn stride(flags: u16) -> usize {
+    if flags & flag::BYTE_NORMALS != 0 {
+        20
+    } else {
+        16
+    }
+}
+
 /// The bytes from record `index` on.
 #[inline(always)]
 fn record(bytes: &[u8], flags: u16, index: usize) -> Option<&[u8]> {
     // No file has this many, and the offset cannot then overflow.
-    let index = index.min(usize::MAX / 32);
-    let extra = if flags & flag::BYTE_NORMALS != 0 {
-        4 * index
-    } else {
-        0
-    };
-    bytes.get(16 * index + extra..)
+    bytes.get(index.min(usize::MAX / 32) * stride(flags)..)
 }
 
 #[inline(always)]

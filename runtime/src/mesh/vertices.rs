@@ -4,7 +4,7 @@ use core::ops::Range;
 
 use zerocopy::little_endian::I16;
 
-use crate::format::take;
+use crate::format::{LoadError, Trust};
 use crate::gte::GteVertexWords;
 
 /// Vertices stored as a stream of VXY words and a stream of z.
@@ -85,12 +85,16 @@ pub(crate) enum Vertices<'a> {
 }
 
 impl<'a> Vertices<'a> {
-    /// `None` if `bytes` is misaligned or leaves nothing to read ahead into.
+    /// `bytes` must be aligned, and leave something to read ahead into.
     #[inline(always)]
-    pub fn split(mut bytes: &'a [u8], count: usize) -> Option<Self> {
-        Some(Self::Split(VertexWords {
-            xy: take(&mut bytes, count)?,
-            z: take(&mut bytes, count + VertexWords::READ_AHEAD)?,
+    pub fn split<U: Trust>(trust: U, mut bytes: &'a [u8], count: usize) -> Result<Self, U::Error> {
+        Ok(Self::Split(VertexWords {
+            xy: trust.take(&mut bytes, count, LoadError::Misaligned)?,
+            z: trust.take(
+                &mut bytes,
+                count + VertexWords::READ_AHEAD,
+                LoadError::Misaligned,
+            )?,
         }))
     }
 

@@ -16,12 +16,7 @@ impl<'a> Model<'a> {
     /// A clip, or `None` if the model has no such clip, or its level in a pool does not.
     #[inline]
     pub fn clip(&self, id: impl Into<ClipId>) -> Option<Clip<'a>> {
-        self.clip_by_index(id.into().index())
-    }
-
-    #[inline(never)]
-    fn clip_by_index(&self, index: usize) -> Option<Clip<'a>> {
-        self.clips.get(index)
+        self.clips.clip(id.into().index())
     }
 
     /// Whether HMA1 tracks, not bone palettes, animate this model.

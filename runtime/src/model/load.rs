@@ -2,10 +2,12 @@
 
 use super::Model;
 use crate::clips::Clips;
-use crate::format::chunks::{Chunks, Info, Payloads, Table, array, require, tag};
+use crate::format::chunks::{Chunks, Info, Payloads, Table, require, tag};
 use crate::format::{
-    DEFAULT_MAX_VERTICES, Items, Layout, LoadError, Names, Tagged, WRAPPER_MAGIC, flag, take_one,
+    DEFAULT_MAX_VERTICES, Items, Layout, LoadError, Names, Tagged, Trust, Untrusted, Validated,
+    WRAPPER_MAGIC, flag, take_one,
 };
+use crate::math::scalar::log2;
 use crate::mesh::{Mesh, RenderFaces, Triangles};
 use crate::rig::Rig;
 use crate::texture::{PlainTextures, Sheet, TextureSet};
@@ -21,6 +23,7 @@ impl<'a> Model<'a> {
     }
 
     /// [`from_bytes`](Self::from_bytes) with another limit on vertices.
+    #[cfg_attr(target_arch = "mips", optimize(size))]
     pub fn from_bytes_with_vertex_cap(bytes: &'a [u8], cap: usize) -> Result<Self, LoadError> {
         let (file, texture_chunk) = unwrap(bytes)?;
         let layout = Layout::of(file)?;
@@ -60,6 +63,7 @@ impl<'a> Model<'a> {
     }
 
     /// Checks a model whose face stream and clips lie apart from `file`, which holds the rest.
+    #[cfg_attr(target_arch = "mips", optimize(size))]
     pub(crate) fn check_parts(file: &'a [u8], apart: Apart<'a>) -> Result<(), LoadError> {
         let layout = Layout::of(file)?;
         check_header(&layout, usize::MAX)?;
@@ -77,14 +81,18 @@ impl<'a> Model<'a> {
     pub(crate) unsafe fn from_checked_parts(file: &'a [u8], apart: Apart<'a>) -> Self {
         // SAFETY: `check_parts` took each of these steps, and none failed.
         unsafe {
-            let layout = Layout::read(file).unwrap_unchecked();
-            let chunks = Chunks::read(file, layout.tracks.end).unwrap_unchecked();
-            let payloads = Payloads::of(chunks.unwrap_unchecked());
-            Self::read(file, &layout, &payloads, Some(apart)).unwrap_unchecked()
+            // The chunks are aligned, and so then is the header.
+            let header = file.as_ptr().cast::<[u32; 9]>().read();
+            let layout = Layout::from_header(zerocopy::transmute!(header));
+            let mut payloads = Payloads::new();
+            payloads.add(&Chunks::find_again(file, layout.tracks.end));
+            let Ok(model) = Self::read(Validated::new(), file, &layout, &payloads, apart);
+            model
         }
     }
 
     #[inline(never)]
+    #[cfg_attr(target_arch = "mips", optimize(size))]
     fn load(
         file: &'a [u8],
         layout: &Layout,
@@ -92,9 +100,22 @@ impl<'a> Model<'a> {
         apart: Option<Apart<'a>>,
         triangles: Triangles<'a>,
     ) -> Result<Self, LoadError> {
-        let payloads = chunks.map(Payloads::of).unwrap_or_default();
-        // SAFETY: it is checked before it is used.
-        let mut model = unsafe { Self::read(file, layout, &payloads, apart)? };
+        let mut payloads = Payloads::new();
+        chunks.inspect(|chunks| payloads.add(chunks));
+        let table = |tag| {
+            Table::read(payloads.get(tag))
+                .map(Items::Packed)
+                .ok_or(LoadError::Chunk(tag))
+        };
+        let apart = match apart {
+            Some(apart) => apart,
+            None => Apart {
+                sections: table(tag::FACES)?,
+                clips: table(tag::CLIPS)?,
+            },
+        };
+        // SAFETY: each caller has made the layout from the file, and the model is checked before use.
+        let mut model = unsafe { Self::read(Untrusted, file, layout, &payloads, apart)? };
         model.mesh.triangles = triangles;
         model.check()?;
         if model.info.is_none() {
@@ -106,47 +127,43 @@ impl<'a> Model<'a> {
     /// Finds each view's arrays without looking inside them.
     ///
     /// # Safety
-    /// The result may only be used if [`check`](Self::check) passes on it.
+    /// `layout` must be that of `file`, and the result may only be used if
+    /// [`check`](Self::check) passes on it.
     #[inline(always)]
-    unsafe fn read(
+    unsafe fn read<U: Trust>(
+        trust: U,
         file: &'a [u8],
         layout: &Layout,
         chunks: &Payloads<'a>,
-        apart: Option<Apart<'a>>,
-    ) -> Result<Self, LoadError> {
-        let table = |tag, payload| {
-            Table::read(payload)
-                .map(Items::Packed)
-                .ok_or(LoadError::Chunk(tag))
-        };
-        let Apart { sections, clips } = match apart {
-            Some(apart) => apart,
-            None => Apart {
-                sections: table(tag::FACES, chunks.faces)?,
-                clips: table(tag::CLIPS, chunks.clips)?,
-            },
-        };
-        let info: Option<&Info> = array(tag::INFO, chunks.info, 1)?.first();
+        Apart { sections, clips }: Apart<'a>,
+    ) -> Result<Self, U::Error> {
+        let info: Option<&Info> = chunks.array(trust, tag::INFO, 1)?.first();
         let local_to_world_q12 = match layout.header.local_to_world_q12.get() {
             0 => 4096,
             scale => scale,
         };
+        // SAFETY: the caller's promises.
+        let (mesh, clips, rig) = unsafe {
+            (
+                Mesh::read(trust, file, layout, chunks, sections)?,
+                Clips::read(trust, file, layout, clips)?,
+                Rig::read(trust, file, layout, chunks)?,
+            )
+        };
         Ok(Self {
-            mesh: Mesh::read(file, layout, chunks, sections)?,
-            // SAFETY: `check` checks the clips.
-            clips: unsafe { Clips::read(file, layout, clips)? },
+            mesh,
+            clips,
             textures: TextureSet {
-                sheet: Sheet::read(chunks.sheet, chunks.pixels)
-                    .ok_or(LoadError::Chunk(tag::SHEET))?,
+                sheet: Sheet::read(trust, chunks.get(tag::SHEET), chunks.get(tag::PIXELS))?,
                 ..TextureSet::NONE
             },
-            rig: Rig::read(file, layout, chunks)?,
-            names: Names(chunks.names),
+            rig,
+            names: Names(chunks.get(tag::NAMES)),
             info,
             reach: 0,
             unit_shift: match info {
                 Some(info) => info.unit_shift,
-                None => 12 - local_to_world_q12.trailing_zeros() as i8,
+                None => 12 - log2(local_to_world_q12.into()) as i8,
             },
             local_to_world_q12,
             frame_section_len: layout.tracks.end,
@@ -155,6 +172,7 @@ impl<'a> Model<'a> {
     }
 
     #[inline(never)]
+    #[cfg_attr(target_arch = "mips", optimize(size))]
     fn check(&self) -> Result<(), LoadError> {
         self.clips.check()?;
         self.rig.check()?;

@@ -220,13 +220,12 @@ impl<'a> Pool<'a> {
     ///
     /// # Errors
     /// If the level has been released, or does not hold the model.
+    #[inline]
     pub fn model(&self, level: Level, id: ModelId) -> Result<Model<'_>, PoolError> {
-        let mut listings = self.directory(level)?.listings();
-        let listing = listings.find(|listing| listing.id == id.0);
-        let listing = listing.ok_or(PoolError::NoSuchModel(id))?;
+        let root = self.levels.root(level).ok_or(PoolError::Released)?;
         // SAFETY: a level is only added once all its listings are checked, and the pieces of a
         // resident level are moved but never changed.
-        Ok(unsafe { view::assemble(self.arena.bytes(), &listing) })
+        unsafe { view::assemble(self.arena.bytes(), root, id) }
     }
 
     /// A level's models, with their names in the manifest. A released level has none.

@@ -1,7 +1,7 @@
 //! A pool in two halves, so that models stay usable while the next level loads.
 
 use super::levels::Levels;
-use super::{Level, Pool, PoolError, arena, view};
+use super::{Level, Pool, PoolError, view};
 use crate::format::VramRect;
 use crate::ids::ModelId;
 use crate::model::Model;
@@ -64,14 +64,11 @@ impl<'p> Resident<'p> {
     /// # Errors
     /// If the level does not hold the model. A level that was not resident at the split counts as
     /// released.
+    #[inline]
     pub fn model(&self, level: Level, id: ModelId) -> Result<Model<'p>, PoolError> {
-        let directory =
-            (self.levels.root(level)).and_then(|root| arena::directory(self.memory, root));
-        let mut listings = directory.ok_or(PoolError::Released)?.listings();
-        let listing = listings.find(|listing| listing.id == id.0);
-        let listing = listing.ok_or(PoolError::NoSuchModel(id))?;
+        let root = self.levels.root(level).ok_or(PoolError::Released)?;
         // SAFETY: as in `Pool::model`. All of a resident level's pieces lie in the frozen part.
-        Ok(unsafe { view::assemble(self.memory, &listing) })
+        unsafe { view::assemble(self.memory, root, id) }
     }
 }
 

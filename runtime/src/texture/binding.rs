@@ -16,6 +16,15 @@ pub enum Blend {
     AddQuarter,
 }
 
+/// What each value of [`TextureRecord::blend`] means.
+const BLENDS: [Option<Blend>; 5] = [
+    None,
+    Some(Blend::Average),
+    Some(Blend::Add),
+    Some(Blend::Subtract),
+    Some(Blend::AddQuarter),
+];
+
 /// Bits for each texel.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
@@ -88,22 +97,19 @@ impl TextureBinding {
         self.corner
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn of(record: &TextureRecord, origin: VramPoint) -> Self {
+        // A load costs the same whatever its width, so x and y are taken and moved together.
+        let &[texels, _, clut, kind]: &[u32; 4] = zerocopy::transmute_ref!(record);
+        let origin = u32::from(origin.x) | u32::from(origin.y) << 16;
+        let (texels, clut) = (texels.wrapping_add(origin), clut.wrapping_add(origin));
+        let is_eight_bit = u32::from(kind & 0xFFFF > 16);
         Self {
-            blend: match record.blend {
-                0 => None,
-                1 => Some(Blend::Average),
-                2 => Some(Blend::Add),
-                3 => Some(Blend::Subtract),
-                _ => Some(Blend::AddQuarter),
-            },
-            unlit: record.flags & TextureRecord::UNLIT != 0,
-            ..Self::new(
-                origin.offset(record.place),
-                origin.offset(record.palette_place),
-                TextureDepth::of(record),
-            )
+            clut: (clut >> 10 & 0x7FC0 | clut >> 4 & 63) as u16,
+            page: (texels >> 6 & 15 | texels >> 20 & 16 | is_eight_bit << 7) as u16,
+            corner: ((texels & 63) << 2 >> is_eight_bit | texels >> 8 & 0xFF00) as u16,
+            blend: BLENDS[(kind as usize >> 24).min(4)],
+            unlit: kind >> 16 & u32::from(TextureRecord::UNLIT) != 0,
         }
     }
 }

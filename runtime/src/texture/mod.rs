@@ -139,17 +139,30 @@ impl<'a> TextureSet<'a> {
         self.placed_skins.is_none_or(is_listed)
     }
 
-    /// How to draw with a texture that `textures` has placed, or `None` if there is no such texture.
+    /// Whether a skin is held, where one past the end means the last.
     #[inline(always)]
+    pub fn can_draw_skin(&self, skin: usize) -> bool {
+        self.placed_skins.is_none() || self.holds_skin(skin.min(self.skin_count() - 1))
+    }
+
+    /// How to draw with a texture that `textures` has placed, or `None` if there is no such texture.
     pub fn binding(&self, textures: &Textures, texture: usize) -> Option<TextureBinding> {
         match textures.0 {
-            Location::Sheet(origin) => {
-                let record = self.sheet.textures.get(texture)?;
-                (!record.is_absent()).then(|| TextureBinding::of(record, origin))
-            }
+            Location::Sheet(_) => self.sheet_binding(textures, texture),
             Location::Grid(origin, count) => plain::binding(texture, count, origin),
             Location::Custom(bindings) => bindings.get(texture).copied(),
         }
+    }
+
+    /// [`binding`](Self::binding) for the usual case alone, that of a cooked file's sheet.
+    #[inline(always)]
+    pub fn sheet_binding(&self, textures: &Textures, texture: usize) -> Option<TextureBinding> {
+        let (Location::Sheet(origin), Some(record)) =
+            (textures.0, self.sheet.textures.get(texture))
+        else {
+            return None;
+        };
+        (!record.is_absent()).then(|| TextureBinding::of(record, origin))
     }
 
     pub fn images(&self) -> impl Iterator<Item = TextureImage<'a>> + use<'a> {

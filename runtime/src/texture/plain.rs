@@ -71,7 +71,6 @@ pub(super) fn cell(index: u16, count: u16) -> TextureRecord {
 }
 
 /// How to draw with texture `index` in a grid of `count` that has its corner at `origin`.
-#[inline(never)]
 pub(super) fn binding(index: usize, count: u16, origin: VramPoint) -> Option<TextureBinding> {
     (index < usize::from(count)).then(|| TextureBinding::of(&cell(index as u16, count), origin))
 }

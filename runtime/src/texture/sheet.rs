@@ -2,8 +2,8 @@
 
 use super::binding::fits_page;
 use super::{TextureDepth, TextureImage};
-use crate::format::chunks::{SheetHead, TextureRecord};
-use crate::format::{VramPoint, take, take_one};
+use crate::format::chunks::{SheetHead, TextureRecord, tag};
+use crate::format::{LoadError, Trust, VramPoint, take};
 
 #[derive(Clone, Copy)]
 pub(crate) struct Sheet<'a> {
@@ -21,17 +21,26 @@ impl<'a> Sheet<'a> {
         pixels: &[],
     };
 
-    /// From the `TEXS` and `PIXL` chunks, if there are any. `None` if the first is cut short.
+    /// From the `TEXS` and `PIXL` chunks, if there are any.
     #[inline(always)]
-    pub fn read(mut layout: &'a [u8], pixels: &'a [u8]) -> Option<Self> {
+    pub fn read<U: Trust>(
+        trust: U,
+        mut layout: &'a [u8],
+        pixels: &'a [u8],
+    ) -> Result<Self, U::Error> {
         if layout.is_empty() {
-            return Some(Self::NONE);
+            return Ok(Self::NONE);
         }
-        let head: &SheetHead = take_one(&mut layout)?;
-        Some(Self {
+        let blame = LoadError::Chunk(tag::SHEET);
+        let head: &SheetHead = trust.take_one(&mut layout, blame)?;
+        Ok(Self {
             head: Some(head),
-            textures: take(&mut layout, head.textures.into())?,
-            skin_table: take(&mut layout, head.skins as usize * head.slots as usize)?,
+            textures: trust.take(&mut layout, head.textures.into(), blame)?,
+            skin_table: trust.take(
+                &mut layout,
+                head.skins as usize * head.slots as usize,
+                blame,
+            )?,
             pixels,
         })
     }
@@ -57,10 +66,9 @@ impl<'a> Sheet<'a> {
     /// The texture of each material. A skin past the end means the last.
     #[inline(always)]
     pub fn skin(&self, skin: usize) -> &'a [u16] {
-        let start = skin.min(self.skins().saturating_sub(1)) * self.materials();
-        self.skin_table
-            .get(start..start + self.materials())
-            .unwrap_or(&[])
+        let (count, last) = (self.materials(), self.skins().saturating_sub(1));
+        let start = if skin == 0 { 0 } else { skin.min(last) * count };
+        self.skin_table.get(start..start + count).unwrap_or(&[])
     }
 
     pub fn images(&self) -> impl Iterator<Item = TextureImage<'a>> + use<'a> {

@@ -411,3 +411,12 @@ fn a_blank_picture_has_a_reason() {
     shot.instance.placement.scale = Fixed::ZERO;
     assert_eq!(shot.draw_into(target), Err(DrawError::NoSize));
 }
+
+#[test]
+fn a_lent_scratchpad_is_used_and_changes_no_packet() {
+    let shot = Shot::of(FOX);
+    let (mut table, mut packets, mut scratchpad) = ([0; SLOTS], vec![0; 100_000], [0; 256]);
+    let mut target = Target::cleared(&mut table, &mut packets).with_scratchpad(&mut scratchpad);
+    assert_eq!(shot.draw_marked(&mut target), shot.draw());
+    assert_ne!(scratchpad, [0; 256]);
+}

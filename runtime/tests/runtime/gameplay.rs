@@ -99,3 +99,75 @@ fn a_shot_from_the_front_at_eye_level_hits_the_head() {
     assert_eq!(hit.group, 1);
     assert!((hit.distance.to_num::<f64>() - 88.0).abs() < 2.0, "{hit:?}");
 }
+
+/// How far a point is from a hitbox of a figure whose scale is 1.5.
+fn gap(point: Vec3, (frame, corners): &(Placement, [Vec3; 2])) -> f64 {
+    let local = floats(frame.rotation.inverse() * (point - frame.position));
+    let [least, greatest] = corners.map(|corner| floats(corner).map(|c| c * 1.5));
+    let outside = (0..3).map(|i| local[i] - local[i].clamp(least[i], greatest[i]));
+    outside.map(|c| c * c).sum::<f64>().sqrt()
+}
+
+#[test]
+fn a_sphere_finds_the_nearest_box_within_its_radius() {
+    for blob in [FOX, FOX_TRACKS] {
+        let (shot, mut scratch) = (placed(blob), [Affine::IDENTITY; 64]);
+        let posture = shot.player.posture(&shot.model, &mut scratch).unwrap();
+        let figure = Figure::new(&shot.model, &posture, shot.instance.placement);
+        let boxes: Vec<_> = (0..).map_while(|index| figure.hitbox(index)).collect();
+        let (mut random, mut hits) = (Random(4), 0);
+        for round in 0..600 {
+            let reach = [20, 60, 300][round % 3];
+            let [x, y, z] = [0; 3].map(|_| random.below(2 * reach) as i32 - reach as i32);
+            let centre = shot.instance.placement.apply(Vec3::from_ints(x, y + 32, z));
+            let radius = random.below(reach * 3 / 2) as f64;
+            let nearest = boxes
+                .iter()
+                .map(|b| gap(centre, b))
+                .fold(f64::MAX, f64::min);
+            let margin = 0.1 + nearest / 300.0;
+            let Some(hit) = figure.overlap_sphere(centre, Fixed::from_num(radius)) else {
+                assert!(nearest > radius - margin, "{nearest} within {radius}");
+                continue;
+            };
+            let found: f64 = hit.distance.to_num();
+            assert!(
+                (found - nearest).abs() < margin && found < radius + margin,
+                "{hit:?} {nearest}"
+            );
+            assert!(gap(hit.point, &boxes[hit.hitbox]) < margin, "{hit:?}");
+            assert!(
+                (distance(hit.point, centre) - found).abs() < margin,
+                "{hit:?}"
+            );
+            hits += 1;
+        }
+        assert!((150..500).contains(&hits), "{hits}");
+    }
+}
+
+#[test]
+fn a_ray_from_any_distance_hits_the_box_that_it_is_aimed_at() {
+    for blob in [FOX, FOX_TRACKS] {
+        let (shot, mut scratch) = (placed(blob), [Affine::IDENTITY; 64]);
+        let posture = shot.player.posture(&shot.model, &mut scratch).unwrap();
+        let figure = Figure::new(&shot.model, &posture, shot.instance.placement);
+        let boxes: Vec<_> = (0..).map_while(|index| figure.hitbox(index)).collect();
+        let mut random = Random(5);
+        for round in 0..600 {
+            let (frame, [least, greatest]) = boxes[round % boxes.len()];
+            let target = frame.apply((least + greatest) * (Fixed::ONE / 2));
+            let reach = 40 << random.below(8);
+            let [x, y, z] = [0; 3].map(|_| random.below(2 * reach) as i32 - reach as i32);
+            let origin = target + Vec3::from_ints(x, y, z);
+            let hit = figure.raycast(&Ray::new(origin, target - origin, Fixed::MAX));
+            let hit = hit.unwrap_or_else(|| panic!("a miss from {origin:?}"));
+            let whole = distance(origin, target);
+            assert!(hit.distance.to_num::<f64>() < whole * 1.001);
+            assert!(
+                gap(hit.point, &boxes[hit.hitbox]) < 0.1 + whole / 1000.0,
+                "{hit:?}"
+            );
+        }
+    }
+}

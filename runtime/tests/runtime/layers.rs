@@ -45,3 +45,20 @@ fn no_module_uses_one_above_it() {
     }
     assert!(uses > 50, "{uses}");
 }
+
+/// The compiler cannot be told that inline assembly overwrites HI and LO, and may keep a product
+/// of its own there. Only the kernels, which are called, may use them.
+#[test]
+fn no_inline_assembly_multiplies_or_divides() {
+    let lines = code(&Path::new(env!("CARGO_MANIFEST_DIR")).join("src"));
+    let instructions = lines
+        .iter()
+        .flat_map(|line| line.split('"').skip(1).step_by(2));
+    let names: Vec<_> = instructions
+        .filter_map(|text| text.split(' ').next())
+        .collect();
+    assert!(names.contains(&"nop"));
+    for name in ["mult", "multu", "div", "divu", "mthi", "mtlo"] {
+        assert!(!names.contains(&name), "{name}");
+    }
+}

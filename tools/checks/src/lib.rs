@@ -4,11 +4,19 @@
 #![no_std]
 
 mod clip;
+mod damage;
 mod digest;
+mod memory;
 mod poses;
+mod queries;
+mod random;
 mod scenes;
 
 pub use clip::opening_clip;
+pub use damage::{DAMAGED_BYTES, Damage, damaged};
 pub use digest::Digest;
+pub use memory::Memory;
 pub use poses::{matrix_loads, poses, projections};
-pub use scenes::{Memory, Outcome, Path, SCENES, Scene};
+pub use queries::{maths, queries};
+pub use random::Random;
+pub use scenes::{Outcome, Path, SCENES, Scene};

@@ -1,45 +1,36 @@
 //! Draw calls that between them reach every branch of the kernel and its twin.
 
-use hmd8::hma1::Affine;
-use hmd8::math::{Angle, Fixed, Rotation, Vec3};
+use hmd8::math::{Angle, Fixed, Rotation, Unit, Vec3};
 use hmd8::{
-    Blend, Camera, ClipId, DepthMap, Fog, Instance, Micros, Model, Play, Player, Projection,
-    Renderer, Rgb, Shading, Sorting, Target, Textures, Visibility, VramPoint,
+    Blend, BoneId, Camera, ClipId, DepthMap, Fog, Instance, Micros, Model, Play, Player,
+    Projection, Renderer, Rgb, Shading, Sorting, Target, Textures, Visibility, VramPoint,
 };
 
-use crate::Digest;
+use crate::memory::{PACKET_WORDS, SLOTS};
+use crate::{Digest, Memory};
 
 /// Each scene is drawn from this many sides.
 const SIDES: u16 = 3;
-const SLOTS: usize = 512;
 
-/// What a scene is drawn into.
-pub struct Memory {
-    table: [u32; SLOTS],
-    packets: [u32; 64 * 1024],
-    /// For posing.
-    pub scratch: [Affine; 256],
-}
-
-impl Memory {
-    /// For a static.
-    pub const NEW: Self = Self {
-        table: [0; SLOTS],
-        packets: [0; 64 * 1024],
-        scratch: [Affine {
-            r: [[0; 3]; 3],
-            t: [0; 3],
-        }; 256],
-    };
-}
-
-/// Which code draws. On the host all three are the same.
+/// Which code draws. On the host all are the same.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[allow(missing_docs)]
 pub enum Path {
     Kernel,
     KernelWithoutScratchpad,
+    /// Without the scratchpad, and with the packet memory addressed in the uncached segment.
+    KernelUncached,
     Twin,
+}
+
+impl Path {
+    /// Each of them.
+    pub const ALL: [Self; 4] = [
+        Self::Kernel,
+        Self::KernelWithoutScratchpad,
+        Self::KernelUncached,
+        Self::Twin,
+    ];
 }
 
 /// What a scene drew.
@@ -53,6 +44,8 @@ pub struct Outcome {
     pub dropped: u32,
     /// The sides from which the model had to be clipped.
     pub clipped: u32,
+    /// The sides from which a guard word was overwritten.
+    pub overruns: u32,
 }
 
 struct Setup<'a> {
@@ -71,7 +64,7 @@ struct Setup<'a> {
 pub struct Scene(pub &'static str, fn(&mut Setup));
 
 /// All of them.
-pub const SCENES: [Scene; 12] = [
+pub const SCENES: [Scene; 21] = [
     Scene("flat", |_| {}),
     Scene("forward", |setup| setup.forward_table = true),
     Scene("unlit", |setup| setup.instance.shading = Shading::Unlit),
@@ -86,6 +79,58 @@ pub const SCENES: [Scene; 12] = [
     Scene("clamped-unlit", |setup| {
         clamp_slots(setup);
         setup.instance.shading = Shading::Unlit;
+    }),
+    Scene("clamped-gouraud", |setup| {
+        clamp_slots(setup);
+        setup.instance.shading = Shading::Gouraud;
+    }),
+    Scene("full-gouraud", |setup| {
+        setup.spare_words = Some(141);
+        setup.instance.shading = Shading::Gouraud;
+    }),
+    Scene("close-gouraud", |setup| {
+        setup.distance = Fixed::ONE / 5;
+        setup.instance.shading = Shading::Gouraud;
+    }),
+    Scene("close-full", |setup| {
+        setup.distance = Fixed::ONE / 8;
+        setup.spare_words = Some(400);
+    }),
+    Scene("close-bare", |setup| {
+        setup.distance = Fixed::ONE / 4;
+        setup.renderer.camera.near = Fixed::ZERO;
+        setup.instance.textures = Textures::NONE;
+        setup.instance.shading = Shading::Gouraud;
+    }),
+    Scene("halved", |setup| {
+        setup.renderer.camera.near *= 48;
+        setup.instance.shading = Shading::Unlit;
+    }),
+    Scene("stretched", |setup| {
+        setup.distance = Fixed::ONE;
+        setup.renderer.camera.projection.stretch = Unit::from_bits(6500);
+        setup.instance.placement.scale = Fixed::from_bits(5300);
+        setup.instance.placement.rotation = Rotation::roll(Angle(3000));
+    }),
+    Scene("far-off", |setup| {
+        setup.instance.placement.position = Vec3::from_ints(90_000, 0, -70_000);
+    }),
+    Scene("layered", |setup| {
+        let (last, bones) = (
+            ClipId::from(setup.model.clip_count() - 1),
+            setup.model.bone_count(),
+        );
+        if setup.model.has_tracks() {
+            setup.player.play_layer(
+                BoneId::from(bones / 8),
+                Play::new(last).fading(Micros::from_millis(400)),
+            );
+        }
+        let bone = BoneId::from(bones / 4);
+        setup.player.turn = setup
+            .model
+            .bone_parent(bone)
+            .map(|_| (bone, Rotation::yaw(Angle(5000))));
     }),
     Scene("dressed", |setup| {
         setup.instance.tint = Rgb::new(200, 90, 40);
@@ -116,7 +161,7 @@ fn clamp_slots(setup: &mut Setup) {
 }
 
 /// The centre and the longest side, in inches, of the model's first frame.
-fn extent(model: &Model) -> (Vec3, Fixed) {
+pub(crate) fn extent(model: &Model) -> (Vec3, Fixed) {
     let (mut least, mut greatest) = ([i32::MAX; 3], [i32::MIN; 3]);
     for range in (0..model.bone_range_count()).map(|index| model.bone_range(index)) {
         let bone = model.frame(0).bone(range.bone, false, 0);
@@ -140,7 +185,17 @@ fn extent(model: &Model) -> (Vec3, Fixed) {
 impl Scene {
     /// Draws it. `None` if the runtime refuses to.
     pub fn draw(&self, model: &Model, path: Path, memory: &mut Memory) -> Option<Outcome> {
-        let (centre, size) = extent(model);
+        self.draw_framing(model, extent(model), path, memory)
+    }
+
+    /// Draws it with the camera set for a model of this centre and size.
+    pub(crate) fn draw_framing(
+        &self,
+        model: &Model,
+        (centre, size): (Vec3, Fixed),
+        path: Path,
+        memory: &mut Memory,
+    ) -> Option<Outcome> {
         let mut setup = Setup {
             model,
             renderer: Renderer::new(Camera::new(Projection::new(320, 240))),
@@ -152,38 +207,58 @@ impl Scene {
         };
         setup.renderer.camera.near = size / 32;
         setup.renderer.camera.far = size * 4;
-        setup.renderer.lend_scratchpad = path != Path::KernelWithoutScratchpad;
-        setup.renderer.portable = path == Path::Twin;
+        setup.renderer.lend_scratchpad = matches!(path, Path::Kernel | Path::Twin);
         self.1(&mut setup);
 
         let mut outcome = Outcome::default();
         for side in 0..SIDES {
             let facing =
                 Rotation::yaw(Angle(side * 21_000 + 3000)) * Rotation::pitch(Angle(side * 2500));
-            let eye = centre - facing * (Vec3::X * (size * setup.distance));
+            let eye = setup.instance.placement.position + centre
+                - facing * (Vec3::X * (size * setup.distance));
             setup.renderer.camera.place(eye, facing);
             setup.player.advance(model, Micros::from_millis(170));
-            setup.draw(memory, &mut outcome)?;
+            let words = match setup.spare_words {
+                None => PACKET_WORDS,
+                Some(spare) => {
+                    2 * SLOTS + spare + model.packet_bytes(&setup.instance).workspace / 4
+                }
+            };
+            let words = words.min(PACKET_WORDS);
+            let (drawn, overran) = memory.guarded(words, |memory| {
+                setup.draw(path, words, memory, &mut outcome)
+            });
+            outcome.overruns += u32::from(overran);
+            drawn?;
         }
         Some(outcome)
     }
 }
 
 impl Setup<'_> {
-    fn draw(&self, memory: &mut Memory, outcome: &mut Outcome) -> Option<()> {
+    fn draw(
+        &self,
+        path: Path,
+        words: usize,
+        memory: &mut Memory,
+        outcome: &mut Outcome,
+    ) -> Option<()> {
         let Memory {
             table,
             packets,
             scratch,
+            ..
         } = memory;
         let posture = self.player.posture(self.model, scratch).ok()?;
-        let words = match self.spare_words {
-            None => packets.len(),
-            Some(spare) => {
-                2 * SLOTS + spare + self.model.packet_bytes(&self.instance).workspace / 4
-            }
-        };
-        let mut target = Target::cleared(table, packets.get_mut(..words)?);
+        let mut packets = &mut packets[..words];
+        if path == Path::KernelUncached && cfg!(target_arch = "mips") {
+            let uncached = packets
+                .as_mut_ptr()
+                .map_addr(|address| address | 0xA000_0000);
+            // SAFETY: on the console this is the same memory, which has no data cache.
+            packets = unsafe { core::slice::from_raw_parts_mut(uncached, words) };
+        }
+        let mut target = Target::cleared(table, packets);
         if self.forward_table {
             // A cleared table's first entry ends the list, and its second is the address of the first.
             let [end, first, ..] = *table;
@@ -192,16 +267,25 @@ impl Setup<'_> {
                 .zip(1..)
                 .for_each(|(entry, next)| *entry = first + 4 * next);
             table[SLOTS - 1] = end;
-            target = Target::forward(table, &mut packets[..words]);
+            target = Target::forward(table, packets);
         }
         // A no-op in each slot shows which slot every face went to.
         for slot in 0..SLOTS {
             target.push(slot, &[slot as u32]).ok()?;
         }
-        let stats = self
-            .renderer
-            .draw(self.model, &posture, &self.instance, &mut target)
-            .ok()?;
+        let draw = if path == Path::Twin {
+            Renderer::draw_portably
+        } else {
+            Renderer::draw
+        };
+        let stats = draw(
+            &self.renderer,
+            self.model,
+            &posture,
+            &self.instance,
+            &mut target,
+        )
+        .ok()?;
         for packet in target.packets() {
             outcome
                 .digest

@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use anyhow::{Context, Result, bail, ensure};
 use hmd8::{Aligned, Model, Pool};
-use hmd8_checks::{Digest, Memory, Outcome, Path as DrawPath, SCENES};
+use hmd8_checks::{DAMAGED_BYTES, Digest, Memory, Outcome, Path as DrawPath, SCENES};
 use serde_json::Value;
 
 use crate::console::Console;
@@ -27,6 +27,10 @@ pub fn run(extra: &[PathBuf]) -> Result<()> {
     let mut plan = Plan::default();
     plan.lines.push(format!(
         "gte differences 0, flags {ALL_FLAGS:08x}, also without overflow true"
+    ));
+    plan.lines.push(format!(
+        "maths {:?}, registers changed 0",
+        Some(hmd8_checks::maths())
     ));
     let mut vectors: Vec<PathBuf> = fs::read_dir(paths::root().join("runtime/tests/vectors"))?
         .map(|entry| Ok(entry?.path()))
@@ -93,8 +97,36 @@ impl Plan {
         let outcomes: Option<Vec<_>> = outcomes.into_iter().collect();
         let outcomes = outcomes.with_context(|| format!("cannot draw {}", path.display()))?;
         ensure!(outcomes[0].drawn > 0, "{} draws nothing", path.display());
+        ensure!(
+            outcomes.iter().all(|outcome| outcome.overruns == 0),
+            "{} overruns a buffer",
+            path.display()
+        );
+        let answers = hmd8_checks::queries(&model, &mut memory.scratch, |ask| ask());
+        self.lines
+            .push(format!("{index} queries {answers:?}, registers changed 0"));
+        if golden::fixtures().iter().any(|fixture| fixture == path) {
+            self.add_damage(index, &blob, &mut memory)?;
+        }
+        if path.ends_with("fox-tracks.hmd8") {
+            ensure!(
+                answers.is_some_and(|(_, hits)| hits > 5),
+                "too few queries hit the fox"
+            );
+            self.lines.push("scratchpad [true, true, true]".into());
+        }
         self.files.push(path.to_owned());
         Ok(outcomes)
+    }
+
+    fn add_damage(&mut self, index: usize, blob: &[u8], memory: &mut Memory) -> Result<()> {
+        let damage = hmd8_checks::damaged(blob, &mut Box::new(Aligned([0; DAMAGED_BYTES])), memory);
+        ensure!(
+            damage.is_some_and(|damage| damage.drawn >= 40 && damage.overruns == 0),
+            "damaged copies of model {index} gave {damage:?}"
+        );
+        self.lines.push(format!("{index} {damage:?}"));
+        Ok(())
     }
 
     fn add_scenes(
@@ -106,11 +138,7 @@ impl Plan {
         let mut outcomes = Vec::new();
         for scene in &SCENES {
             let outcome = scene.draw(model, DrawPath::Twin, memory);
-            for path in [
-                DrawPath::Kernel,
-                DrawPath::KernelWithoutScratchpad,
-                DrawPath::Twin,
-            ] {
+            for path in DrawPath::ALL {
                 self.lines
                     .push(format!("{label} {} {path:?} {outcome:?}", scene.0));
             }

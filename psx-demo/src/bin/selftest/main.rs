@@ -6,11 +6,15 @@
 #![feature(asm_experimental_arch)]
 
 mod gte;
+mod scratchpad;
 mod storm;
 
+use core::hint::black_box;
+
 use console::{entry, println, take_static};
-use hmd8::{Aligned, Model, Pool};
-use hmd8_checks::{Memory, Path, SCENES};
+use hmd8::math::Placement;
+use hmd8::{Aligned, Camera, ClipId, Micros, Model, Play, Player, Pool, Projection, Renderer};
+use hmd8_checks::{DAMAGED_BYTES, Memory, Path, SCENES};
 use psx_demo::models::{MODELS, PACKS, POOL_BYTES};
 
 hmd8::mend_space!(24576);
@@ -19,7 +23,11 @@ entry!(run);
 fn run() -> ! {
     let memory = take_static!(Memory = Memory::NEW);
     storm::start();
+    let spoilt = take_static!(Aligned<[u8; DAMAGED_BYTES]> = Aligned([0; DAMAGED_BYTES]));
     gte::compare();
+    let mut digest = None;
+    let changed = gte::changed_by(gte::ALL, &mut || digest = Some(hmd8_checks::maths()));
+    println!("maths {digest:?}, registers changed {changed}");
     let mut model = Model::EMPTY;
     for (index, file) in MODELS.iter().enumerate() {
         let Ok(loaded) = file.load() else {
@@ -41,6 +49,36 @@ fn run() -> ! {
         );
         println!("{index} loads {:?}", hmd8_checks::matrix_loads(file.bytes));
         draw_scenes(&index, &model, memory);
+        let mut changed = 0;
+        let answers = hmd8_checks::queries(&model, &mut memory.scratch, |ask| {
+            changed += gte::changed_by(gte::ALL, ask)
+        });
+        changed += gte::changed_by(gte::AFTER_ROTATION, &mut || {
+            let renderer = Renderer::new(Camera::new(Projection::new(320, 240)));
+            black_box(renderer.may_see(&model, &Placement::IDENTITY));
+        });
+        let mut player = Player::new(ClipId(0));
+        player
+            .play(Play::new(ClipId::from(model.clip_count() - 1)).fading(Micros::from_millis(90)));
+        player.advance(&model, Micros::NTSC_FRAME);
+        let promised = if model.has_tracks() {
+            gte::AFTER_ROTATION
+        } else {
+            gte::ALL
+        };
+        changed += gte::changed_by(promised, &mut || {
+            black_box(player.posture(&model, &mut memory.scratch).is_ok());
+        });
+        println!("{index} queries {answers:?}, registers changed {changed}");
+        if file.name.starts_with("fox-") || file.name == "plant" {
+            println!(
+                "{index} {:?}",
+                hmd8_checks::damaged(file.bytes, spoilt, memory)
+            );
+        }
+        if file.name == "fox-tracks" {
+            scratchpad::compare(&model, &mut memory.scratch);
+        }
     }
     let buffer = take_static!(Aligned<[u8; POOL_BYTES]> = Aligned([0; POOL_BYTES]));
     let (mut pool, mut earlier) = (Pool::new(&mut buffer.0).unwrap(), None);
@@ -66,7 +104,7 @@ fn run() -> ! {
 
 fn draw_scenes(label: &dyn core::fmt::Display, model: &Model, memory: &mut Memory) {
     for scene in &SCENES {
-        for path in [Path::Kernel, Path::KernelWithoutScratchpad, Path::Twin] {
+        for path in Path::ALL {
             println!(
                 "{label} {} {path:?} {:?}",
                 scene.0,

@@ -1,5 +1,5 @@
-# Runs one section of the face stream. See kernel.rs for the arguments. These rules shape the
-# schedule:
+# Runs one section of the face stream. stream_kernel.rs has the arguments, and stream_clipping.s
+# the rest of this function. These rules shape the schedule:
 #  - A load from RAM takes 6 to 8 cycles, but the next five instructions run under it as long as
 #    they neither load nor use its result. So does any work under a GTE command.
 #  - A loaded value may not be used by the next instruction.
@@ -32,11 +32,11 @@
     .set TABLE_LEN, $18
     .set SHIFT,    $19      # below 0 for Gouraud shading; a shift ignores the upper bits
     .set OFFSET,   $20
-    .set PALETTE,  $21      # the current material's four fields
+    .set CLUT,     $21      # the current material's four fields
     .set PAGE,     $22
     .set COMMAND,  $23
     .set LIT,      $24      # 0 unlit, 1 flat, or below 0 the way from a slot to its colour
-    .set TRIANGLES, $25     # see `Job::triangles`
+    .set EXCESS,   $25      # see `Job::excess`; bit 1 is set once faces must have their outcodes tested
     .set MATRICES, $30
     .set XY,       $31
 
@@ -65,7 +65,6 @@
     \instruction $21, 20($sp)
     \instruction $22, 24($sp)
     \instruction $23, 28($sp)
-    \instruction $31, 32($sp)
     \instruction $30, 36($sp)
     .endm
 
@@ -94,7 +93,7 @@
     lwc2  $19, DEPTH(A2)
     sltu  T, PACKET, LIMIT
     beqz  T, .Ldrop_one
-    addiu TRIANGLES, TRIANGLES, 1
+    addiu EXCESS, EXCESS, 12
     bltz  LIT, .Lsmooth_\name
     swc2  $12, 8(PACKET)
     lw    A0, -12(STREAM)
@@ -149,15 +148,15 @@
     addu  U, U, TABLE
     lw    T, 0(U)
     .if \second
-    addu  A0, A2, PALETTE
+    addu  A0, A2, CLUT
     addu  A2, A3, PAGE
     srl   A3, A1, 16
     .else
     andi  A0, A0, 0xFFFF
-    addu  A0, A0, PALETTE
+    addu  A0, A0, CLUT
     addu  A2, A2, PAGE
     .endif
-    addu  A3, A3, PALETTE
+    addu  A3, A3, CLUT
     sw    A0, 12(PACKET)
     sw    A2, 20(PACKET)
     sw    A3, 28(PACKET)
@@ -172,14 +171,14 @@
     sll   U, U, 2
     addu  U, U, TABLE
     lw    T, 0(U)
-    addu  A0, A0, PALETTE
+    addu  A0, A0, CLUT
     addu  A2, A2, PAGE
     sw    A0, 12(PACKET)
     sw    A2, 20(PACKET)
     srl   A3, A1, 16
     andi  A1, A1, 0xFFFF
-    addu  A1, A1, PALETTE
-    addu  A3, A3, PALETTE
+    addu  A1, A1, CLUT
+    addu  A3, A3, CLUT
     sw    A1, 28(PACKET)
     sw    A3, 36(PACKET)
     sw    PACKET, 0(U)
@@ -263,28 +262,27 @@
     andi  A2, A0, 0xFFFF
     srl   A3, A0, 16
     .if \skip
-    addu  A0, A1, PALETTE
+    addu  A0, A1, CLUT
     addu  A1, A2, PAGE
-    addu  A2, A3, PALETTE
+    addu  A2, A3, CLUT
     .else
     andi  A0, V, 0xFFFF
-    addu  A0, A0, PALETTE
+    addu  A0, A0, CLUT
     addu  A1, A1, PAGE
-    addu  A2, A2, PALETTE
+    addu  A2, A2, CLUT
     .endif
     sw    A0, 12(PACKET)
     sw    A1, 24(PACKET)
     sw    A2, 36(PACKET)
     .if \corners == 4
-    addu  A3, A3, PALETTE
+    addu  A3, A3, CLUT
     sw    A3, 48(PACKET)
     .endif
     sw    PACKET, 0(U)
     lui   V, (3 * \corners) << 8
     or    T, T, V
     sw    T, 0(PACKET)
-    lui   V, \corners - 1
-    addu  TRIANGLES, TRIANGLES, V
+    addiu EXCESS, EXCESS, 4 * \corners - 4
     addiu PACKET, PACKET, 4 + 12 * \corners
     .if \corners == 4
     beqz  OTHER, .Lquad
@@ -321,8 +319,9 @@
     .globl hmd8_draw_stream
     .type hmd8_draw_stream, @function
 hmd8_draw_stream:
-    addiu $sp, $sp, -64
+    addiu $sp, $sp, -88
     lw    STREAM, {stream}(A0)
+    sw    $31, 32($sp)
     each_saved sw
     sw    A0, SAVED_JOB($sp)
     lw    SLOTS, {slots}(A0)
@@ -339,11 +338,8 @@ hmd8_draw_stream:
     lw    U, {shading}(A0)
     sw    T, SAVED_Z($sp)
     sw    U, SAVED_SHADING($sp)
-    sw    MATRICES, SAVED_MATRIX($sp)
     sw    MATRICES, SAVED_LIGHT($sp)
-    move  TRIANGLES, $0
-    move  COMMAND, $0
-    move  LIT, $0
+    lw    EXCESS, {excess}(A0)
     andi  T, WORD, 2
 
 # T is bit 1 of WORD.
@@ -401,7 +397,7 @@ hmd8_draw_stream:
     lw    COMMAND, -8(A0)
     lw    PAGE, -12(A0)
     lw    T, SAVED_SHADING($sp)
-    lw    PALETTE, -16(A0)
+    lw    CLUT, -16(A0)
     subu  LIT, $0, LIT
     and   LIT, LIT, T
     addiu STREAM, STREAM, 4
@@ -502,8 +498,12 @@ hmd8_draw_stream:
     lw    WORD, 4(STREAM)
     addiu STREAM, STREAM, 4
     store_projected
-    bgez  SHIFT, .Ldispatch
+    sltiu T, SHIFT, 32
+    bnez  T, .Ldispatch
     andi  T, WORD, 2
+    andi  U, SHIFT, {classifies}
+    bnez  U, .Lclassify
+    nop
     b     .Lshade_vertices
     nop
 
@@ -513,7 +513,10 @@ hmd8_draw_stream:
     srl   N1, WORD, 7
     andi  N1, N1, 0x1FC
     srl   N2, WORD, 14
+    andi  U, EXCESS, 2
+    bnez  U, .Ltest_face
     andi  N2, N2, 0x1FC
+.Lface_passed:
     lui   U, 0x0800
     or    COMMAND, COMMAND, U
     beqz  T, .Lquads
@@ -535,8 +538,8 @@ hmd8_draw_stream:
     andi  N1, N1, 0x1FC
     srl   N2, WORD, 14
     andi  N2, N2, 0x1FC
-    andi  OTHER, WORD, 3
-    nop
+    or    OTHER, WORD, EXCESS
+    andi  OTHER, OTHER, 3
     mfc2  U, $24
     xori  OTHER, OTHER, 1
     bltz  U, .Ldraw_first
@@ -588,10 +591,10 @@ hmd8_draw_stream:
     andi  N1, N1, 0x1FC
     srl   N2, WORD, 14
     andi  N2, N2, 0x1FC
-    andi  OTHER, WORD, 3
+    or    OTHER, WORD, EXCESS
+    andi  OTHER, OTHER, 3
     bltz  V, .Lfirst_faces_us
     sltu  T, PACKET, LIMIT
-    nop
     mfc2  U, $24
     bnez  OTHER, .Llast_quad
     andi  T, WORD, 2
@@ -662,56 +665,8 @@ hmd8_draw_stream:
     b     .Ldispatch
     andi  T, WORD, 2
 
-.Lsmooth_first:
-    draw_smooth 3, 0
-.Lsmooth_second:
-    draw_smooth 3, 1
-.Lsmooth_quad:
-    draw_smooth 4, 0
-
-# Shades the vertices that the record before STREAM projected, by their own range's lights.
-.Lshade_vertices:
-    lw    A0, SAVED_MATRIX($sp)
-    lw    N0, -4(STREAM)
-    lw    N1, SAVED_JOB($sp)
-    lw    OTHER, SAVED_SHADING($sp)
-    load_light
-    lw    A2, {normals}(N1)
-    srl   T, N0, 16
-    sll   T, T, 2
-    andi  A0, N0, 0x1FC
-    addu  A0, A0, SLOTS
-    addu  A0, A0, OTHER
-    srl   A1, N0, 7
-    andi  A1, A1, 0x1FC
-    addu  A2, A2, T
-    lw    V, 0(A2)
-    addu  A1, A1, A0
-    mtc2  $0, $6
-    mtc2  V, $0
-    sll   V, V, 8
-    mtc2  V, $1
-    nop
-1:  addiu A0, A0, 4
-    gte   {ncs}
-    beq   A0, A1, 2f
-    addiu A2, A2, 4
-    lw    V, 0(A2)
-    nop
-    sll   T, V, 8
-    mtc2  V, $0
-    mtc2  T, $1
-    b     1b
-    swc2  $22, -4(A0)
-2:  swc2  $22, -4(A0)
-    lw    A0, SAVED_LIGHT($sp)
-    nop
-    load_light
-    b     .Ldispatch
-    andi  T, WORD, 2
-
 .Ldrop_one:
-    addiu TRIANGLES, TRIANGLES, -1
+    addiu EXCESS, EXCESS, -12
     b     .Ldrop
     addiu V, $0, 1
 .Ldrop_two:
@@ -727,12 +682,12 @@ hmd8_draw_stream:
 
 .Lend:
     lw    A0, SAVED_JOB($sp)
-    each_saved lw
+    lw    $31, 32($sp)
     sw    PACKET, {packet}(A0)
-    sw    TRIANGLES, {triangles}(A0)
+    sw    LIMIT, {packet_limit}(A0)
+    srl   EXCESS, EXCESS, 2
+    sll   EXCESS, EXCESS, 2
+    sw    EXCESS, {excess}(A0)
+    each_saved lw
     jr    $31
-    addiu $sp, $sp, 64
-    .size hmd8_draw_stream, . - hmd8_draw_stream
-
-    .set pop
-    .popsection
+    addiu $sp, $sp, 88

@@ -1,0 +1,115 @@
+//! Where a posed model's bones, attachments and hitboxes are in the world.
+
+mod hit;
+mod model_space;
+mod slabs;
+
+pub use hit::{Hit, Ray};
+
+use crate::clips::Posture;
+use crate::ids::{AttachmentId, BoneId};
+use crate::math::scalar::scale_by_power;
+use crate::math::{BoneTransform, Placement, Rotation, Vec3, unit_length, widen};
+use crate::model::Model;
+
+/// A posed model at a place in the world. It answers where its bones and attachments are, and what
+/// hits its hitboxes. It leaves the GTE's registers as they were.
+///
+/// ```
+/// use hmd8::math::{Fixed, Placement, Vec3};
+/// use hmd8::{Affine, Figure, Model, Player, Ray};
+/// # let bytes = hmd8::include_model!(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/fixtures/fox-tracks.hmd8"));
+/// let fox = Model::from_bytes(bytes)?;
+/// let mut scratch = [Affine::IDENTITY; 32];
+/// let posture = Player::new(fox.find_clip("idle").unwrap()).posture(&fox, &mut scratch)?;
+/// let figure = Figure::new(&fox, &posture, Placement::IDENTITY);
+///
+/// let tip = fox.find_attachment("weapon_tip").and_then(|id| figure.attachment(id));
+/// assert!(tip.is_some());
+/// let shot = Ray::new(Vec3::from_ints(100, 44, 0), -Vec3::X, Fixed::from_num(200));
+/// assert_eq!(figure.raycast(&shot).map(|hit| hit.group), Some(1), "the head");
+/// # Ok::<(), Box<dyn core::error::Error>>(())
+/// ```
+#[doc(alias("PosedModel", "collision", "hit_test"))]
+#[derive(Clone, Copy, Debug)]
+pub struct Figure<'a> {
+    model: &'a Model<'a>,
+    posture: &'a Posture<'a>,
+    placement: Placement,
+}
+
+impl<'a> Figure<'a> {
+    /// `model` in `posture` at `placement`.
+    #[inline]
+    pub fn new(model: &'a Model<'a>, posture: &'a Posture<'a>, placement: Placement) -> Self {
+        Self {
+            model,
+            posture,
+            placement,
+        }
+    }
+
+    /// From stored units and their left-handed frame.
+    #[inline(never)]
+    fn inches(&self, [x, y, z]: [i32; 3]) -> Vec3 {
+        match 12 - self.model.unit_shift() {
+            up @ 0..=12 => Vec3::from_bits([x << up, y << up, z.wrapping_neg() << up]),
+            exponent => {
+                Vec3::from_bits([x, y, z.wrapping_neg()].map(|c| scale_by_power(c, exponent)))
+            }
+        }
+    }
+
+    #[inline(never)]
+    fn within(&self, outer: &Placement, inner: &BoneTransform) -> Placement {
+        Placement {
+            position: outer.apply(self.inches(widen(inner.translation))),
+            rotation: outer.rotation * Rotation(inner.rotation).mirrored(),
+            scale: outer.scale,
+        }
+    }
+
+    /// With the bone's scale, if it has one, in the rotation.
+    #[inline(always)]
+    fn frame(&self, bone: BoneId) -> Option<Placement> {
+        let exists = bone.index() < self.model.bone_count();
+        exists.then(|| self.within(&self.placement, &self.posture.pose.bone(bone, false, 0)))
+    }
+
+    #[inline(always)]
+    fn unscaled(&self, mut frame: Option<Placement>) -> Option<Placement> {
+        if let Some(frame) = frame.as_mut().filter(|_| self.model.has_scaled_bones()) {
+            normalise_axes(&mut frame.rotation);
+        }
+        frame
+    }
+
+    /// A bone's frame in the world, without any scale of the bone's own. `None` if there is no such
+    /// bone.
+    pub fn bone(&self, bone: BoneId) -> Option<Placement> {
+        self.unscaled(self.frame(bone))
+    }
+
+    /// An attachment point's frame in the world. Give it to another model's instance to have that
+    /// model held there. It moves with a bone that scales, but does not scale with it.
+    pub fn attachment(&self, attachment: AttachmentId) -> Option<Placement> {
+        let (bone, to_bone) = self.model.attachment(attachment)?;
+        self.unscaled(Some(self.within(&self.frame(bone)?, &to_bone)))
+    }
+
+    /// A hitbox's frame in the world, and its least and greatest corners in that frame, in inches.
+    pub fn hitbox(&self, index: usize) -> Option<(Placement, [Vec3; 2])> {
+        let hitbox = (index < self.model.hitbox_count()).then(|| self.model.hitbox(index))?;
+        let (mut least, mut greatest) = (
+            self.inches(widen(hitbox.bbmin)),
+            self.inches(widen(hitbox.bbmax)),
+        );
+        core::mem::swap(&mut least.z, &mut greatest.z);
+        Some((self.frame(hitbox.bone)?, [least, greatest]))
+    }
+}
+
+#[cold]
+fn normalise_axes(rotation: &mut Rotation) {
+    *rotation = Rotation(rotation.inverse().0.map(unit_length)).inverse();
+}
