@@ -9,6 +9,7 @@ use crate::CookError;
 use crate::fit::{self, FitError, FitOptions, PreparedScene, Progress, Warnings, Watcher};
 use crate::import::{self, ImportOptions};
 use crate::report::Report;
+use crate::upgrade;
 
 /// Everything that can be asked of [`cook`]. The default cooks any model.
 ///
@@ -40,7 +41,8 @@ pub struct CookOutput {
 
 /// Converts a model file into the bytes of an HMD8 file, within the budgets of `options`.
 ///
-/// The format is recognised by the file's content. Nothing is written.
+/// The format is recognised by the file's content. A plain HMD8 file is given a face stream and
+/// otherwise kept as it is. Nothing is written.
 ///
 /// The same files and options always give the same bytes.
 ///
@@ -71,6 +73,9 @@ pub fn cook_with_progress(
 ) -> Result<CookOutput, CookError> {
     let path = path.as_ref();
     watch(Progress::begin("reading"));
+    if upgrade::takes(path) {
+        return upgrade::cook(path, options);
+    }
     LoadedModel::read(path, options)?
         .cook(&options.fit, &watch)
         .map_err(CookError::fit(path))

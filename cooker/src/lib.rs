@@ -25,6 +25,7 @@ mod report;
 mod scene;
 mod stream;
 mod text;
+mod upgrade;
 
 pub use cook::{CookOptions, CookOutput, cook, cook_split, cook_with_progress};
 pub use encode::{Normals, Sizes};

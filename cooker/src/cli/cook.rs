@@ -59,10 +59,10 @@ pub fn run(args: &Args) -> Result<(), Failure> {
         .output
         .clone()
         .unwrap_or_else(|| named_after(&args.input, "hmd8"));
-    if is_blob(&args.input)? {
+    if args.split && is_blob(&args.input)? {
         return Err(Failure::at(
             &args.input,
-            "this is already cooked; cook its source",
+            "this is already cooked and cannot be split; split its source",
         ));
     }
     // Found now, a bad path does not cost the wait.

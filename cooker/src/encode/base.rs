@@ -85,7 +85,7 @@ impl BaseSections<'_> {
         Ok(file)
     }
 
-    fn write_mesh(&self, file: &mut Vec<u8>) {
+    pub fn write_mesh(&self, file: &mut Vec<u8>) {
         for range in &self.ranges {
             file.put(&RangeRecord {
                 first: (range.first as u16).into(),
@@ -116,7 +116,7 @@ impl BaseSections<'_> {
         }
     }
 
-    fn write_triangle(&self, file: &mut Vec<u8>, triangle: &Triangle) {
+    pub fn write_triangle(&self, file: &mut Vec<u8>, triangle: &Triangle) {
         file.put(&TriangleHead {
             corners: triangle.idx.map(Into::into),
             texture: triangle.tex.into(),

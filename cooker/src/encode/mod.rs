@@ -5,6 +5,7 @@ mod base;
 mod bounds;
 mod chunks;
 mod clips;
+mod new_mesh;
 pub mod pack;
 pub mod pieces;
 mod sections;
@@ -14,6 +15,7 @@ mod textures;
 pub mod tracks;
 
 pub use clips::clip_bytes;
+pub use new_mesh::with_new_mesh;
 pub use sections::{Section, Sizes, sections};
 
 use hmd8::format::{Tagged, WRAPPER_MAGIC};

@@ -45,7 +45,7 @@ pub use options::{AnimKind, Axis, FitOptions, TextureBits};
 pub use prepared::{Facet, PreparedScene, chosen_bodies, select_alternatives};
 pub use shading::shading;
 pub use shape::source_counts;
-pub use texture::MaterialSampler;
+pub use texture::{MaterialSampler, place_four_bit};
 
 use crate::message::{list, not_found};
 

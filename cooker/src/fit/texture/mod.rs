@@ -21,6 +21,7 @@ use rayon::prelude::*;
 
 pub use repeats::cut_at_repeats;
 pub use sampler::MaterialSampler;
+pub use sheet::place_four_bit;
 
 use self::atlas::Atlas;
 use self::bake::Baker;

@@ -1,6 +1,7 @@
 //! Packs textures and their CLUTs into the smallest rectangle of VRAM.
 
 use super::TextureLimits;
+use crate::cooked::Texture;
 use crate::fit::TextureBits;
 
 /// In 16-bit pixels.
@@ -85,6 +86,24 @@ pub(super) fn lay_out(requests: &[Request], limits: TextureLimits) -> Option<Lay
     layouts
         .filter(|layout| layout.bytes <= limits.max_bytes)
         .min_by_key(cost)
+}
+
+/// Gives finished 4-bit textures their places, and returns the sheet's size if they fit.
+pub fn place_four_bit(textures: &mut [Texture]) -> Option<[u16; 2]> {
+    let request = |texture: &Texture| Request {
+        size: texture.size.map(usize::from),
+        bits: TextureBits::Four,
+    };
+    let limits = TextureLimits {
+        plain: false,
+        bits: Some(TextureBits::Four),
+        max_bytes: MOST_BYTES,
+    };
+    let layout = lay_out(&Vec::from_iter(textures.iter().map(request)), limits)?;
+    for (texture, place) in textures.iter_mut().zip(layout.places) {
+        (texture.place, texture.clut_place) = (place.texels, place.clut);
+    }
+    Some(layout.size)
 }
 
 fn pack(requests: &[Request], width: usize) -> Option<Layout> {
