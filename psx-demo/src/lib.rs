@@ -1,5 +1,7 @@
 //! What the console programs share. The hardware's drivers are in `hmd8-console`.
 #![no_std]
+#![feature(asm_experimental_arch)]
 
+pub mod bounds;
 pub mod models;
-pub mod subject;
+pub mod profile;

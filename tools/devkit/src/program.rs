@@ -59,12 +59,12 @@ impl Program {
 
     /// The bytes of code in a crate's functions. Code that was inlined into another crate is not counted.
     pub fn code_bytes(&self, of_crate: &str) -> usize {
-        let prefixes = [
-            format!("{of_crate}::"),
-            format!("<{of_crate}::"),
-            format!("{of_crate}_"),
-        ];
-        let supplied = |name: &str| prefixes.iter().any(|prefix| name.starts_with(prefix));
+        let supplied = |name: &str| match name.trim_start_matches('<').strip_prefix(of_crate) {
+            // An assembly routine has a bare name. With a path, this is another crate's.
+            Some(rest) if rest.starts_with('_') => !rest.contains("::"),
+            Some(rest) => rest.starts_with("::"),
+            None => false,
+        };
         let functions = self.functions.iter().filter(|(_, name)| supplied(name));
         functions.map(|(range, _)| range.len()).sum()
     }

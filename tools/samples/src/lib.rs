@@ -2,6 +2,7 @@
 //!
 //! The writers share no code with the importers that they test.
 
+pub mod arena;
 mod bytes;
 pub mod campaign;
 pub mod damage;

@@ -9,7 +9,7 @@ use hmd8_devkit::toolchain::Toolchain;
 
 use crate::console::Console;
 use crate::steps::{Outcome, Steps};
-use crate::{cd, demo, golden, install, levels, pad, paths, released, selftest};
+use crate::{bench, cd, demo, golden, install, levels, pad, paths, released, selftest};
 
 const WORKSPACES: [&str; 4] = [
     "Cargo.toml",
@@ -85,8 +85,8 @@ pub fn run(only: &[String]) -> Result<()> {
     steps.run("golden frames", || golden::run(false))?;
     steps.run("pad", pad::step)?;
     steps.run("levels", levels::check)?;
-    steps.run("hazard scan of the benchmark", || {
-        console.build("bench", &golden::fixtures())?.check_hazards()
+    steps.run("benchmark and its hazard scan", || {
+        bench::run(&bench::Options::default())
     })?;
     steps.run("cd and streaming", || cd::run(None))?;
     steps.run("install, template and disc", install::check)?;

@@ -6,7 +6,7 @@ use console::frames::{Frames, upload_textures};
 use hmd8::hma1::Affine;
 use hmd8::math::{Angle, Fixed, Rotation, Vec3};
 use hmd8::{Camera, Instance, Micros, Model, Play, Player, Projection, Renderer, Target};
-use psx_demo::subject::{Bounds, opening_clip};
+use psx_demo::bounds::{Bounds, opening_clip};
 
 const PIXELS_TALL: i32 = 100;
 const TIMED_INSTANCES: usize = 6;

@@ -1,14 +1,13 @@
 //! Counts the cycles of posing and drawing, for `cargo xtask bench`.
 //!
-//! The built-in models are one source cooked four ways: with palettes, with tracks, down to 300
-//! vertices, and as a plain file.
+//! The first four built-in models are one source cooked with bone palettes, with tracks, down to
+//! 300 vertices, and as a plain file. Then come the sample at 383 and at 715 triangles.
 #![no_std]
 #![no_main]
 #![feature(asm_experimental_arch)]
 
 mod crowd;
 mod plain;
-mod profile;
 mod stack;
 mod stages;
 
@@ -18,6 +17,7 @@ use console::{entry, println, take_static};
 use hmd8::hma1::Affine;
 use hmd8::{Instance, Model, Phase, Player, Shading};
 use psx_demo::models::MODELS;
+use psx_demo::profile;
 
 use crowd::{Crowd, Totals};
 use stages::Keep;
@@ -41,8 +41,8 @@ fn report(name: &str, totals: Totals) {
 fn run() -> ! {
     let frames = &mut Frames::take([40, 40, 56]);
     let scratch = take_static!([Affine; 256] = [Affine::IDENTITY; 256]);
-    let [palettes, tracks, small, plain_file] = [0, 1, 2, 3].map(|index| {
-        let file = MODELS.get(index).expect("the benchmark needs four models");
+    let [palettes, tracks, small, plain_file, of_383, of_715] = [0, 1, 2, 3, 4, 5].map(|index| {
+        let file = MODELS.get(index).expect("the benchmark needs six models");
         file.load().expect("a model does not load")
     });
 
@@ -95,22 +95,24 @@ fn run() -> ! {
         ("tracks", &tracks),
         ("small", &small),
         ("plain_file", &plain_file),
+        ("character_383", &of_383),
+        ("character_715", &of_715),
     ] {
         report(name, Crowd::new(model, scratch).time(frames, model));
     }
     time_track_bones(frames, &tracks, scratch);
     println!(
-        "sizes model={} instance={} vertices={} resident={}",
+        "sizes model={} instance={} vertices={}",
         size_of::<Model>(),
         size_of::<Instance>() + size_of::<Player>(),
         stages::shown_vertices(MODELS[0].bytes),
-        palettes.resident_bytes(),
     );
     let profiled = [
         ("lit", &palettes, Shading::Flat),
         ("gouraud", &palettes, Shading::Gouraud),
         ("tracks", &tracks, Shading::Flat),
         ("plain_file", &plain_file, Shading::Flat),
+        ("character_383", &of_383, Shading::Flat),
     ];
     for (name, model, shading) in profiled {
         let mut crowd = Crowd::new(model, scratch);

@@ -9,7 +9,7 @@ use hmd8::hma1::Affine;
 use hmd8::math::{Fixed, Vec3};
 use hmd8::{ClipId, Instance, Level, Micros, Model, ModelId, Play, Player, Pool, PoolError};
 use hmd8::{Target, Textures};
-use psx_demo::subject::{Bounds, opening_clip};
+use psx_demo::bounds::{Bounds, opening_clip};
 
 use crate::content::Content;
 use crate::controls::Action;

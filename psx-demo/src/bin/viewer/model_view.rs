@@ -8,7 +8,7 @@ use hmd8::math::{Angle, Fixed, Vec3};
 use hmd8::{
     ClipId, Figure, Instance, Micros, Model, Play, Player, Shading, Target, TextureError, Textures,
 };
-use psx_demo::subject::{Bounds, opening_clip};
+use psx_demo::bounds::{Bounds, opening_clip};
 
 use crate::content::Item;
 use crate::controls::Action;

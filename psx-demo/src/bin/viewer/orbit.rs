@@ -4,7 +4,7 @@ use console::display::{HEIGHT, WIDTH};
 use console::frames::SLOTS;
 use hmd8::math::{Angle, Fixed, Rotation, Vec3};
 use hmd8::{Camera, Light, Lighting, Projection, Renderer, Rgb, Target};
-use psx_demo::subject::Bounds;
+use psx_demo::bounds::Bounds;
 
 use crate::controls::Steering;
 use crate::overlay::screen_word;
