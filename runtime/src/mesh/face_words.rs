@@ -29,7 +29,7 @@ pub struct RenderFaces<'a> {
     pub runs: &'a [u32],
 }
 
-impl<'a> RenderFaces<'a> {
+impl RenderFaces<'_> {
     /// Renumbers index words by the table that
     /// [`compact_visible_bodies`](crate::compact_visible_bodies) filled.
     ///
