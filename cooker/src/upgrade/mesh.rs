@@ -38,7 +38,7 @@ pub fn read(model: &Model, warnings: &mut Warnings) -> Result<Cooked, FitError> 
         let vertices = corners.map(|corner| mesh.vertices[usize::from(corner)]);
         faces.push(Face {
             corners,
-            material_index: materials.index_of(triangle),
+            material_index: materials.index_of(model, triangle),
             uv: triangle.uv,
             normals: normals(vertices, &sample_poses[0]),
         });

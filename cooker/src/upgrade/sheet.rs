@@ -10,6 +10,8 @@ use crate::fit::{self, FitError, Warnings};
 /// The shade that leaves a face's own colour as it is.
 const NEUTRAL_GREY: u16 = 0x4210;
 const LARGEST_SIDE: u16 = 64;
+/// Missing textures from this index on share one entry, as every entry costs each draw call time.
+const LAST_MISSING: u16 = 64;
 
 /// The file's textures under their own indices, and then a second entry for each that is drawn both
 /// lit and unlit. The two share their place in VRAM.
@@ -20,8 +22,9 @@ pub struct Materials {
 }
 
 /// A zero normal asks for no directional light.
-fn material(triangle: &Triangle) -> (u16, bool) {
-    (triangle.tex, triangle.normal == [0; 3])
+fn material(model: &Model, triangle: &Triangle) -> (u16, bool) {
+    let last = LAST_MISSING.max(model.texture_count() as u16);
+    (triangle.tex.min(last), triangle.normal == [0; 3])
 }
 
 impl Materials {
@@ -30,21 +33,18 @@ impl Materials {
         triangles: &[Triangle],
         warnings: &mut Warnings,
     ) -> Result<Self, FitError> {
-        let used: BTreeSet<_> = triangles.iter().map(material).collect();
+        let used: BTreeSet<_> = triangles.iter().map(|face| material(model, face)).collect();
         let needed = used.last().map_or(0, |&(last, _)| usize::from(last) + 1);
-        let too_many = || FitError::Unfit("its textures do not fit one sheet of VRAM".into());
-        if needed > usize::from(u8::MAX) {
-            return Err(too_many());
-        }
         let mut textures: Vec<_> = model.textures().map(|image| texture(&image)).collect();
         let held = textures.len();
         if held < needed {
             warnings.add(format!(
-                "its faces name {needed} textures and it holds {held}, so the rest are grey"
+                "it holds {held} textures and its faces name more, which are drawn grey"
             ));
             textures.push(grey());
         }
-        let size = fit::place_four_bit(&mut textures).ok_or_else(too_many)?;
+        let size = fit::place_four_bit(&mut textures)
+            .ok_or_else(|| FitError::Unfit("its textures do not fit one sheet of VRAM".into()))?;
         if held < needed {
             textures.resize(needed, textures[held].clone());
         }
@@ -70,8 +70,8 @@ impl Materials {
         })
     }
 
-    pub fn index_of(&self, triangle: &Triangle) -> u16 {
-        self.indices[&material(triangle)]
+    pub fn index_of(&self, model: &Model, triangle: &Triangle) -> u16 {
+        self.indices[&material(model, triangle)]
     }
 }
 
