@@ -8,6 +8,7 @@ use anyhow::{Context, Result, ensure};
 use hmd8_devkit::paths::{created, program, read};
 use hmd8_devkit::toolchain::Toolchain;
 use hmd8_devkit::{cargo, process};
+use serde_json::Value;
 
 use crate::steps::Outcome;
 use crate::{emulator, golden, paths};
@@ -122,8 +123,6 @@ fn install(home: &Path) -> Result<PathBuf> {
     git(&created(repository.clone())?, paths::root())?;
     let path = repository.display().to_string().replace('\\', "/");
     let url = format!("file:///{}", path.trim_start_matches('/'));
-    let mut head = Command::new("git");
-    let commit = process::output(head.args(["rev-parse", "HEAD"]).current_dir(&repository));
     let mut install = Command::new(env!("CARGO"));
     install.args([
         "install",
@@ -138,13 +137,12 @@ fn install(home: &Path) -> Result<PathBuf> {
     install
         .arg(home)
         .args(["--debug", "--config=profile.dev.opt-level=0"]);
-    // Unless the commit is named, Cargo reuses what it built from an earlier one at this URL.
-    install.args(["--rev", &commit.context("Git names no commit")?]);
-    process::run(
-        install
-            .arg("--target-dir")
-            .arg(paths::root().join("target")),
-    )?;
+    install
+        .arg("--target-dir")
+        .arg(paths::root().join("target"));
+    install.arg("--message-format=json-render-diagnostics");
+    let messages = process::output(install.stderr(std::io::stderr()));
+    remove_our_libraries(&messages.context("`cargo install` failed")?)?;
 
     fs::remove_dir_all(repository)?;
     let cargo_home = env::var_os("CARGO_HOME").map(PathBuf::from);
@@ -161,6 +159,28 @@ fn install(home: &Path) -> Result<PathBuf> {
     Ok(home.join(format!("bin/hmd8{}", env::consts::EXE_SUFFIX)))
 }
 
+/// Cargo assumes that files in its own copies of a repository never change, so it would reuse these
+/// libraries for another commit. This removes them, and fails if one was reused.
+fn remove_our_libraries(cargo_messages: &str) -> Result<()> {
+    let messages =
+        (cargo_messages.lines()).filter_map(|line| serde_json::from_str::<Value>(line).ok());
+    let is_ours = |message: &Value| message["manifest_path"].to_string().contains(REPOSITORY);
+    let ours = Vec::from_iter(messages.filter(is_ours));
+    let files = ours
+        .iter()
+        .filter_map(|message| message["filenames"].as_array());
+    for file in files.flatten().filter_map(Value::as_str) {
+        if file.ends_with(".rlib") {
+            fs::remove_file(file)?;
+        }
+    }
+    ensure!(
+        !ours.is_empty() && ours.iter().all(|message| message["fresh"] == false),
+        "Cargo reused the build of a run that was interrupted; run the test again"
+    );
+    Ok(())
+}
+
 /// Makes `repository` a Git repository, with one commit of the files that `files` does not ignore.
 fn git(repository: &Path, files: &Path) -> Result<()> {
     let git = || {
@@ -174,10 +194,6 @@ fn git(repository: &Path, files: &Path) -> Result<()> {
         ]);
         git.args(["-c", "commit.gpgsign=false", "--work-tree=."])
             .current_dir(files);
-        // The same files then give the same commit, which Cargo need not build again.
-        git.envs(
-            ["GIT_AUTHOR_DATE", "GIT_COMMITTER_DATE"].map(|name| (name, "2000-01-01T00:00:00Z")),
-        );
         git
     };
     process::run(

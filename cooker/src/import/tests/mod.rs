@@ -91,10 +91,10 @@ impl Folder {
     fn assert_refused(&self, flags: &[&str], kind: ImportErrorKind, words: &[&str]) {
         let error = self.try_load(flags).map(drop).unwrap_err();
         assert_eq!(error.kind(), kind, "{error}");
-        assert!(
-            words.iter().all(|word| error.to_string().contains(word)),
-            "{error}"
-        );
+        // Windows joins paths with backslashes.
+        let text = error.to_string().replace('\\', "/");
+        let is_in_text = |word: &&str| text.contains(&word.replace('\\', "/"));
+        assert!(words.iter().all(is_in_text), "{error}");
     }
 }
 
