@@ -27,6 +27,16 @@ pub struct CookOptions {
     pub import: ImportOptions,
 }
 
+impl CookOptions {
+    /// The importers' options, with the one fitting option that they need.
+    pub(crate) fn for_import(&self) -> ImportOptions {
+        ImportOptions {
+            up_axis: self.fit.up.map(crate::Axis::vector),
+            ..self.import.clone()
+        }
+    }
+}
+
 /// A cooked model.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
@@ -110,7 +120,7 @@ pub(crate) struct LoadedModel {
 impl LoadedModel {
     pub fn read(path: &Path, options: &CookOptions) -> Result<Self, CookError> {
         options.fit.check().map_err(CookError::fit(path))?;
-        let imported = import::import(path, &options.import).map_err(CookError::import)?;
+        let imported = import::import(path, &options.for_import()).map_err(CookError::import)?;
         let mut warnings = Warnings(imported.warnings);
         let prepared = PreparedScene::new(imported.scene, &options.fit, &mut warnings)
             .map_err(CookError::fit(path))?;

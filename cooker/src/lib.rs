@@ -1,4 +1,4 @@
-//! Turns Source, GoldSrc, S4 League and glTF models into HMD8 for the original PlayStation.
+//! Turns glTF, FBX, OBJ, Source, GoldSrc and S4 League models into HMD8 for the original PlayStation.
 //!
 //! This is the library behind the `hmd8` command. [`cook`] makes one model's blob, [`cook_pool`] a
 //! pack for each of a game's levels, and [`hazards`] checks a linked game for faults that emulators

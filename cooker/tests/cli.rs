@@ -345,3 +345,70 @@ fn pool_writes_packs_and_leaves_them_when_it_fails() {
     project.fails("pool game.toml -o elsewhere", 1, "over the budget of 1000");
     assert!(!project.path("elsewhere").exists());
 }
+
+/// The path of a model in `tests/models`, copied to where commands can name it without spaces.
+fn copy_in(project: &Project, name: &str) {
+    let from = std::path::Path::new(env!("CARGO_MANIFEST_DIR"))
+        .join("tests/models")
+        .join(name);
+    fs::copy(&from, project.folder.path().join(from.file_name().unwrap())).unwrap();
+}
+
+#[test]
+fn a_blob_with_no_clips_is_compared_with_its_source() {
+    let project = Project::new();
+    copy_in(&project, "preview-compare-no-clips/m.glb");
+    project.run("cook m.glb --no-clips", 0);
+    assert!(project.picture("m.hmd8 --compare m.glb --size 48").width() >= 3 * 48);
+}
+
+#[test]
+fn textures_mirror_and_clamp_as_their_samplers_say() {
+    let project = Project::new();
+    copy_in(&project, "gltf-mirrored-repeat/mirror.glb");
+    let mirrored = project.read("mirror.glb");
+    let at = mirrored
+        .windows(5)
+        .position(|word| word == b"33648")
+        .unwrap();
+    for (mode, expected) in [(b"33648", "rbbr"), (b"33071", "rbbb"), (b"10497", "rbrb")] {
+        fs::write(
+            project.path("a.glb"),
+            [&mirrored[..at], mode, &mirrored[at + 5..]].concat(),
+        )
+        .unwrap();
+        let picture = project.picture("a.glb --size 120");
+        let row = (0..120)
+            .map(|x| picture[(x, 60)].0)
+            .filter(|&[_, green, _]| green < 20);
+        let row = Vec::from_iter(row.map(|[red, _, blue]| if red > blue { 'r' } else { 'b' }));
+        assert_eq!(
+            String::from_iter([1, 3, 5, 7].map(|eighth| row[row.len() * eighth / 8])),
+            expected
+        );
+    }
+}
+
+#[test]
+fn a_manifest_edits_a_model_as_the_flags_do() {
+    let project = Project::new();
+    for name in [
+        "gltf-clips-in-another-file/hero.glb",
+        "gltf-clips-in-another-file/hop.glb",
+        "gltf-all-props-shown/knight.glb",
+    ] {
+        copy_in(&project, name);
+    }
+    let manifest = "[models.hero]\nsource = 'hero.glb'\nanims = 'hop.glb'\nrename = 'hop=jump'\ncuts = ['up=0..0.5', 'down=0.5..']\n\
+        event = 'down@100%=land'\nattachment = 'belt=hips'\nfit-hitboxes = true\nroot-motion = 'up'\n\
+        [models.knight]\nsource = 'knight.glb'\nbody-group = 'weapon=Sword,Axe'\n\
+        [levels.one]\nmodels = { hero = { clips = 'down' }, knight = { bodies = 'weapon=Axe' } }";
+    fs::write(project.path("game.toml"), manifest).unwrap();
+    project.run("pool game.toml -o packs --report pool.json", 0);
+    let models = &project.json("pool.json")["models"];
+    assert_eq!(
+        (&models[0]["clips"][0]["name"], &models[1]["triangles"]),
+        (&"down".into(), &24.into())
+    );
+    project.fails("cook hero.glb --cut up", 2, "NAME=[CLIP@]FROM..TO");
+}

@@ -19,7 +19,7 @@ Examples:
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Args {
-    /// The model: .mdl, .scn, .glb or .gltf
+    /// The model: .glb, .gltf, .vrm, .fbx, .obj, .mdl or .scn
     input: PathBuf,
 
     /// The blob to write [default: the input's name with .hmd8, in the current folder]

@@ -7,7 +7,7 @@ use serde::Serialize;
 
 use super::{Failure, is_blob, is_pack, json, print, read, warn};
 use crate::explain::{explain, explain_pack};
-use crate::import::{Details, ImportOptions, Imported, import};
+use crate::import::{Details, ImportOptions, Imported, import_to_inspect};
 use crate::message::printable;
 use crate::scene::{Alpha, Scene};
 
@@ -38,7 +38,7 @@ pub fn run(args: &Args) -> Result<(), Failure> {
     // Clips are listed without being decoded.
     let mut options = args.import.clone();
     options.no_clips = options.clips.is_empty();
-    let imported = import(&args.file, &options).map_err(Failure::new)?;
+    let imported = import_to_inspect(&args.file, &options).map_err(Failure::new)?;
     warn(&imported.warnings);
     print(text(&Source::new(&imported), args.json))
 }
@@ -65,6 +65,7 @@ struct Source<'a> {
     skins: usize,
     hitboxes: usize,
     skeleton: Vec<Bone<'a>>,
+    meshes: Vec<Mesh<'a>>,
     materials: Vec<Material<'a>>,
     body_groups: Vec<BodyGroup<'a>>,
     attachments: Vec<&'a str>,
@@ -76,6 +77,14 @@ struct Source<'a> {
 struct Bone<'a> {
     name: &'a str,
     parent: Option<usize>,
+}
+
+#[derive(Serialize)]
+struct Mesh<'a> {
+    name: &'a str,
+    triangles: usize,
+    /// The one bone that a rigid mesh follows.
+    bone: Option<&'a str>,
 }
 
 #[derive(Serialize)]
@@ -141,6 +150,13 @@ impl<'a> Source<'a> {
                     parent: bone.parent,
                 })
                 .collect(),
+            meshes: at_lod(0)
+                .map(|mesh| Mesh {
+                    name: &mesh.name,
+                    triangles: mesh.triangles.len(),
+                    bone: (mesh.joints.len() == 1).then(|| &*bones[mesh.joints[0].bone].name),
+                })
+                .collect(),
             materials: scene.materials.iter().map(material).collect(),
             body_groups: (scene.body_groups.iter())
                 .map(|group| BodyGroup {
@@ -186,7 +202,7 @@ impl fmt::Display for Source<'_> {
             .chain(facts)
             .filter(|(_, value)| !value.is_empty())
         {
-            writeln!(f, "  {name:<15} {value}")?;
+            writeln!(f, "  {name:<19} {value}")?;
         }
 
         let bones = self.skeleton.iter().map(|bone| {
@@ -196,6 +212,18 @@ impl fmt::Display for Source<'_> {
             (bone.name, parent.unwrap_or_default())
         });
         table(f, "bones", bones)?;
+        let meshes = self.meshes.iter().map(|mesh| {
+            let binding = if mesh.bone.is_some() {
+                "rigid"
+            } else {
+                "skinned"
+            };
+            (
+                mesh.name,
+                format!("{:>6} triangles  {binding}", mesh.triangles),
+            )
+        });
+        table(f, "meshes", meshes)?;
         let materials = self.materials.iter().map(|material| {
             let size = material.size.map_or("no image".into(), |(width, height)| {
                 format!("{width}x{height}")

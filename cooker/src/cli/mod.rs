@@ -54,7 +54,7 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
-    /// Turn a Source, GoldSrc, S4 League or glTF model into an HMD8 blob
+    /// Turn a glTF, FBX, OBJ, Source, GoldSrc or S4 League model into an HMD8 blob
     Cook(Box<cook::Args>),
     /// Cook a game's models into a pack for each level, so that all fit one pool
     Pool(pool::Args),

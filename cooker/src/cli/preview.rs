@@ -1,13 +1,13 @@
 //! `hmd8 preview`.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use super::progress::Bar;
 use super::{Failure, is_blob, load, named_after, output, read, tell, warn};
 use crate::cook::LoadedModel;
 use crate::message::printable;
 use crate::preview::{Preview, PreviewOptions};
-use crate::{CookOptions, cook_with_progress};
+use crate::{CookError, CookOptions, cook_with_progress};
 
 const EXAMPLES: &str = "\
 The options of `cook` apply when FILE is a source, and to the SOURCE of --compare, which needs
@@ -39,6 +39,31 @@ pub struct Args {
 
     #[command(flatten)]
     cook: CookOptions,
+}
+
+/// A blob that was cooked with no clips has one of its own, `rest`, which its source lacks.
+fn read_source(
+    path: &Path,
+    options: &CookOptions,
+    blob: &hmd8::Model,
+) -> Result<LoadedModel, CookError> {
+    let source = LoadedModel::read(path, options)?;
+    let is_rest = |name: &str| name == crate::fit::REST_CLIP;
+    let stands_still =
+        blob.clip_count() == 1 && blob.clip_name(hmd8::ClipId(0)).is_some_and(is_rest);
+    if !stands_still
+        || source
+            .prepared
+            .scene
+            .clips
+            .iter()
+            .any(|clip| is_rest(&clip.name))
+    {
+        return Ok(source);
+    }
+    let mut options = options.clone();
+    options.import.no_clips = true;
+    LoadedModel::read(path, &options)
 }
 
 pub fn run(args: &Args) -> Result<(), Failure> {
@@ -77,7 +102,7 @@ pub fn run(args: &Args) -> Result<(), Failure> {
     let source = args
         .compare
         .as_ref()
-        .map(|path| LoadedModel::read(path, &args.cook))
+        .map(|path| read_source(path, &args.cook, &model))
         .transpose()?;
     inputs.extend(source.iter().flat_map(|source| source.files_read.clone()));
 

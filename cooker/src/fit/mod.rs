@@ -42,7 +42,7 @@ pub use measure::{Moment, SurfaceError, posed_model, posed_source, surface_error
 pub use mesh::FittedMesh;
 pub use mesh_error::mesh_error;
 pub use options::{AnimKind, Axis, FitOptions, TextureBits};
-pub use prepared::{Facet, PreparedScene, chosen_bodies, select_alternatives};
+pub use prepared::{Facet, PreparedScene, REST_CLIP, chosen_bodies, select_alternatives};
 pub use shading::shading;
 pub use shape::source_counts;
 pub use texture::{MaterialSampler, place_four_bit};

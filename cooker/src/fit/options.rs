@@ -286,7 +286,7 @@ pub enum Axis {
 }
 
 impl Axis {
-    pub(super) fn vector(self) -> Vec3 {
+    pub(crate) fn vector(self) -> Vec3 {
         match self {
             Self::X => Vec3::X,
             Self::Y => Vec3::Y,

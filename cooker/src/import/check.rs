@@ -12,15 +12,8 @@ use crate::scene::{Clip, Scene, Transform, model_space};
 /// No texture repeats this often; a larger coordinate is junk that an exporter left.
 const UV_MAGNITUDE: f32 = 65_536.0;
 
-/// Mends what is harmless, and refuses a scene whose shape or motion is not made of numbers.
+/// Repairs unusable UVs and colours, and refuses positions and motion that are not finite.
 pub fn scene(scene: &mut Scene, context: &mut Context, path: &Path) -> Result<()> {
-    if scene.meshes.iter().all(|mesh| mesh.lod > 0) {
-        return Err(ImportError::new(
-            ImportErrorKind::Empty,
-            path,
-            "it has no triangles to draw",
-        ));
-    }
     let mut depths = Vec::new();
     for bone in &scene.bones {
         let depth = bone.parent.map_or(1, |parent| depths[parent] + 1);
@@ -52,6 +45,18 @@ pub fn scene(scene: &mut Scene, context: &mut Context, path: &Path) -> Result<()
         (hitbox.min, hitbox.max) = (hitbox.min.min(hitbox.max), hitbox.min.max(hitbox.max));
     }
     Ok(())
+}
+
+/// Refuses a scene with nothing to draw, and says what the file is good for.
+pub fn has_triangles(scene: &Scene, has_clips: bool, path: &Path) -> Result<()> {
+    let message = match () {
+        () if scene.meshes.iter().any(|mesh| mesh.lod == 0) => return Ok(()),
+        () if has_clips => {
+            "it holds animation but no mesh; cook the model that it belongs to, and add this file with --anims"
+        }
+        () => "it has no triangles to draw",
+    };
+    Err(ImportError::new(ImportErrorKind::Empty, path, message))
 }
 
 fn first_unsound(scene: &Scene) -> Option<String> {

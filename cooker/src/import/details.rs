@@ -17,11 +17,15 @@ pub enum Format {
     Scn,
     /// glTF 2.0, as JSON or binary.
     Gltf,
+    /// Autodesk FBX, as text or binary.
+    Fbx,
+    /// Wavefront OBJ.
+    Obj,
 }
 
 impl Format {
-    /// Tells the format from the start of a file.
-    pub fn detect(bytes: &[u8]) -> Option<Self> {
+    /// Tells the format from the start of a file. OBJ has no signature, and goes by its extension.
+    pub fn detect(bytes: &[u8], path: &std::path::Path) -> Option<Self> {
         const SCN_GROUP: [u8; 4] = 0x6278_D57A_u32.to_le_bytes();
         let text = bytes
             .strip_prefix(b"\xEF\xBB\xBF")
@@ -38,6 +42,22 @@ impl Format {
                 Some(Self::Scn)
             }
             _ if text.starts_with(b"{") => Some(Self::Gltf),
+            _ if bytes.starts_with(b"Kaydara FBX Binary") => Some(Self::Fbx),
+            _ if bytes
+                .windows(18)
+                .take(4096)
+                .any(|word| word == b"FBXHeaderExtension") =>
+            {
+                Some(Self::Fbx)
+            }
+            [_, ..]
+                if !bytes.starts_with(b"version https://git-lfs")
+                    && path
+                        .extension()
+                        .is_some_and(|end| end.eq_ignore_ascii_case("obj")) =>
+            {
+                Some(Self::Obj)
+            }
             _ => None,
         }
     }
@@ -50,6 +70,8 @@ impl fmt::Display for Format {
             Self::GoldSrc => "GoldSrc MDL",
             Self::Scn => "S4 League scene",
             Self::Gltf => "glTF",
+            Self::Fbx => "FBX",
+            Self::Obj => "OBJ",
         })
     }
 }

@@ -42,6 +42,10 @@ impl ImportError {
         }
     }
 
+    pub(super) fn bad_option(path: &Path, message: impl Into<String>) -> Self {
+        Self::new(ImportErrorKind::BadOption, path, message)
+    }
+
     /// Adds what may lie behind the error.
     pub(super) fn noting(mut self, note: Option<String>) -> Self {
         self.message

@@ -6,7 +6,7 @@ use glam::Quat;
 
 use super::error::{ImportError, ImportErrorKind, Result};
 use super::options::ImportOptions;
-use crate::message;
+
 use crate::scene::{Jaw, Scene, model_space};
 
 const DEFAULT_DEGREES: f32 = 20.0;
@@ -20,13 +20,10 @@ pub fn choose(scene: &Scene, options: &ImportOptions, path: &Path) -> Result<Opt
             "--jaw-angle is {degrees}, but must lie between -90 and 90"
         )));
     }
-    let names = || scene.bones.iter().map(|bone| bone.name.as_str());
+
     let bone = match (options.jaw.as_deref(), scene.jaw) {
         (Some("none"), _) => None,
-        (Some(wanted), _) => {
-            let found = names().position(|name| name.to_lowercase() == wanted.to_lowercase());
-            Some(found.ok_or_else(|| bad(message::not_found("bone", wanted, names())))?)
-        }
+        (Some(wanted), _) => Some(super::select::bone(&scene.bones, wanted, path)?),
         (None, Some(own)) if options.jaw_angle.is_none() => return Ok(Some(own)),
         (None, Some(own)) => Some(own.bone),
         (None, None) => by_name(scene),

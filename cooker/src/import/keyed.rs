@@ -49,6 +49,25 @@ pub fn summary(
     })
 }
 
+/// Samples a clip more finely so that its step keys, which the runtime must blend across, take less
+/// than a video frame. Returns whether the clip is short enough for that.
+pub fn sharpen_steps(clip: &mut ClipSummary, options: &ImportOptions) -> bool {
+    const SHARP_RATE: f32 = 120.0;
+    /// What the format holds without resampling.
+    const MOST_INTERVALS: usize = 511;
+    let intervals = clip.frames - 1;
+    if intervals == 0 || options.sample_rate.is_some() {
+        return true;
+    }
+    let wanted = (clip.seconds * SHARP_RATE / intervals as f32 - 0.01).ceil() as usize;
+    let factor = wanted.min(MOST_INTERVALS / intervals).max(1);
+    clip.frames = intervals * factor + 1;
+    (intervals * factor) as f32 >= clip.seconds * SHARP_RATE * 0.49
+}
+
+/// What [`sharpen_steps`] loses where it fails, for a warning.
+pub const BLENDED_STEPS: &str = "the suddenness of step keys in clips over 8 s long";
+
 fn own_intervals(seconds: f32, key_times: impl Iterator<Item = f32>) -> Option<usize> {
     const LONGEST_SECONDS: f32 = 60.0;
     const STEPS_PER_SECOND: f32 = 4800.0;
@@ -105,7 +124,7 @@ pub fn clip(summary: &ClipSummary, bones: Vec<Channel<Transform>>, meshes: Vec<M
 
 /// Guesses whether a clip loops, in a format that does not say: it does if it ends about where
 /// it began, unless it is named as something that happens once.
-fn seems_to_loop(name: &str, bones: &[Channel<Transform>]) -> bool {
+pub fn seems_to_loop(name: &str, bones: &[Channel<Transform>]) -> bool {
     const ONCE: [&str; 9] = [
         "attack", "death", "die", "fire", "hit", "jump", "kick", "punch", "shoot",
     ];

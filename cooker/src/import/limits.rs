@@ -120,6 +120,24 @@ pub const POSES: Limit = Limit {
     most: 12_000_000,
     what: "bone poses in the chosen clips (choose fewer with --clips)",
 };
+/// These are worked out but not stored.
+pub const AUTOPLAY_POSES: Limit = Limit {
+    most: 200_000_000,
+    what: "bone poses of autoplay sequences in the chosen clips (choose fewer with --clips)",
+};
+pub const UNPACKED_BYTES: Limit = Limit {
+    most: 512 << 20,
+    what: "bytes of decompressed data",
+};
+/// Cutting a concave polygon into triangles takes the square of this in time.
+pub const POLYGON_CORNERS: Limit = Limit {
+    most: 16_384,
+    what: "corners in one polygon",
+};
+pub const LOCAL_HIERARCHIES: Limit = Limit {
+    most: 256,
+    what: "local hierarchies in one animation",
+};
 pub const INCLUDES: Limit = Limit {
     most: 256,
     what: "included models",

@@ -6,6 +6,8 @@ use std::str::FromStr;
 use serde::Deserialize;
 
 use super::details::Format;
+use super::error::ImportError;
+use super::syntax::{AddedEvent, BonePoint, Cut, MeshGroup, Rename, UpperBody, checked};
 
 /// What to take from a model file, and where the files that it refers to are.
 ///
@@ -61,7 +63,7 @@ pub struct ImportOptions {
     #[serde(alias = "jaw_angle")]
     pub jaw_angle: Option<f32>,
 
-    /// The value of a pose parameter, such as move_yaw=90 [default: the centre of each blend]
+    /// The value of a pose parameter, such as move_yaw=90 [default: 0, as in the engine, except that a walk goes forwards]
     #[arg(long, value_name = "NAME=VALUE")]
     pub blend: Vec<BlendValue>,
 
@@ -70,12 +72,12 @@ pub struct ImportOptions {
     #[serde(alias = "delta_base")]
     pub delta_base: Option<String>,
 
-    /// Play each sequence as it is stored, without its layers and bone weights (Source)
+    /// Play each sequence as it is stored, without its layers, bone weights and the autoplay sequences (Source)
     #[arg(long)]
     #[serde(alias = "no_layers")]
     pub no_layers: bool,
 
-    /// Another .mdl to take clips from, as $includemodel would (Source)
+    /// Another file to take clips from, in any format. Its bones are matched to the model's by name
     #[arg(long, value_name = "FILE")]
     pub anims: Vec<PathBuf>,
 
@@ -88,10 +90,89 @@ pub struct ImportOptions {
     #[serde(rename = "part", alias = "parts")]
     pub parts: Vec<Part>,
 
-    /// Frames a second at which keyed animation is sampled [default: that of its keys, else 30] (glTF, SCN)
+    /// Frames a second at which keyed animation is sampled [default: that of its keys, else 30] (glTF, FBX, SCN)
     #[arg(long, value_name = "FPS")]
     #[serde(alias = "sample_rate")]
     pub sample_rate: Option<f32>,
+
+    /// Clips whose travel over the ground becomes root motion, so that they play on the spot
+    #[arg(
+        long,
+        value_name = "CLIPS",
+        value_delimiter = ',',
+        help_heading = "Editing"
+    )]
+    #[serde(alias = "root_motion")]
+    pub root_motion: Vec<String>,
+
+    /// Rename a clip. The other options then use the new name
+    #[arg(long = "rename", value_name = "OLD=NEW", value_parser = checked::<Rename>, help_heading = "Editing")]
+    #[serde(rename = "rename", alias = "renames")]
+    pub renames: Vec<String>,
+
+    /// Cut a clip out of a longer one, which it replaces. Times are 1.5 (seconds), 45f (frames) or 50%
+    #[arg(long = "cut", value_name = "NAME=[CLIP@]FROM..TO", value_parser = checked::<Cut>, help_heading = "Editing")]
+    #[serde(rename = "cut", alias = "cuts")]
+    pub cuts: Vec<String>,
+
+    /// Add an event to a clip, at a time written as for --cut
+    #[arg(long = "event", value_name = "CLIP@TIME=NAME[:OPTIONS]", value_parser = checked::<AddedEvent>, help_heading = "Editing")]
+    #[serde(rename = "event", alias = "events")]
+    pub events: Vec<String>,
+
+    /// Keep only the legs of CLIPS, under the upper body of CLIP, which starts at BONE or the spine
+    #[arg(long = "upper-body", value_name = "CLIPS=CLIP[@BONE]", value_parser = checked::<UpperBody>, help_heading = "Editing")]
+    #[serde(rename = "upper-body", alias = "upper_body")]
+    pub upper_bodies: Vec<String>,
+
+    /// Meshes to leave out; `*` matches any text
+    #[arg(
+        long,
+        value_name = "A,B",
+        value_delimiter = ',',
+        help_heading = "Editing"
+    )]
+    #[serde(alias = "drop_meshes")]
+    pub drop_meshes: Vec<String>,
+
+    /// Make meshes the options of a body group. The first is the default, A+B shows both, and `none` nothing
+    #[arg(long = "body-group", value_name = "GROUP=A,B", value_parser = checked::<MeshGroup>, help_heading = "Editing")]
+    #[serde(
+        rename = "body-group",
+        alias = "body_group",
+        alias = "body-groups",
+        alias = "body_groups"
+    )]
+    pub body_groups: Vec<String>,
+
+    /// Add an attachment at a bone, for the game to hang things from
+    #[arg(long = "attachment", value_name = "[NAME=]BONE", value_parser = checked::<BonePoint>, help_heading = "Editing")]
+    #[serde(rename = "attachment", alias = "attachments")]
+    pub attachments: Vec<String>,
+
+    /// Give a model that has no hitboxes one around the vertices of each main bone
+    #[arg(long, help_heading = "Editing")]
+    #[serde(alias = "fit_hitboxes")]
+    pub fit_hitboxes: bool,
+
+    /// The `--up` of the fitting, which says where the ground is.
+    #[arg(skip)]
+    #[serde(skip)]
+    pub(crate) up_axis: Option<glam::Vec3>,
+}
+
+/// Reads the values of an option. Those from a manifest or the library have not been checked yet.
+pub(super) fn parsed<T: FromStr<Err = String>>(
+    values: &[String],
+    flag: &str,
+    path: &Path,
+) -> Result<Vec<T>, ImportError> {
+    let parse = |value: &String| {
+        value
+            .parse()
+            .map_err(|fault| ImportError::bad_option(path, format!("{flag}: {fault}")))
+    };
+    values.iter().map(parse).collect()
 }
 
 impl ImportOptions {
@@ -124,16 +205,19 @@ impl ImportOptions {
 
     /// The options that are set but mean nothing to a format.
     pub(super) fn unused_by(&self, format: Format) -> impl Iterator<Item = &'static str> {
-        use Format::{Gltf, GoldSrc, Scn, Source};
-        let options: [(_, _, &[Format]); 8] = [
+        use Format::{Fbx, Gltf, GoldSrc, Scn, Source};
+        let options: [(_, _, &[Format]); 7] = [
             ("--lod", self.lod.is_some_and(|lod| lod > 0), &[Source]),
             ("--blend", !self.blend.is_empty(), &[Source, GoldSrc]),
             ("--delta-base", self.delta_base.is_some(), &[Source]),
             ("--no-layers", self.no_layers, &[Source]),
-            ("--anims", !self.anims.is_empty(), &[Source]),
             ("--rig", self.rig.is_some(), &[Scn]),
             ("--part", !self.parts.is_empty(), &[Scn]),
-            ("--sample-rate", self.sample_rate.is_some(), &[Scn, Gltf]),
+            (
+                "--sample-rate",
+                self.sample_rate.is_some() && self.anims.is_empty(),
+                &[Scn, Gltf, Fbx],
+            ),
         ];
         options.into_iter().filter_map(move |(name, set, formats)| {
             (set && !formats.contains(&format)).then_some(name)

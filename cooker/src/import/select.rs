@@ -1,4 +1,4 @@
-//! Choosing clips by name.
+//! Finds clips and bones by name.
 
 use std::collections::HashSet;
 use std::path::Path;
@@ -8,6 +8,7 @@ use super::error::{ImportError, ImportErrorKind, Result};
 use super::limits;
 use super::options::ImportOptions;
 use crate::message;
+use crate::scene::Bone;
 
 /// The indices of the clips to decode, in the order asked for.
 pub fn clips(
@@ -24,10 +25,31 @@ pub fn clips(
     } else {
         matching(known, &options.clips, path)?
     };
-    let frames = (chosen.iter()).map(|&index| limits::FRAMES.check(known[index].frames, path));
-    let frames = limits::ALL_FRAMES.check(frames.sum::<Result<_>>()?, path)?;
-    limits::PLACINGS.check(frames.saturating_mul(bones), path)?;
+    check_frames(chosen.iter().map(|&index| &known[index]), bones, path)?;
     Ok(chosen)
+}
+
+/// Refuses clips that would take too long to decode.
+pub fn check_frames<'a>(
+    clips: impl Iterator<Item = &'a ClipSummary>,
+    bones: usize,
+    path: &Path,
+) -> Result<()> {
+    let frames = clips.map(|clip| limits::FRAMES.check(clip.frames, path));
+    let frames = limits::ALL_FRAMES.check(frames.sum::<Result<_>>()?, path)?;
+    limits::PLACINGS
+        .check(frames.saturating_mul(bones), path)
+        .map(drop)
+}
+
+/// The bone that an option names. Case and a prefix such as `mixamorig:` may differ.
+pub fn bone(bones: &[Bone], wanted: &str, path: &Path) -> Result<usize> {
+    let names = || bones.iter().map(|bone| bone.name.as_str());
+    let lower = wanted.to_lowercase();
+    (names().position(|name| name == wanted))
+        .or_else(|| names().position(|name| name.to_lowercase() == lower))
+        .or_else(|| names().position(|name| name.to_lowercase().rsplit(':').next() == Some(&lower)))
+        .ok_or_else(|| ImportError::bad_option(path, message::not_found("bone", wanted, names())))
 }
 
 /// The clips that the patterns name. It is an error for a pattern to name none.
@@ -68,7 +90,7 @@ pub fn name_apart(clips: &mut [ClipSummary]) {
 }
 
 /// Compares without regard to case; `*` stands for any text.
-fn matches(pattern: &str, name: &str) -> bool {
+pub fn matches(pattern: &str, name: &str) -> bool {
     let (pattern, name) = (pattern.to_lowercase(), name.to_lowercase());
     let mut pieces = pattern.split('*');
     let Some(rest) = pieces.next().and_then(|first| name.strip_prefix(first)) else {

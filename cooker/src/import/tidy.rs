@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use glam::{Affine3A, Vec3};
 
-use crate::scene::{Influence, Joint, Mesh, Vertex};
+use crate::scene::{Influence, Joint, Mesh, Scene, Vertex};
 
 /// What [`influences`] leaves out, for a warning.
 pub const EXTRA_WEIGHTS: &str = "weights beyond a vertex's four heaviest";
@@ -88,6 +88,21 @@ pub fn mesh(mesh: &mut Mesh) -> bool {
 
     repair_normals(mesh);
     !mesh.triangles.is_empty()
+}
+
+/// Removes the meshes that have no triangles, and their tracks.
+pub fn remove_empty_meshes(scene: &mut Scene) {
+    let kept = Vec::from_iter(
+        (0..scene.meshes.len()).filter(|&mesh| !scene.meshes[mesh].triangles.is_empty()),
+    );
+    let places = keep_used(&mut scene.meshes, kept.into_iter());
+    for clip in &mut scene.clips {
+        clip.meshes.retain_mut(|track| {
+            places[track.mesh]
+                .map(|place| track.mesh = place as usize)
+                .is_some()
+        });
+    }
 }
 
 /// For each vertex, the direction of the triangles that use it.

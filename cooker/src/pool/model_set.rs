@@ -118,7 +118,7 @@ fn read(
         manifest.error(line, format_args!("{}: {cause}", spec.name))
     };
     let path = manifest.folder().join(&spec.source);
-    let mut options = spec.options.import.clone();
+    let mut options = spec.options.for_import();
     options.rebase(manifest.folder());
     let import = |options: &_| {
         import::import(&path, options).map_err(|error| match error.kind() {

@@ -12,9 +12,33 @@ pub struct Material {
     pub image: Option<Arc<RgbaImage>>,
     /// Linear RGBA that multiplies the image, or stands alone without one.
     pub colour: Vec4,
+    /// Along U and V.
+    pub wrap: [Wrap; 2],
     pub alpha: Alpha,
     pub two_sided: bool,
     pub unlit: bool,
+}
+
+/// What an image shows outside 0 to 1.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Wrap {
+    #[default]
+    Repeat,
+    /// Every other repeat is mirrored.
+    Mirror,
+    /// The edge goes on for ever.
+    Clamp,
+}
+
+impl Wrap {
+    /// The coordinate from 0 to 1 that shows at this one.
+    pub fn apply(self, coordinate: f32) -> f32 {
+        match self {
+            Self::Repeat => coordinate - coordinate.floor(),
+            Self::Mirror => 1.0 - (coordinate.rem_euclid(2.0) - 1.0).abs(),
+            Self::Clamp => coordinate.clamp(0.0, 1.0),
+        }
+    }
 }
 
 /// What a material's alpha means.

@@ -18,13 +18,51 @@ pub struct Mesh {
     pub lod: usize,
 }
 
+impl Mesh {
+    /// A copy with only the triangles whose indices are kept, and the vertices that those use.
+    pub fn with_triangles(&self, is_kept: impl Fn(usize) -> bool) -> Self {
+        let (mut vertices, mut places) = (Vec::new(), vec![None; self.vertices.len()]);
+        let mut place = |corner: u32| {
+            *places[corner as usize].get_or_insert_with(|| {
+                vertices.push(self.vertices[corner as usize].clone());
+                vertices.len() as u32 - 1
+            })
+        };
+        let kept = self
+            .triangles
+            .iter()
+            .enumerate()
+            .filter(|&(index, _)| is_kept(index));
+        let triangles = kept
+            .map(|(_, triangle)| Triangle {
+                corners: triangle.corners.map(&mut place),
+                ..*triangle
+            })
+            .collect();
+        let morph = |morph: &Morph| Morph {
+            name: morph.name.clone(),
+            offsets: (morph.offsets.iter())
+                .filter_map(|&(vertex, offset)| Some((places[vertex as usize]?, offset)))
+                .collect(),
+        };
+        Self {
+            name: self.name.clone(),
+            vertices,
+            triangles,
+            joints: self.joints.clone(),
+            morphs: self.morphs.iter().map(morph).collect(),
+            ..*self
+        }
+    }
+}
+
 /// Posed, a vertex is at the weighted sum of `bone * inverse_bind * position`.
 #[derive(Clone, Debug)]
 pub struct Vertex {
     pub position: Vec3,
     /// Outward and of unit length.
     pub normal: Vec3,
-    /// (0, 0) is the image's top left. The image repeats outside 0..1.
+    /// (0, 0) is the image's top left. The material says what lies outside 0 to 1.
     pub uv: Vec2,
     /// Linear RGBA that multiplies the material.
     pub colour: Vec4,

@@ -5,7 +5,7 @@ mod material;
 mod mesh;
 
 pub use clip::{Channel, Clip, Event, MeshTrack, RootMotion};
-pub use material::{Alpha, Material};
+pub use material::{Alpha, Material, Wrap};
 pub use mesh::{BodyOption, Influence, Joint, Mesh, Morph, Triangle, Vertex};
 
 use glam::{Affine3A, Quat, Vec3};
@@ -27,6 +27,40 @@ pub struct Scene {
     pub hitboxes: Vec<Hitbox>,
     pub attachments: Vec<Attachment>,
     pub jaw: Option<Jaw>,
+}
+
+impl Scene {
+    /// The bone itself, then its parent, and so on.
+    pub fn lineage(&self, bone: usize) -> impl Iterator<Item = usize> {
+        std::iter::successors(Some(bone), |&bone| self.bones[bone].parent)
+    }
+
+    /// Each bone's place in model space when no clip plays.
+    pub fn rest_pose(&self) -> Vec<Affine3A> {
+        model_space(&self.bones, |bone| self.bones[bone].rest)
+    }
+
+    /// The finest meshes of the default body.
+    pub fn default_meshes(&self) -> impl Iterator<Item = &Mesh> {
+        let is_default =
+            |mesh: &&Mesh| mesh.lod == 0 && mesh.body.is_none_or(|body| body.option == 0);
+        self.meshes.iter().filter(is_default)
+    }
+
+    /// The longest side of the box around the default body at rest, by each vertex's heaviest bone.
+    pub fn rest_size(&self) -> f32 {
+        let pose = self.rest_pose();
+        let (mut min, mut max) = (Vec3::MAX, Vec3::MIN);
+        for mesh in self.default_meshes() {
+            for vertex in &mesh.vertices {
+                let joint = mesh.joints[usize::from(vertex.influences[0].joint)];
+                let point = pose[joint.bone]
+                    .transform_point3(joint.inverse_bind.transform_point3(vertex.position));
+                (min, max) = (min.min(point), max.max(point));
+            }
+        }
+        (max - min).max_element().max(0.0)
+    }
 }
 
 /// What the source's coordinates mean for a posed model.

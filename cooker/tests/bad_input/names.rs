@@ -154,7 +154,7 @@ fn a_material_saved_on_windows_gives_the_same_blob() {
         utf16(u16::to_be_bytes),
     ];
     let expected = cooked(CLEAN.as_bytes());
-    assert!(cooked(b"a { $basetexture test/skin }") != expected);
+    assert!(cooked(b"VertexLitGeneric { $basetexture test/skin }") != expected);
     for (index, text) in variants.iter().enumerate() {
         assert!(cooked(text) == expected, "{index}");
     }

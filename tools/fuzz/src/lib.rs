@@ -84,6 +84,8 @@ pub static TARGETS: &[Target] = &[
     model!(scn),
     model!(goldsrc),
     model!(gltf),
+    model!(fbx),
+    model!(obj),
     model!(vmt),
     model!(texture),
     model!(vpk),

@@ -63,6 +63,8 @@ torment! {
     scn: 200,
     goldsrc: 200,
     gltf: 200,
+    fbx: 200,
+    obj: 100,
     vmt: 100,
     texture: 100,
     vpk: 100,

@@ -143,6 +143,7 @@ fn rigged(name: &str, bones: Vec<Bone>, mesh: Mesh, swings: &[f32]) -> Model {
             bones.iter().enumerate().map(pose).collect()
         };
         Animation {
+            held: None,
             fps: 30.0,
             flags: LOOP,
             frames: (0..=30).map(frame).collect(),

@@ -7,6 +7,7 @@ mod bytes;
 pub mod campaign;
 pub mod damage;
 pub mod exe;
+pub mod fbx;
 pub mod fox;
 pub mod gltf;
 pub mod goldsrc;

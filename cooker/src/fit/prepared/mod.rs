@@ -2,6 +2,7 @@
 //! and welds its vertices. Nothing here depends on a budget.
 
 mod bind_pose;
+mod hiding;
 mod parts;
 mod poses;
 mod rig;
@@ -14,7 +15,7 @@ use rayon::prelude::*;
 pub use parts::Parts;
 pub use poses::TypicalPose;
 pub use rig::{Node, Pose, Rig, rigid_part};
-pub use select::{chosen_bodies, select_alternatives};
+pub use select::{REST_CLIP, chosen_bodies, select_alternatives};
 #[cfg(test)]
 pub use surface::SkinWeight;
 pub use surface::{Facet, Layer, Point, RenderState, Surface};
@@ -59,6 +60,10 @@ impl PreparedScene {
         warnings: &mut Warnings,
     ) -> Result<Self, FitError> {
         select::select(&mut scene, options, warnings)?;
+        // A plain file has no visibility keys, so there the bones must go on scaling.
+        if !options.plain {
+            hiding::scales_to_visibility(&mut scene);
+        }
         let rig = Rig::new(&scene, options)?;
         let parts = Parts::new(&scene, options, warnings);
         let morphs = select::played_morphs(&scene, options.plain, warnings);

@@ -7,6 +7,9 @@ use crate::scene::{Alpha, BodyOption, Channel, Clip, Scene};
 /// A loop whose ends are further apart than this share of the model's size is worth a warning.
 const VISIBLE_JUMP: f32 = 0.005;
 
+/// The name of the one clip that a model with none is given.
+pub const REST_CLIP: &str = "rest";
+
 /// Keeps the bodies and skins that were asked for.
 pub fn select_alternatives(scene: &mut Scene, options: &FitOptions) -> Result<(), FitError> {
     select_bodies(scene, &options.bodies)?;
@@ -40,7 +43,7 @@ pub fn select(
     }
     if scene.clips.is_empty() {
         scene.clips.push(Clip {
-            name: "rest".into(),
+            name: REST_CLIP.into(),
             seconds: 0.0,
             frame_count: 1,
             looping: false,

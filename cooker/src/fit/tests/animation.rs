@@ -412,3 +412,18 @@ fn an_unturned_attachment_holds_things_upright_and_at_their_size_in_any_source_s
         }
     }
 }
+
+#[test]
+fn a_part_that_is_switched_by_its_scale_is_hidden_and_never_shrinks() {
+    let scene = crate::import::tests::stored("gltf-scale-to-hide/swap.glb", &[]).scene;
+    let cooked = cook(&scene, |_| {});
+    for step in 0..=100 {
+        let shown = cooked.vertices(0, step as f32 / 100.0);
+        let top = shown.iter().map(|vertex| vertex.y).fold(0.0, f32::max);
+        assert!(
+            (top - 1.5).abs() < 0.005 && shown.len() == 16,
+            "{step}: {top} of {}",
+            shown.len()
+        );
+    }
+}

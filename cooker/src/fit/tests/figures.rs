@@ -13,6 +13,7 @@ pub fn material(image: Option<RgbaImage>) -> Material {
         name: "paint".into(),
         image: image.map(Arc::new),
         colour: Vec4::ONE,
+        wrap: Default::default(),
         alpha: Alpha::Opaque,
         two_sided: false,
         unlit: false,

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, HashMap};
 
-use glam::{Vec2, Vec4};
+use glam::{BVec2, Vec2, Vec3, Vec4};
 use rayon::prelude::*;
 
 use super::bake::Baker;
@@ -10,6 +10,7 @@ use super::quantise::bits_for;
 use super::{Image, Layout, Page, TextureGroup, TextureLimits, raster};
 use crate::fit::TextureBits;
 use crate::fit::prepared::Facet;
+use crate::scene::Wrap;
 
 /// A texel is the mean of this many samples squared, less those that no face covers.
 const SAMPLES: usize = 4;
@@ -104,23 +105,36 @@ pub(super) fn bounds(triangles: &[[Vec2; 3]]) -> (Vec2, Vec2) {
         .fold(empty, |(min, max), &uv| (min.min(uv), max.max(uv)))
 }
 
-/// Moves each triangle by whole repeats towards the first, on each axis where that saves room.
-pub(super) fn gathered(triangles: Vec<[Vec2; 3]>) -> Vec<[Vec2; 3]> {
-    let shift = |axes: Vec2| -> Vec<[Vec2; 3]> {
-        let moved = |uv: &[Vec2; 3]| {
-            let repeats = (uv[0].min(uv[1]).min(uv[2]) + 0.01).floor();
-            uv.map(|corner| corner - repeats * axes)
+/// Brings triangles near the first repeat of their image, on each axis where that saves room.
+/// They show the same texels as before.
+pub(super) fn gathered(triangles: Vec<[Vec2; 3]>, wrap: [Wrap; 2]) -> Vec<[Vec2; 3]> {
+    let moved = |corners: [f32; 3], wrap: Wrap| {
+        let (min, max) = (
+            Vec3::from(corners).min_element(),
+            Vec3::from(corners).max_element(),
+        );
+        corners.map(|corner| match wrap {
+            Wrap::Repeat => corner - (min + 0.01).floor(),
+            Wrap::Mirror => corner - ((min + 0.01) / 2.0).floor() * 2.0,
+            Wrap::Clamp if min >= 1.0 || max <= 0.0 => corner.clamp(0.0, 1.0),
+            Wrap::Clamp => corner,
+        })
+    };
+    let shift = |axes: BVec2| -> Vec<[Vec2; 3]> {
+        let triangle = |uv: &[Vec2; 3]| {
+            let [u, v] = [0, 1].map(|axis| moved(uv.map(|corner| corner[axis]), wrap[axis]));
+            [0, 1, 2].map(|corner| Vec2::select(axes, Vec2::new(u[corner], v[corner]), uv[corner]))
         };
-        triangles.iter().map(moved).collect()
+        triangles.iter().map(triangle).collect()
     };
     let extent = |(min, max): (Vec2, Vec2)| max - min;
-    let saves = extent(bounds(&shift(Vec2::ONE))).cmplt(extent(bounds(&triangles)) * 0.9);
-    shift(Vec2::select(saves, Vec2::ONE, Vec2::ZERO))
+    let saves = extent(bounds(&shift(BVec2::TRUE))).cmplt(extent(bounds(&triangles)) * 0.9);
+    shift(saves)
 }
 
 impl Crop {
     fn new(baker: &Baker, material_index: usize, faces: &[usize], uvs: Vec<[Vec2; 3]>) -> Self {
-        let uvs = gathered(uvs);
+        let uvs = gathered(uvs, baker.paint(material_index, 0).0.wrap);
         let source = baker.image_size(material_index);
         // On whole source texels, so that a texture at its own size comes through unchanged.
         let (min, max) = bounds(&uvs);

@@ -69,7 +69,9 @@ impl Tiling {
         }
         let uvs: Vec<_> = facets.iter().map(|facet| facet.uv).collect();
         let origin = (crop::bounds(&uvs).0 + ON_LINE).floor();
-        let (min, max) = crop::bounds(&crop::gathered(uvs));
+        let scene = &prepared.scene;
+        let wrap = scene.materials[scene.skins[0][facets[0].material_index]].wrap;
+        let (min, max) = crop::bounds(&crop::gathered(uvs, wrap));
         let (extent, texels) = (max - min, (max - min) * size);
         let is_cramped = texels.cmpgt(room) | BVec2::splat(texels.element_product() > share);
 

@@ -34,7 +34,8 @@ impl MaterialSampler<'_> {
     /// With premultiplied alpha. `tint` is the vertex colour.
     pub fn at(self, uv: Vec2, tint: Vec4) -> Vec4 {
         let texel = self.0.image.as_ref().and_then(|image| {
-            let at = (uv.fract_gl() * self.size()).min(self.size() - 1.0);
+            let wrapped = Vec2::new(self.0.wrap[0].apply(uv.x), self.0.wrap[1].apply(uv.y));
+            let at = (wrapped * self.size()).min(self.size() - 1.0);
             let [r, g, b, a] = image.get_pixel_checked(at.x as u32, at.y as u32)?.0;
             let linear = |byte: u8| LINEAR[usize::from(byte)];
             Some(Vec4::new(
@@ -73,7 +74,13 @@ impl MaterialSampler<'_> {
     pub fn looks_like(self, other: Self) -> bool {
         let look = |Self(material): Self| {
             let image = material.image.as_ref().map(Arc::as_ptr);
-            (image, material.colour, material.alpha, material.unlit)
+            (
+                image,
+                material.wrap,
+                material.colour,
+                material.alpha,
+                material.unlit,
+            )
         };
         look(self) == look(other)
     }

@@ -36,12 +36,17 @@ impl AllowedFolders {
             .extend(place.map(|(folder, name)| folder.join(name)));
     }
 
+    /// Whether a path whose links are resolved lies in an allowed folder.
+    pub fn holds(&self, real: &Path) -> bool {
+        self.inside.iter().any(|folder| real.starts_with(folder))
+    }
+
     /// Whether this is a file that may be read.
     pub fn passes(&mut self, path: &Path) -> bool {
         let Some(real) = resolve(path).filter(|real| real.is_file()) else {
             return false;
         };
-        let is_inside = self.inside.iter().any(|folder| real.starts_with(folder));
+        let is_inside = self.holds(&real);
         if !is_inside {
             self.refused
                 .insert(path.to_owned(), folder_of(&real).to_owned());

@@ -52,10 +52,62 @@ impl Files {
 
     /// Admits a game's part of a folder that the user did not name, and which may be a home folder.
     pub fn admit_game_in(&mut self, root: &Path) {
-        let is_of_a_game =
-            |name: &str| matches!(name, "models" | "materials") || vpk::is_index_name(name);
+        let is_of_a_game = |name: &str| {
+            matches!(name, "models" | "materials" | "gameinfo.txt") || vpk::is_index_name(name)
+        };
         let entries = self.entries(root, is_of_a_game);
         (entries.iter()).for_each(|entry| self.allowed.admit_entry(entry));
+    }
+
+    /// Whether a search path of the game at `root` may be searched. One inside the game's own folder
+    /// is admitted as that is. `path` has its links resolved.
+    pub fn admit_search_path(&mut self, root: &Path, path: &Path) -> bool {
+        let is_the_games = allowed::resolve(root).is_some_and(|root| path.starts_with(root));
+        match is_the_games {
+            true if path.is_dir() => self.admit_game_in(path),
+            true => self.allowed.admit_entry(path),
+            false => {}
+        }
+        is_the_games || self.allowed.holds(path)
+    }
+
+    /// The folders and archives that a search path names, with their links resolved. It may hold `..`
+    /// and end in `*`, and `name.vpk` stands for `name_dir.vpk` too. Nothing is opened.
+    pub fn expand(&mut self, root: &Path, pattern: &str) -> Vec<PathBuf> {
+        let mut reached = Vec::from_iter(allowed::resolve(root));
+        let mut parts = pattern
+            .split(['/', '\\'])
+            .filter(|part| !["", "."].contains(part))
+            .peekable();
+        while let Some(part) = parts.next() {
+            let is_last = parts.peek().is_none();
+            let index = part
+                .strip_suffix(".vpk")
+                .map(|stem| format!("{stem}_dir.vpk"));
+            let is_meant = |name: &str| {
+                name == part || Some(name) == index.as_deref() || (part == "*" && is_last)
+            };
+            let mut next = BTreeSet::new();
+            for folder in reached {
+                if part == ".." {
+                    next.extend(folder.parent().map(Path::to_owned));
+                    continue;
+                }
+                let entries = self
+                    .listing(&folder)
+                    .iter()
+                    .filter(|(name, _)| is_meant(name));
+                let entries = entries.flat_map(|(name, paths)| {
+                    paths
+                        .iter()
+                        .filter(|path| path.is_dir() || vpk::is_index_name(name))
+                });
+                next.extend(entries.filter_map(|path| allowed::resolve(path)));
+            }
+            reached = Vec::from_iter(next);
+        }
+        reached.retain(|path| path.is_dir() || split_archive(path).is_some());
+        reached
     }
 
     /// Says which files were found but lay outside, if any did.

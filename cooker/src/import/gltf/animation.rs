@@ -39,7 +39,7 @@ pub fn read(
     let (mut known, starts): (Vec<_>, Vec<_>) = listed.into_iter().unzip();
     select::name_apart(&mut known);
 
-    let chosen = select::clips(&known, skeleton.bones.len(), context.options, &file.path)?;
+    let chosen = context.choose_clips(&known, skeleton.bones.len(), &file.path)?;
     let weights: usize = morphed.values().map(|(_, weights)| weights.len()).sum();
     for &index in &chosen {
         let frames = known[index].frames;
@@ -69,7 +69,11 @@ fn inputs(animation: &Animation) -> BTreeSet<usize> {
 }
 
 /// Also returns when the animation starts: Blender's begin at frame 1.
-fn summary(file: &File, animation: &Animation, context: &Context) -> Result<(ClipSummary, f32)> {
+fn summary(
+    file: &File,
+    animation: &Animation,
+    context: &mut Context,
+) -> Result<(ClipSummary, f32)> {
     let mut times = Vec::new();
     for input in inputs(animation) {
         let keys = file.rows(input)?.values;
@@ -82,14 +86,48 @@ fn summary(file: &File, animation: &Animation, context: &Context) -> Result<(Cli
     }
     let [start, end] =
         [f32::min, f32::max].map(|pick| times.iter().copied().reduce(pick).unwrap_or(0.0));
-    let summary = keyed::summary(
+    let mut summary = keyed::summary(
         text::name(&animation.name),
         end - start,
         times.iter().map(|time| time - start),
         context.options,
         &file.path,
     )?;
+    if has_steps(
+        file,
+        animation,
+        summary.seconds / summary.frames.max(2).saturating_sub(1) as f32,
+    )? {
+        let is_sharp = keyed::sharpen_steps(&mut summary, context.options);
+        context.leave_out(keyed::BLENDED_STEPS, !is_sharp);
+    }
     Ok((summary, start))
+}
+
+/// Whether some value is held for longer than a frame, and then jumps.
+fn has_steps(file: &File, animation: &Animation, frame_seconds: f32) -> Result<bool> {
+    let stepped = animation
+        .samplers
+        .iter()
+        .filter(|curve| curve.interpolation == "STEP");
+    for (input, output) in BTreeSet::from_iter(stepped.map(|curve| (curve.input, curve.output))) {
+        let (times, values) = (file.rows(input)?.values, file.rows(output)?.values);
+        let keys = Vec::from_iter(
+            times
+                .iter()
+                .zip(values.chunks((values.len() / times.len().max(1)).max(1))),
+        );
+        let mut since = times.first().copied().unwrap_or(0.0);
+        for pair in keys.windows(2) {
+            let ((_, before), (&time, after)) = (pair[0], pair[1]);
+            if before.iter().zip(after).any(|(a, b)| (a - b).abs() > 1e-3)
+                && time - std::mem::replace(&mut since, time) > 1.5 * frame_seconds
+            {
+                return Ok(true);
+            }
+        }
+    }
+    Ok(false)
 }
 
 struct Sampler<'a> {
@@ -121,10 +159,13 @@ impl Sampler<'_> {
         let mut meshes = BTreeMap::new();
         for channel in &animation.channels {
             let stored = file.get(&animation.samplers, channel.sampler, "animation sampler")?;
-            let (Some(node), path @ ("translation" | "rotation" | "scale" | "weights")) =
-                (channel.target.node, channel.target.path.as_str())
+            let Some((node, path @ ("translation" | "rotation" | "scale" | "weights"))) =
+                channel.target.node_and_path()
             else {
-                context.leave_out("animated materials, cameras and lights", true);
+                context.leave_out(
+                    "animated materials, cameras, lights and node visibility",
+                    true,
+                );
                 continue;
             };
             if path == "weights" {

@@ -41,6 +41,12 @@ objects! {
         buffer_views: Vec<View>,
         buffers: Vec<Buffer>,
         cameras: Vec<IgnoredAny>,
+        extensions: DocumentExtensions,
+    }
+    DocumentExtensions {
+        /// VRM 0 only. Later versions are `VRMC_vrm`.
+        #[serde(rename = "VRM")]
+        vrm: Option<IgnoredAny>,
     }
     Asset {
         version: String,
@@ -60,6 +66,14 @@ objects! {
         mesh: Option<usize>,
         skin: Option<usize>,
         weights: Vec<f32>,
+        extensions: NodeExtensions,
+    }
+    NodeExtensions {
+        #[serde(rename = "KHR_node_visibility")]
+        visibility: Visibility,
+    }
+    Visibility {
+        visible: Option<bool>,
     }
     Mesh {
         name: String,
@@ -73,6 +87,16 @@ objects! {
         material: Option<usize>,
         mode: Option<u32>,
         targets: Vec<Attributes>,
+        extensions: PrimitiveExtensions,
+    }
+    PrimitiveExtensions {
+        #[serde(rename = "KHR_draco_mesh_compression")]
+        draco: Option<Draco>,
+    }
+    Draco {
+        buffer_view: usize,
+        /// Draco's own id for each attribute.
+        attributes: BTreeMap<String, u32>,
     }
     Skin {
         joints: Vec<usize>,
@@ -90,6 +114,14 @@ objects! {
     Target {
         node: Option<usize>,
         path: String,
+        extensions: TargetExtensions,
+    }
+    TargetExtensions {
+        #[serde(rename = "KHR_animation_pointer")]
+        pointer: Pointer,
+    }
+    Pointer {
+        pointer: String,
     }
     Curve {
         input: usize,
@@ -106,6 +138,8 @@ objects! {
         alpha_cutoff: Option<f32>,
         double_sided: bool,
         extensions: MaterialExtensions,
+        occlusion_texture: Option<IgnoredAny>,
+        extras: serde_json::Value,
     }
     Surface {
         #[serde(alias = "diffuseFactor")]
@@ -138,6 +172,8 @@ objects! {
     Texture {
         source: Option<usize>,
         sampler: Option<usize>,
+        /// Each extension that offers the image in another format.
+        extensions: BTreeMap<String, serde_json::Value>,
     }
     Sampler {
         wrap_s: u32,
@@ -172,8 +208,39 @@ objects! {
         byte_offset: usize,
         byte_length: usize,
         byte_stride: usize,
+        extensions: ViewExtensions,
+    }
+    ViewExtensions {
+        #[serde(rename = "EXT_meshopt_compression", alias = "KHR_meshopt_compression")]
+        meshopt: Option<Meshopt>,
+    }
+    Meshopt {
+        buffer: usize,
+        byte_offset: usize,
+        byte_length: usize,
+        byte_stride: usize,
+        count: usize,
+        mode: String,
+        filter: String,
     }
     Buffer {
         uri: Option<String>,
+        extensions: BTreeMap<String, serde_json::Value>,
+    }
+}
+
+impl Target {
+    /// The node and the property that a channel animates, whether named directly or by a pointer.
+    pub fn node_and_path(&self) -> Option<(usize, &str)> {
+        if let Some(node) = self.node {
+            return Some((node, &self.path));
+        }
+        let (node, path) = self
+            .extensions
+            .pointer
+            .pointer
+            .strip_prefix("/nodes/")?
+            .split_once('/')?;
+        Some((node.parse().ok()?, path))
     }
 }

@@ -1,12 +1,14 @@
 //! Opens a .gltf or .glb, with its buffers.
 
 use std::cell::RefCell;
+use std::collections::HashMap;
 use std::path::PathBuf;
 
 use base64::Engine;
 use base64::engine::{DecodePaddingMode, GeneralPurpose, GeneralPurposeConfig};
 
 use super::document::{Document, Preamble, View};
+use super::{compression, extensions};
 use crate::import::context::Context;
 use crate::import::error::{ImportError, ImportErrorKind, Result};
 use crate::import::files::{base_name, folder_of};
@@ -14,20 +16,12 @@ use crate::import::input::Input;
 use crate::import::limits::{self, Tally};
 use crate::text;
 
-/// Extensions that are read, or whose absence only changes how a surface shines.
-const UNDERSTOOD: [&str; 6] = [
-    "KHR_materials_",
-    "KHR_texture_",
-    "EXT_texture_",
-    "KHR_mesh_quantization",
-    "KHR_lights_punctual",
-    "KHR_animation_pointer",
-];
-
 pub struct File {
     pub path: PathBuf,
     pub document: Document,
     buffers: Vec<Vec<u8>>,
+    /// The contents of the buffer views that were compressed.
+    unpacked: HashMap<usize, Vec<u8>>,
     /// Any number of accessors may read the same bytes.
     pub numbers: RefCell<Tally>,
 }
@@ -40,10 +34,19 @@ impl File {
             path: input.path.clone(),
             document,
             buffers: Vec::new(),
+            unpacked: HashMap::new(),
             numbers: RefCell::new(Tally::new(limits::NUMBERS)),
         };
         for buffer in &file.document.buffers {
             let bytes = match &buffer.uri {
+                // It stands for the compressed views, in readers that cannot decode them.
+                _ if buffer
+                    .extensions
+                    .values()
+                    .any(|extension| extension["fallback"] == true) =>
+                {
+                    Vec::new()
+                }
                 None => binary.take().unwrap_or_default().to_vec(),
                 Some(uri) => match file.resolve(uri, context)? {
                     Resource::Inline(bytes) => bytes,
@@ -58,7 +61,32 @@ impl File {
             };
             file.buffers.push(bytes);
         }
+        file.unpack_views(context)?;
         Ok(file)
+    }
+
+    fn unpack_views(&mut self, context: &mut Context) -> Result<()> {
+        let mut total = Tally::new(limits::UNPACKED_BYTES);
+        for (index, view) in self.document.buffer_views.iter().enumerate() {
+            let Some(stored) = &view.extensions.meshopt else {
+                continue;
+            };
+            total.add(stored.count.saturating_mul(stored.byte_stride), &self.path)?;
+            let buffer = self.get(&self.buffers, stored.buffer, "buffer")?;
+            let packed = buffer
+                .get(stored.byte_offset..)
+                .and_then(|rest| rest.get(..stored.byte_length));
+            let bytes = (packed.ok_or("it runs past the end of its buffer"))
+                .and_then(|packed| compression::meshopt(packed, stored))
+                .map_err(|fault| {
+                    self.damaged(format!(
+                        "buffer view {index} is compressed with meshopt, but {fault}"
+                    ))
+                })?;
+            context.allow_geometry(bytes.len() / 4);
+            self.unpacked.insert(index, bytes);
+        }
+        Ok(())
     }
 
     pub fn damaged(&self, problem: impl AsRef<str>) -> ImportError {
@@ -81,6 +109,9 @@ impl File {
 
     pub fn view(&self, index: usize) -> Result<(&View, &[u8])> {
         let view = self.get(&self.document.buffer_views, index, "buffer view")?;
+        if let Some(bytes) = self.unpacked.get(&index) {
+            return Ok((view, bytes));
+        }
         let rest = self
             .get(&self.buffers, view.buffer, "buffer")?
             .get(view.byte_offset..);
@@ -191,13 +222,10 @@ fn parse(input: &Input, json: &[u8]) -> Result<Document> {
         _ => {}
     }
     let document: Document = serde_json::from_slice(json).map_err(invalid)?;
-    if let Some(extension) = document
-        .extensions_required
-        .iter()
-        .find(|name| !UNDERSTOOD.iter().any(|start| name.starts_with(start)))
-    {
+    if let Some(extension) = extensions::unreadable(&document) {
+        let extension = text::name(extension);
         let message = format!(
-            "it needs the extension {extension}, which cannot be read; export it again with compression and other extensions off"
+            "it needs the extension {extension}, which cannot be read; open it in the tool that made it, and export it without"
         );
         return Err(input.error(ImportErrorKind::Unsupported, message));
     }

@@ -7,13 +7,14 @@ use glam::{Affine2, Vec2, Vec3, Vec4};
 use image::RgbaImage;
 
 use super::document::{self, TextureUse};
+use super::fast64;
 use super::file::{File, Resource};
 use crate::import::context::Context;
 use crate::import::error::Result;
-use crate::import::input::Input;
+
 use crate::import::limits;
 use crate::import::texture::{self, Images, PLACEHOLDER, plain_material};
-use crate::scene::{Alpha, Material};
+use crate::scene::{Alpha, Material, Wrap};
 use crate::text;
 
 const CLAMP: u32 = 33071;
@@ -24,25 +25,8 @@ const MIRROR: u32 = 33648;
 pub struct Mapping {
     /// Which `TEXCOORD` attribute holds them.
     pub set: usize,
-    transform: Affine2,
-    wraps: [u32; 2],
-}
-
-impl Mapping {
-    pub fn apply(&self, uv: Vec2, context: &mut Context) -> Vec2 {
-        let uv = self.transform.transform_point2(uv);
-        Vec2::from([0, 1].map(|axis| {
-            context.leave_out(
-                "mirrored texture repeats",
-                self.wraps[axis] == MIRROR && !(-0.01..1.01).contains(&uv[axis]),
-            );
-            if self.wraps[axis] == CLAMP {
-                uv[axis].clamp(0.0, 1.0)
-            } else {
-                uv[axis]
-            }
-        }))
-    }
+    pub transform: Affine2,
+    wrap: [Wrap; 2],
 }
 
 /// The materials that have been asked for.
@@ -64,7 +48,7 @@ impl Materials {
         if let Some(&known) = self.material_indices.get(&index) {
             return Ok(known);
         }
-        let (material, mapping) = match index {
+        let (material, mapping) = match index.filter(|_| !context.wants_only_clips()) {
             Some(index) => self.read(
                 file,
                 file.get(&file.document.materials, index, "material")?,
@@ -111,7 +95,9 @@ impl Materials {
             .map(|texture| self.texture(file, texture, context))
             .transpose()?
             .unwrap_or_default();
-        let material = Material {
+        context.leave_out("occlusion maps", stored.occlusion_texture.is_some());
+        let mut material = Material {
+            wrap: mapping.wrap,
             name: text::name(&stored.name),
             colour: if texture.is_some() && image.is_none() {
                 colour * PLACEHOLDER
@@ -127,7 +113,35 @@ impl Materials {
             two_sided: stored.double_sided,
             unlit: only_glows || stored.extensions.unlit.is_some(),
         };
+        if texture.is_none() && colour == Vec4::ONE {
+            self.read_extras(file, &stored.extras, &mut material, context);
+        }
         Ok((material, mapping))
+    }
+
+    /// For a material that glTF's own properties leave plain white.
+    fn read_extras(
+        &mut self,
+        file: &File,
+        extras: &serde_json::Value,
+        material: &mut Material,
+        context: &mut Context,
+    ) {
+        let Some(look) = fast64::look(extras) else {
+            let has_extras = extras.as_object().is_some_and(|extras| !extras.is_empty());
+            return context.leave_out("what white materials keep in their `extras`", has_extras);
+        };
+        context.warn("Fast64 keeps its materials in `extras`, of which only the first texture and the primitive and environment colours are followed");
+        let path = look
+            .image
+            .and_then(|name| texture::find(name, &file.path, context));
+        material.image = path.and_then(|path| self.files.load(&path, context));
+        let is_missing = look.image.is_some() && material.image.is_none();
+        material.colour = if is_missing {
+            look.colour * PLACEHOLDER
+        } else {
+            look.colour
+        };
     }
 
     fn texture(
@@ -148,11 +162,27 @@ impl Materials {
                 -change.rotation,
                 change.offset.into(),
             ),
-            wraps: sampler.map_or([0; 2], |sampler| [sampler.wrap_s, sampler.wrap_t]),
+            wrap: sampler
+                .map_or([0; 2], |sampler| [sampler.wrap_s, sampler.wrap_t])
+                .map(|mode| match mode {
+                    CLAMP => Wrap::Clamp,
+                    MIRROR => Wrap::Mirror,
+                    _ => Wrap::Repeat,
+                }),
         };
-        let Some(source) = texture.source else {
+        // The last two cannot be decoded, but then the warning says how to convert them.
+        let offered = [
+            "EXT_texture_webp",
+            "MSFT_texture_dds",
+            "KHR_texture_basisu",
+            "EXT_texture_avif",
+        ];
+        let offered = offered
+            .iter()
+            .find_map(|name| texture.extensions.get(*name)?["source"].as_u64());
+        let Some(source) = texture.source.or(offered.map(|source| source as usize)) else {
             context.warn(format!(
-                "plain grey stands in for texture {}, which has no PNG or JPEG image",
+                "plain grey stands in for texture {}, which names no image",
                 used.index
             ));
             return Ok((None, mapping));
@@ -178,11 +208,7 @@ impl Materials {
         Ok(match resource {
             Resource::Inline(bytes) => {
                 file.numbers.borrow_mut().add(bytes.len() / 4, &file.path)?;
-                let name = format!("{} (image {index})", file.path.display());
-                texture::or_warn(
-                    texture::decode(&Input::new(name.into(), bytes), context),
-                    context,
-                )
+                texture::embedded(bytes, &file.path, index, context)
             }
             Resource::File(path) => self.files.load(&path, context),
             Resource::Missing(name) => {

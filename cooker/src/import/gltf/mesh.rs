@@ -6,6 +6,7 @@ use super::document::{Node, Primitive};
 use super::file::File;
 use super::material::Materials;
 use super::nodes::Skeleton;
+use super::primitive::PrimitiveData;
 use crate::import::context::Context;
 use crate::import::error::Result;
 use crate::import::{limits, tidy};
@@ -24,7 +25,8 @@ impl Reader<'_, '_> {
     pub fn mesh(&mut self, node: &Node, index: usize, bone: usize) -> Result<(Mesh, Vec<f32>)> {
         let file = self.file;
         let stored = file.get(&file.document.meshes, index, "mesh")?;
-        let name = if stored.name.is_empty() {
+        // The node has the name that the artist sees. That of its mesh is often `Cube.003`.
+        let name = if stored.name.is_empty() || !node.name.is_empty() {
             self.skeleton.bones[bone].name.clone()
         } else {
             text::name(&stored.name)
@@ -110,46 +112,32 @@ impl Reader<'_, '_> {
             self.context.leave_out("points and lines", true);
             return Ok(());
         };
-        let count = file
-            .get(&file.document.accessors, positions, "accessor")?
-            .count;
+        let data = PrimitiveData::open(file, primitive, positions, self.context)?;
+        let count = data.vertices;
         self.context.add_vertices(count, &file.path)?;
         let (material_index, mapping) =
             self.materials
                 .material_index(file, primitive.material, self.context)?;
 
-        let positions = file.row_each::<3>(positions, count)?;
-        let normals = attribute("NORMAL")
-            .map(|accessor| file.row_each::<3>(accessor, count))
-            .transpose()?;
-        let uvs = attribute(&format!("TEXCOORD_{}", mapping.set))
-            .map(|accessor| file.row_each::<2>(accessor, count))
-            .transpose()?;
-        let colours = attribute("COLOR_0")
-            .map(|accessor| file.row_each::<4>(accessor, count))
-            .transpose()?;
-        let influences = self.influences(primitive, count, mesh.joints.len() - 1)?;
+        let positions = data.attribute::<3>("POSITION")?.unwrap_or_default();
+        let normals = data.attribute::<3>("NORMAL")?;
+        let uvs = data.attribute::<2>(&format!("TEXCOORD_{}", mapping.set))?;
+        let colours = data.attribute::<4>("COLOR_0")?;
+        let influences = self.influences(&data, mesh.joints.len() - 1)?;
         let first = mesh.vertices.len() as u32;
-        mesh.vertices.extend((0..count).map(|index| Vertex {
-            position: positions[index].into(),
-            normal: normals.as_ref().map_or(Vec3::ZERO, |all| all[index].into()),
-            uv: mapping.apply(
-                uvs.as_ref().map_or([0.0; 2], |all| all[index]).into(),
-                self.context,
-            ),
-            colour: colours.as_ref().map_or(Vec4::ONE, |all| all[index].into()),
-            influences: influences[index],
+        mesh.vertices.extend((0..count).map(|index| {
+            Vertex {
+                position: positions[index].into(),
+                normal: normals.as_ref().map_or(Vec3::ZERO, |all| all[index].into()),
+                uv: mapping
+                    .transform
+                    .transform_point2(uvs.as_ref().map_or([0.0; 2], |all| all[index]).into()),
+                colour: colours.as_ref().map_or(Vec4::ONE, |all| all[index].into()),
+                influences: influences[index],
+            }
         }));
 
-        let corners: Vec<u32> = match primitive.indices {
-            Some(accessor) => file
-                .rows(accessor)?
-                .values
-                .into_iter()
-                .map(|index| index as u32)
-                .collect(),
-            None => (0..count as u32).collect(),
-        };
+        let (corners, mode) = data.corners(mode)?;
         if let Some(corner) = corners.iter().find(|&&corner| corner as usize >= count) {
             return Err(file.damaged(format!(
                 "a triangle of \"{}\" uses vertex {corner} of {count}",
@@ -186,26 +174,17 @@ impl Reader<'_, '_> {
         Ok(())
     }
 
-    fn influences(
-        &mut self,
-        primitive: &Primitive,
-        count: usize,
-        joints: usize,
-    ) -> Result<Vec<[Influence; 4]>> {
-        let file = self.file;
-        let attribute =
-            |name: &str, set: usize| primitive.attributes.get(&format!("{name}_{set}")).copied();
+    fn influences(&mut self, data: &PrimitiveData, joints: usize) -> Result<Vec<[Influence; 4]>> {
+        let (file, count) = (self.file, data.vertices);
+        let mut sets = Vec::new();
         // Only four weights are kept, and no exporter writes more than sixteen.
-        let accessors = (0..4)
-            .map_while(|set| attribute("JOINTS", set).zip(attribute("WEIGHTS", set)))
-            .take_while(|_| joints > 0);
-        let sets = accessors.map(|(joints, weights)| {
-            Ok((
-                file.row_each::<4>(joints, count)?,
-                file.row_each::<4>(weights, count)?,
-            ))
-        });
-        let sets = sets.collect::<Result<Vec<_>>>()?;
+        for set in (0..4).take_while(|_| joints > 0) {
+            let pair = data
+                .attribute::<4>(&format!("JOINTS_{set}"))?
+                .zip(data.attribute::<4>(&format!("WEIGHTS_{set}"))?);
+            let Some(pair) = pair else { break };
+            sets.push(pair);
+        }
         let influences = (0..count).map(|vertex| {
             let all = sets
                 .iter()

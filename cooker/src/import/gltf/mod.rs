@@ -2,11 +2,15 @@
 
 mod accessor;
 mod animation;
+mod compression;
 mod document;
+mod extensions;
+mod fast64;
 mod file;
 mod material;
 mod mesh;
 mod nodes;
+mod primitive;
 
 use glam::Vec3;
 
@@ -66,15 +70,19 @@ pub fn import(input: Input, context: &mut Context) -> Result<(Scene, Details)> {
             "two-sided materials, Blender's default, double their triangles (--one-sided leaves the backs out)",
         );
     }
-    context.leave_out("cameras", !document.cameras.is_empty());
-    context.leave_out(
-        "lights",
-        document
+    if !context.wants_only_clips() {
+        context.leave_out("cameras", !document.cameras.is_empty());
+        context.leave_out("further scenes", document.scenes.len() > 1);
+        let is_hidden = |node: &document::Node| node.extensions.visibility.visible == Some(false);
+        context.leave_out("hidden nodes", document.nodes.iter().any(is_hidden));
+        extensions::report(document, context);
+    }
+    // Avatars of VRM 0 face the other way from every other glTF file.
+    let is_backwards = document.extensions.vrm.is_some()
+        && !document
             .extensions_used
             .iter()
-            .any(|name| name == "KHR_lights_punctual"),
-    );
-    context.leave_out("further scenes", document.scenes.len() > 1);
+            .any(|name| name == "VRMC_vrm");
     let mut details = Details::new(Format::Gltf, text::name(&document.asset.version));
     details.clips = known;
     details.note("generator", text::name(&document.asset.generator));
@@ -85,7 +93,14 @@ pub fn import(input: Input, context: &mut Context) -> Result<(Scene, Details)> {
     );
     let scene = Scene {
         name: message::printable(&stem_of(&file.path)),
-        space: SPACE,
+        space: if is_backwards {
+            Space {
+                forward: -SPACE.forward,
+                ..SPACE
+            }
+        } else {
+            SPACE
+        },
         attachments: skeleton.attachments(&file),
         bones: skeleton.bones,
         meshes,

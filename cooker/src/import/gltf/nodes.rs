@@ -43,6 +43,7 @@ impl Skeleton {
             bone_of: vec![0; nodes.len()],
             shown: Vec::new(),
         };
+        let mut is_hidden: Vec<bool> = Vec::new();
         let mut pending = Vec::from_iter(roots.iter().rev().map(|&root| (root, None, false)));
         while let Some((index, parent, under_listed)) = pending.pop() {
             let (node, bone) = (&nodes[index], skeleton.bones.len());
@@ -58,7 +59,13 @@ impl Skeleton {
                 rest: transform(node),
             });
             skeleton.bone_of[index] = bone;
-            skeleton.shown.extend(is_shown.then_some((index, bone)));
+            is_hidden.push(
+                node.extensions.visibility.visible == Some(false)
+                    || parent.is_some_and(|parent| is_hidden[parent]),
+            );
+            skeleton
+                .shown
+                .extend((is_shown && !is_hidden[bone]).then_some((index, bone)));
             pending.extend(
                 node.children
                     .iter()
@@ -88,7 +95,7 @@ impl Skeleton {
             .animations
             .iter()
             .flat_map(|clip| &clip.channels)
-            .filter_map(|channel| channel.target.node)
+            .filter_map(|channel| Some(channel.target.node_and_path()?.0))
             .collect();
         let attachments = self.shown.iter().filter_map(|&(index, bone)| {
             let (node, Bone { name, parent, rest }) = (&document.nodes[index], &self.bones[bone]);

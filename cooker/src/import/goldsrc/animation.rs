@@ -90,7 +90,8 @@ impl<'a> Sequences<'a> {
     /// The first frame of the idle, if there is any sequence, and the chosen clips.
     pub fn read(&self, context: &mut Context) -> Result<(Option<Vec<Transform>>, Vec<Clip>)> {
         let (path, options) = (&self.input.path, context.options);
-        let chosen = select::clips(&self.known, self.bones.len(), options, path)?;
+        let chosen = context.choose_clips(&self.known, self.bones.len(), path)?;
+        self.warn_of_gaits(&chosen, context);
         for &index in &chosen {
             let frames = self.known[index].frames;
             context.poses.add(
@@ -114,6 +115,33 @@ impl<'a> Sequences<'a> {
             rest.map(|tracks| tracks.iter().map(|track| track[0]).collect()),
             clips.collect::<Result<_>>()?,
         ))
+    }
+
+    /// The engine takes only a player's legs from its walks, whose arms are often left in a T-pose.
+    fn warn_of_gaits(&self, chosen: &[usize], context: &mut Context) {
+        const GAITS: [&str; 9] = [
+            "walk",
+            "run",
+            "crouchrun",
+            "crouch_idle",
+            "idle1",
+            "run2",
+            "walk2handed",
+            "crawl",
+            "jump",
+        ];
+        let names = || self.known.iter().map(|clip| clip.name.as_str());
+        let Some(aim) = names().find(|name| name.to_lowercase().starts_with("ref_aim")) else {
+            return;
+        };
+        let gaits = chosen.iter().map(|&index| self.known[index].name.as_str());
+        let gaits = Vec::from_iter(gaits.filter(|name| GAITS.contains(&&*name.to_lowercase())));
+        if !gaits.is_empty() && context.options.upper_bodies.is_empty() {
+            context.warn(format!(
+                "this is a player model, and the game takes only the legs from its gait clips, under the body of another; --upper-body {}={aim} does that",
+                gaits.join(",")
+            ));
+        }
     }
 
     fn clip(
@@ -246,10 +274,13 @@ fn blend_weights(record: &records::Sequence, options: &ImportOptions) -> Vec<(us
     };
     let [columns, rows] = [0, 1].map(|axis| {
         let (start, end) = (record.blend_starts[axis], record.blend_ends[axis]);
-        let along = options
-            .blend_value(BLEND_AXES[axis])
-            .filter(|_| start != end)
-            .map_or(0.5, |value| (value - start) / (end - start));
+        // The engine starts each axis at 0. Counter-Strike steers its nine itself, from the centre.
+        let along = match options.blend_value(BLEND_AXES[axis]) {
+            Some(value) if start != end => (value - start) / (end - start),
+            _ if record.blend_count == 9 => 0.5,
+            _ if start != end => -start / (end - start),
+            _ => 0.0,
+        };
         let (first, second, towards) =
             studio::neighbours(along * (grid[axis] - 1) as f32, grid[axis]);
         [(first, 1.0 - towards), (second, towards)]

@@ -98,13 +98,18 @@ impl Reader<'_> {
                     "material",
                 )?
             };
-            let DefaultTexture { size, is_chrome } = self
+            let DefaultTexture {
+                size,
+                is_chrome,
+                has_half_float_uvs,
+            } = self
                 .default_textures
                 .get(material_index)
                 .copied()
                 .unwrap_or(DefaultTexture {
                     size: Vec2::splat(256.0),
                     is_chrome: false,
+                    has_half_float_uvs: false,
                 });
             let vertex = |[position, normal, s, t]: Corner| -> Result<Vertex> {
                 let position = input.index(record.at, position, positions.len(), "vertex")?;
@@ -115,6 +120,10 @@ impl Reader<'_> {
                 // Chrome is mapped by the normal as seen from the camera; this looks from the front.
                 let uv = if is_chrome {
                     Vec2::new(normal.x, -normal.z) * 0.49 + 0.5
+                } else if has_half_float_uvs {
+                    [s, t]
+                        .map(|bits| half::f16::from_bits(bits as u16).to_f32())
+                        .into()
                 } else {
                     Vec2::new(s.into(), t.into()) / size
                 };

@@ -31,7 +31,7 @@ pub fn import(input: &Input, context: &mut Context) -> Result<(Scene, Details)> 
         return Err(input.error(ImportErrorKind::Empty, message));
     }
     let header = header(input)?;
-    if header.body_parts.count == 0 {
+    if header.body_parts.count == 0 && header.bones.count == 0 {
         let message = "it holds no mesh; if it is a model's textures, cook the file that has its name without the T";
         return Err(input.error(ImportErrorKind::Empty, message));
     }

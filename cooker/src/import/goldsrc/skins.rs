@@ -19,6 +19,9 @@ const CHROME: u32 = 0x2;
 const FULL_BRIGHT: u32 = 0x4;
 const ADDITIVE: u32 = 0x20;
 const MASKED: u32 = 0x40;
+const FLAT_SHADED: u32 = 0x1;
+/// Xash3D's: texture coordinates are half floats from 0 to 1, and not texels.
+const HALF_FLOAT_UVS: u32 = 1 << 31;
 
 pub struct Skins {
     pub materials: Vec<Material>,
@@ -32,6 +35,7 @@ pub struct Skins {
 pub struct DefaultTexture {
     pub size: Vec2,
     pub is_chrome: bool,
+    pub has_half_float_uvs: bool,
 }
 
 impl Skins {
@@ -69,6 +73,7 @@ impl Skins {
         let material_index = |texture: &Texture| DefaultTexture {
             size: texture.size.map(|side| side as f32).into(),
             is_chrome: texture.flags & CHROME != 0,
+            has_half_float_uvs: texture.flags & HALF_FLOAT_UVS != 0,
         };
         let default_textures: Vec<_> = table[0]
             .iter()
@@ -100,6 +105,17 @@ fn material(input: &Input, stored: &Texture, context: &mut Context) -> Result<Ma
         .slice(offset(0, stored.texels), len + 256 * 3, "a texture")?
         .split_at(len);
     let has = |flag| stored.flags & flag != 0;
+    /// Only says that the texture has no smaller copies.
+    const NO_MIPS: u32 = 0x8;
+    context.leave_out("flat shading", has(FLAT_SHADED) && !has(FULL_BRIGHT));
+    let unknown = stored.flags
+        & !(FLAT_SHADED | CHROME | FULL_BRIGHT | NO_MIPS | ADDITIVE | MASKED | HALF_FLOAT_UVS);
+    for flag in (0..32)
+        .map(|bit| unknown & 1 << bit)
+        .filter(|&flag| flag != 0)
+    {
+        context.leave_out(&format!("the texture flag {flag:#x}"), true);
+    }
     let image = RgbaImage::from_fn(width, height, |x, y| {
         let index = texels[(y * width + x) as usize];
         let [red, green, blue] = palette.as_chunks().0[usize::from(index)];

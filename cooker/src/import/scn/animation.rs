@@ -5,8 +5,8 @@ use std::path::Path;
 
 use glam::Vec3;
 
-use super::object::{Keys, Track};
-use super::tree::{Tree, clip_key};
+use super::object::{Keys, Track, clip_key};
+use super::tree::Tree;
 use crate::import::context::Context;
 use crate::import::details::ClipSummary;
 use crate::import::error::Result;
@@ -40,12 +40,17 @@ pub fn read(
         let times = tracks.iter().flat_map(|track| key_times(track));
         keys.add(times.clone().count(), path)?;
         let seconds = tracks.iter().map(|track| track.seconds).fold(0.0, f32::max);
-        keyed::summary(name.into(), seconds, times, context.options, path)
+        let mut summary = keyed::summary(name.into(), seconds, times, context.options, path)?;
+        if tracks.iter().any(|track| jumps_at_first_key(track)) {
+            let is_sharp = keyed::sharpen_steps(&mut summary, context.options);
+            context.leave_out(keyed::BLENDED_STEPS, !is_sharp);
+        }
+        Ok(summary)
     });
     let mut known = known.collect::<Result<Vec<_>>>()?;
     select::name_apart(&mut known);
 
-    let chosen = select::clips(&known, tree.bones.len(), context.options, path)?;
+    let chosen = context.choose_clips(&known, tree.bones.len(), path)?;
     let chosen = Vec::from_iter(
         chosen
             .into_iter()
@@ -118,13 +123,14 @@ fn bone_clip(tree: &Tree, key: &str, summary: &ClipSummary) -> Clip {
         };
         Channel::from_frames(times.iter().map(|&time| {
             Transform {
-                translation: sample(&track.translations, time, Vec3::lerp)
+                translation: sample_from_first_key(&track.translations, time, Vec3::lerp)
                     .unwrap_or(defaults.translation),
-                rotation: sample(&track.rotations, time, |from, to, t| {
+                rotation: sample_from_first_key(&track.rotations, time, |from, to, t| {
                     from.slerp(to, t).normalize()
                 })
                 .unwrap_or(defaults.rotation),
-                scale: sample(&track.scales, time, Vec3::lerp).unwrap_or(defaults.scale),
+                scale: sample_from_first_key(&track.scales, time, Vec3::lerp)
+                    .unwrap_or(defaults.scale),
             }
         }))
     });
@@ -135,6 +141,27 @@ fn sample<T: Copy + PartialEq>(keys: &Keys<T>, time: f32, blend: fn(T, T, f32) -
     let (first, second, t) = (!keys.is_empty()).then(|| keyed::between(keys, |key| key.0, time))?;
     let (from, to) = (keys[first].1, keys[second].1);
     Some(if from == to { from } else { blend(from, to, t) })
+}
+
+/// `None` before the first key, where the track's default holds.
+fn sample_from_first_key<T: Copy + PartialEq>(
+    keys: &Keys<T>,
+    time: f32,
+    blend: fn(T, T, f32) -> T,
+) -> Option<T> {
+    sample(keys, time, blend).filter(|_| time + 1e-5 >= keys[0].0)
+}
+
+fn jumps_at_first_key(track: &Track) -> bool {
+    fn late<T: Copy>(keys: &Keys<T>) -> Option<T> {
+        keys.first().filter(|key| key.0 > 0.0).map(|key| key.1)
+    }
+    track.defaults.is_some_and(|default| {
+        late(&track.translations).is_some_and(|first| first.distance(default.translation) > 1.0)
+            || late(&track.rotations)
+                .is_some_and(|first| first.angle_between(default.rotation) > 0.1)
+            || late(&track.scales).is_some_and(|first| first.distance(default.scale) > 0.1)
+    })
 }
 
 /// A fade becomes a cut where it is half done.

@@ -9,8 +9,8 @@ use super::object::{Geometry, Kind};
 use super::tree::{Placed, Tree};
 use crate::import::context::Context;
 use crate::import::error::Result;
-use crate::import::files::{base_name, folder_of};
-use crate::import::texture::{Images, PLACEHOLDER, plain_material};
+use crate::import::files::base_name;
+use crate::import::texture::{Images, PLACEHOLDER, find as find_image, plain_material};
 use crate::import::{limits, tidy};
 use crate::scene::{Alpha, Joint, Material, Mesh, Triangle, Vertex};
 
@@ -20,8 +20,7 @@ const CUT_OUT: u32 = 0x4;
 const TWO_SIDED: u32 = 0x8;
 const BILLBOARD: u32 = 0x10;
 const ADDITIVE: u32 = 0x20;
-/// A texture named as one of these may ship as any other.
-const EXTENSIONS: [&str; 5] = ["dds", "tga", "png", "bmp", "jpg"];
+const GLOW: u32 = 0x4000;
 
 #[derive(Default)]
 pub struct Meshes<'a> {
@@ -32,9 +31,20 @@ pub struct Meshes<'a> {
     pub missing_bones: BTreeSet<&'a str>,
     material_indices: HashMap<(&'a Path, &'a str, u32), usize>,
     images: Images,
+    /// The game does not draw a material with no texture, so artists leave helper boxes in.
+    draws_untextured: bool,
 }
 
 impl<'a> Meshes<'a> {
+    /// If no material of any scene has a texture, all are drawn.
+    pub fn new(scenes: &[Placed]) -> Self {
+        let is_textured = |kind: &Kind| matches!(kind, Kind::Mesh(geometry) if geometry.materials.iter().any(|range| !range.texture.is_empty()));
+        let mut objects = scenes.iter().flat_map(|scene| &scene.file.objects);
+        Self {
+            draws_untextured: !objects.any(|object| is_textured(&object.kind)),
+            ..Self::default()
+        }
+    }
     pub fn add(
         &mut self,
         placed: &Placed<'a>,
@@ -51,6 +61,7 @@ impl<'a> Meshes<'a> {
             if is_collision || geometry.triangles.is_empty() {
                 continue;
             }
+            context.leave_out("glow", geometry.flags & GLOW != 0);
             context.leave_out("billboarding", geometry.flags & BILLBOARD != 0);
             context.leave_out(
                 "lightmaps and normal maps",
@@ -116,7 +127,7 @@ impl<'a> Meshes<'a> {
                 range.triangles.start..range.triangles.end.min(count),
             )
         });
-        let mut triangles = Vec::new();
+        let (mut triangles, mut untextured) = (Vec::new(), 0);
         for (texture, range) in
             ranges.chain(geometry.materials.is_empty().then_some(("", 0..count)))
         {
@@ -124,6 +135,10 @@ impl<'a> Meshes<'a> {
                 continue;
             };
             context.add_triangles(run.len(), scene)?;
+            if texture.is_empty() && !self.draws_untextured {
+                untextured += run.len();
+                continue;
+            }
             let key = (
                 scene,
                 texture,
@@ -140,7 +155,14 @@ impl<'a> Meshes<'a> {
                 material_index: self.material_indices[&key],
             }));
         }
-        context.leave_out("triangles that no material draws", triangles.len() < count);
+        context.leave_out(
+            "triangles that no material draws",
+            triangles.len() + untextured < count,
+        );
+        context.leave_out(
+            "surfaces with no texture, which the game does not draw",
+            untextured > 0,
+        );
         Ok(triangles)
     }
 
@@ -151,18 +173,10 @@ impl<'a> Meshes<'a> {
     ) -> Material {
         let file = base_name(texture);
         let stem = file.rsplit_once('.').map_or(file, |(stem, _)| stem);
-        let folders = [
-            &[folder_of(scene).to_owned()],
-            &context.options.game_dirs[..],
-        ]
-        .concat();
-        let mut names = [file.to_owned()]
-            .into_iter()
-            .chain(EXTENSIONS.map(|extension| format!("{stem}.{extension}")));
-        let found = names.find_map(|name| context.files.find_in_games(&folders, &name));
-        if found.is_none() && !file.is_empty() {
-            context.lack(file);
-        }
+        let is_wanted = !file.is_empty() && !context.wants_only_clips();
+        let found = is_wanted
+            .then(|| find_image(file, scene, context))
+            .flatten();
         let image = found.and_then(|path| self.images.load(&path, context));
         let has = |flag| flags & flag != 0;
         Material {

@@ -1,6 +1,7 @@
 //! S4 League scenes.
 
 mod animation;
+mod layout;
 mod mesh;
 mod object;
 mod parse;
@@ -11,7 +12,7 @@ use std::path::Path;
 
 use glam::Vec3;
 
-use super::context::Context;
+use super::context::{Context, Purpose};
 use super::details::{Details, Format};
 use super::error::{ImportErrorKind, Result};
 use super::files::{base_name, folder_of, stem_of};
@@ -32,10 +33,13 @@ const SPACE: Space = Space {
 };
 /// Where the game hangs faces and hair.
 const HEAD: &str = "Bip01 Head";
+/// Where it puts weapons.
+const HAND: &str = "R_Hand_Dummy";
 
 pub fn import(input: &Input, context: &mut Context) -> Result<(Scene, Details)> {
     let options = context.options;
     let main = parse::file(input)?;
+    let joined_files = context.joined_files.clone();
     let mut load = |path: &Path| parse::file(&context.load(path)?);
     let rig = options.rig.as_deref().map(&mut load).transpose()?;
     let parts = options
@@ -43,11 +47,22 @@ pub fn import(input: &Input, context: &mut Context) -> Result<(Scene, Details)> 
         .iter()
         .map(|part| Ok((load(&part.path)?, part.bone.as_deref())))
         .collect::<Result<Vec<_>>>()?;
-    let clip_source = clip_source(&main, context)?;
+    let mut clip_sources = joined_files
+        .into_iter()
+        .map(load)
+        .collect::<Result<Vec<_>>>()?;
+    for file in [&main].into_iter().chain(&rig) {
+        clip_sources.splice(0..0, clip_source(file, context)?);
+    }
+    let binds = layout::binds(
+        [&main]
+            .into_iter()
+            .chain(parts.iter().map(|(file, _)| file)),
+    );
 
     let mut tree = Tree::default();
     if let Some(rig) = &rig {
-        tree.add(rig, None)?;
+        tree.add(rig, None, &binds)?;
         context.leave_out(
             "the rig's own meshes",
             rig.objects
@@ -60,18 +75,34 @@ pub fn import(input: &Input, context: &mut Context) -> Result<(Scene, Details)> 
         .into_iter()
         .chain(parts.iter().map(|(file, bone)| (file, *bone)))
     {
-        let bone = bone.or(hangs_from_head(file, &tree).then_some(HEAD));
-        scenes.push(tree.add(file, bone)?);
+        let is_loose = bone.is_none() && !tree.bones.is_empty() && !uses_rig(file, &tree);
+        let bone = bone.or(usual_socket(file).filter(|socket| is_loose && tree.is_shared(socket)));
+        if is_loose && bone.is_none() {
+            let remedy = if scenes.is_empty() {
+                "give it as --part FILE@BONE"
+            } else {
+                "add @BONE to its --part"
+            };
+            context.warn(format!("{} uses none of the character's bones, so it stays at the origin; {remedy} to hang it from one", file.path.display()));
+        }
+        scenes.push(tree.add(file, bone, &binds)?);
     }
-    clip_source
-        .iter()
-        .for_each(|clip_source| tree.borrow_clips(&scenes[0], clip_source));
+    for file in &clip_sources {
+        if !tree.borrow_clips(&scenes[0], file) {
+            context.warn(format!(
+                "{} animates no bone that the model has, so it adds no clips",
+                file.path.display()
+            ));
+        }
+    }
+    tree.follow_aliases();
 
-    let mut meshes = Meshes::default();
+    let mut meshes = Meshes::new(&scenes);
     scenes
         .iter()
         .try_for_each(|scene| meshes.add(scene, &mut tree, context))?;
     if meshes.list.is_empty()
+        && matches!(context.purpose, Purpose::Model(_))
         && main
             .objects
             .iter()
@@ -79,7 +110,7 @@ pub fn import(input: &Input, context: &mut Context) -> Result<(Scene, Details)> 
     {
         return Err(input.error(
             ImportErrorKind::Empty,
-            "it holds a skeleton but no mesh; cook a body part, and give this file as its --rig",
+            "it holds a skeleton but no mesh; cook a body part, and give this file as its --rig, or with --anims if it only adds clips",
         ));
     }
     if !meshes.missing_bones.is_empty() {
@@ -133,14 +164,31 @@ fn clip_source(main: &File, context: &mut Context) -> Result<Option<File>> {
         .transpose()
 }
 
-/// A part does not say where it goes, but faces and hair are named as such.
-fn hangs_from_head(file: &File, tree: &Tree) -> bool {
-    let name = stem_of(&file.path).to_lowercase();
-    let uses_rig = file.objects.iter().any(|object| match &object.kind {
+/// Whether a scene is skinned to bones that are already there, or has some of them itself.
+fn uses_rig(file: &File, tree: &Tree) -> bool {
+    file.objects.iter().any(|object| match &object.kind {
         Kind::Mesh(geometry) => geometry.skin.iter().any(|bone| tree.is_shared(&bone.name)),
         _ => tree.is_shared(&object.name) && matches!(object.kind, Kind::Bone),
-    });
-    (name.contains("face") || name.contains("hair")) && tree.is_shared(HEAD) && !uses_rig
+    })
+}
+
+/// A part does not say where it goes, but its name and its dummies do.
+fn usual_socket(file: &File) -> Option<&'static str> {
+    let name = stem_of(&file.path).to_lowercase();
+    let is_worn = |word: &str| ["hat", "cap", "glasses", "glass"].contains(&word);
+    let has_hair_dummy = file
+        .objects
+        .iter()
+        .any(|object| object.name.eq_ignore_ascii_case("Hair_Bone_Dummy"));
+    if tree::weapon_dummy(file).is_some() {
+        Some(HAND)
+    } else {
+        (name.contains("face")
+            || name.contains("hair")
+            || has_hair_dummy
+            || name.split(|c: char| !c.is_alphabetic()).any(is_worn))
+        .then_some(HEAD)
+    }
 }
 
 /// Tidies the meshes, and drops from them and from the clips those with nothing left.

@@ -107,3 +107,14 @@ impl Kind {
         }
     }
 }
+
+/// The name under which both spellings of the rest clip go.
+pub const REST_CLIP: &str = "base";
+
+pub fn clip_key(name: &str) -> &str {
+    if name.eq_ignore_ascii_case(REST_CLIP) {
+        REST_CLIP
+    } else {
+        name
+    }
+}

@@ -2,16 +2,13 @@
 
 use std::collections::HashMap;
 
-use glam::{Affine3A, Mat3A, Mat4, Vec3};
+use glam::{Affine3A, Mat3A, Vec3};
 
-use super::object::{Content, File, Kind, Object, Track};
-use crate::import::error::{ImportError, ImportErrorKind, Result};
-use crate::import::{keyed, limits};
-use crate::message;
-use crate::scene::{Attachment, Bone, Hitbox, Transform};
-
-/// The name under which both spellings of the rest clip go.
-const REST_CLIP: &str = "base";
+use super::layout::{Binds, Layout, decompose};
+use super::object::{Content, File, Kind, Object, Track, clip_key};
+use crate::import::error::Result;
+use crate::import::{limits, select};
+use crate::scene::{Attachment, Bone, Hitbox};
 const LONGEST_ALIAS_CHAIN: usize = 64;
 
 /// An object's tracks by [`clip_key`], with aliases followed.
@@ -27,6 +24,8 @@ pub struct Tree<'a> {
     pub clip_names: Vec<&'a str>,
     pub hitboxes: Vec<Hitbox>,
     pub attachments: Vec<Attachment>,
+    /// For each bone, the clips that stand for another, which may be in another file.
+    aliases: Vec<HashMap<&'a str, &'a str>>,
     /// The bones that later scenes share.
     shared: HashMap<&'a str, usize>,
 }
@@ -39,73 +38,104 @@ pub struct Placed<'a> {
     by_name: HashMap<&'a str, usize>,
 }
 
-pub fn clip_key(name: &str) -> &str {
-    if name.eq_ignore_ascii_case(REST_CLIP) {
-        REST_CLIP
-    } else {
-        name
-    }
+/// The object of a weapon that the game lays on the hand's socket.
+pub fn weapon_dummy(file: &File) -> Option<usize> {
+    file.objects
+        .iter()
+        .position(|object| object.name.to_lowercase().ends_with("wea_dummy"))
 }
 
 impl<'a> Tree<'a> {
     /// Adds a scene. Its bones become those of the same name that are already there, unless it
     /// is hung from one.
-    pub fn add(&mut self, file: &'a File, hung_from: Option<&str>) -> Result<Placed<'a>> {
-        let hook = hung_from.map(|name| self.hook(file, name)).transpose()?;
-        let mut placed = Placed {
-            file,
-            bones: Vec::new(),
-            by_name: HashMap::new(),
-        };
-        let mut new_bones = Vec::new();
-        for object in &file.objects {
+    pub fn add(
+        &mut self,
+        file: &'a File,
+        hung_from: Option<&str>,
+        binds: &Binds,
+    ) -> Result<Placed<'a>> {
+        let hook = hung_from
+            .map(|name| select::bone(&self.bones, name, &file.path))
+            .transpose()?;
+        let mut layout = Layout::of(file, binds)?;
+        let grip = weapon_dummy(file).filter(|_| hook.is_some());
+        if let Some(grip) = grip.filter(|&grip| layout.places[grip].inverse().is_finite()) {
+            layout.rests[0] = decompose(layout.places[grip].inverse() * layout.places[0]);
+        }
+
+        let mut bones: Vec<usize> = Vec::new();
+        for (index, object) in file.objects.iter().enumerate() {
             let is_bone = matches!(object.kind, Kind::Bone | Kind::BoneSystem);
-            let bone = match self
+            let shared = self
                 .shared
                 .get(&*object.name)
-                .filter(|_| is_bone && hook.is_none())
-            {
-                Some(&shared) => shared,
-                None => {
-                    // Only an earlier object can be a parent, so there can be no loop.
-                    let parent = placed
-                        .by_name
-                        .get(&*object.parent)
-                        .or(placed.bones.first())
-                        .copied();
-                    let bone = self.push(Bone {
-                        name: object.name.clone(),
-                        parent: parent.or(hook),
-                        rest: rest(object),
-                    });
-                    self.mark(object, bone);
-                    new_bones.extend(is_bone.then_some((&*object.name, bone)));
-                    bone
-                }
-            };
-            self.add_tracks(object, bone);
-            placed.by_name.entry(&object.name).or_insert(bone);
-            placed.bones.push(bone);
+                .copied()
+                .filter(|_| is_bone && hook.is_none());
+            let bone = shared.unwrap_or_else(|| {
+                let parent = layout.parents[index].map(|parent| bones[parent]).or(hook);
+                let bone = self.push(Bone {
+                    name: object.name.clone(),
+                    parent,
+                    rest: layout.rests[index],
+                });
+                self.mark(object, bone);
+                bone
+            });
+            // The grip stays on its socket in every clip.
+            if grip != Some(index) {
+                self.add_tracks(object, bone);
+            }
+            bones.push(bone);
+        }
+        for (&name, &object) in layout.bones.iter().filter(|_| hook.is_none()) {
+            self.shared.entry(name).or_insert(bones[object]);
         }
         // A bone is preferred to a mesh of the same name where a skin asks for one.
-        for &(name, bone) in new_bones.iter().rev() {
-            placed.by_name.insert(name, bone);
-        }
-        for (name, bone) in new_bones.into_iter().filter(|_| hook.is_none()) {
-            self.shared.entry(name).or_insert(bone);
-        }
+        let by_name = layout
+            .objects
+            .into_iter()
+            .chain(layout.bones)
+            .map(|(name, object)| (name, bones[object]))
+            .collect();
         limits::BONES.check(self.bones.len(), &file.path)?;
-        Ok(placed)
+        Ok(Placed {
+            file,
+            bones,
+            by_name,
+        })
     }
 
-    /// Gives the objects of a scene the clips that their namesakes have in another.
-    pub fn borrow_clips(&mut self, placed: &Placed, from: &'a File) {
-        for object in &from.objects {
-            placed
-                .by_name
-                .get(&*object.name)
-                .into_iter()
-                .for_each(|&bone| self.add_tracks(object, bone));
+    /// Gives the objects of a scene, and the shared bones, the clips that their namesakes have in
+    /// another. Returns whether there was any namesake.
+    pub fn borrow_clips(&mut self, placed: &Placed, from: &'a File) -> bool {
+        let mut found = false;
+        for object in from
+            .objects
+            .iter()
+            .filter(|object| !object.clips.is_empty())
+        {
+            if let Some(bone) = self.find(placed, &object.name) {
+                self.add_tracks(object, bone);
+                found = true;
+            }
+        }
+        found
+    }
+
+    /// Gives each alias the track that it stands for, once every file has been added.
+    pub fn follow_aliases(&mut self) {
+        for (tracks, aliases) in self.tracks.iter_mut().zip(&self.aliases) {
+            let followed = aliases.iter().filter_map(|(&name, &target)| {
+                let chain = std::iter::successors(Some(target), |name| aliases.get(name).copied());
+                Some((
+                    name,
+                    *chain
+                        .take(LONGEST_ALIAS_CHAIN)
+                        .find_map(|name| tracks.get(name))?,
+                ))
+            });
+            let followed = Vec::from_iter(followed);
+            tracks.extend(followed);
         }
     }
 
@@ -136,39 +166,21 @@ impl<'a> Tree<'a> {
     fn push(&mut self, bone: Bone) -> usize {
         self.bones.push(bone);
         self.tracks.push(Tracks::new());
+        self.aliases.push(HashMap::new());
         self.bones.len() - 1
-    }
-
-    fn hook(&self, file: &File, wanted: &str) -> Result<usize> {
-        let names = || self.bones.iter().map(|bone| bone.name.as_str());
-        let found = names().position(|name| name.eq_ignore_ascii_case(wanted));
-        found.ok_or_else(|| {
-            ImportError::new(
-                ImportErrorKind::BadOption,
-                &file.path,
-                message::not_found("bone", wanted, names()),
-            )
-        })
     }
 
     /// Gives a bone the object's tracks for the clips that it has none for.
     fn add_tracks(&mut self, object: &'a Object, bone: usize) {
-        let own: HashMap<_, _> = object
-            .clips
-            .iter()
-            .rev()
-            .map(|record| (clip_key(&record.name), &record.content))
-            .collect();
         for record in &object.clips {
-            let chain = std::iter::successors(Some(&record.content), |content| match content {
-                Content::Alias(target) => own.get(clip_key(target)).copied(),
-                Content::Track(_) => None,
-            });
             self.clip_names.push(&record.name);
-            if let Some(Content::Track(track)) = chain.take(LONGEST_ALIAS_CHAIN).last() {
-                self.tracks[bone]
-                    .entry(clip_key(&record.name))
-                    .or_insert(track);
+            let key = clip_key(&record.name);
+            if self.tracks[bone].contains_key(key) || self.aliases[bone].contains_key(key) {
+                continue;
+            }
+            match &record.content {
+                Content::Track(track) => _ = self.tracks[bone].insert(key, track),
+                Content::Alias(target) => _ = self.aliases[bone].insert(key, clip_key(target)),
             }
         }
     }
@@ -240,23 +252,4 @@ fn is_square_on(axes: Mat3A) -> bool {
     [axes.x_axis, axes.y_axis, axes.z_axis]
         .iter()
         .all(|axis| axis.abs().max_element() >= 0.9999 * axis.length())
-}
-
-fn decompose(affine: Affine3A) -> Transform {
-    keyed::decompose(&Mat4::from(affine).to_cols_array())
-}
-
-/// An object's own matrix may be in model space, so any track is more to be trusted.
-fn rest(object: &Object) -> Transform {
-    let defaults = object
-        .clips
-        .iter()
-        .filter_map(|record| match &record.content {
-            Content::Track(track) => Some((clip_key(&record.name) != REST_CLIP, track.defaults?)),
-            Content::Alias(_) => None,
-        });
-    defaults.min_by_key(|&(is_other, _)| is_other).map_or_else(
-        || keyed::decompose(&object.matrix),
-        |(_, defaults)| defaults,
-    )
 }

@@ -2,7 +2,7 @@
 
 use glam::{Quat, Vec3};
 
-use super::library::LibraryFile;
+use super::file::LibraryFile;
 use super::packed::Values;
 use super::records::{self, Animation, FrameMajorHeader, motion_flag};
 use crate::import::error::{ImportErrorKind, Result};

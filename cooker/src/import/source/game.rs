@@ -10,6 +10,8 @@ use crate::import::input::Input;
 /// The folders that stand for the game's root, in the order in which they are searched.
 pub struct Game {
     roots: Vec<PathBuf>,
+    /// Search paths of a `gameinfo.txt` that lie outside the folders that the user has allowed.
+    forbidden: Vec<PathBuf>,
     model: PathBuf,
     /// The model's folder, from the game's root.
     model_folder: Option<String>,
@@ -29,11 +31,38 @@ impl Game {
         let mut roots: Vec<_> = roots_above(folder).map(Path::to_owned).collect();
         (roots.iter()).for_each(|root| context.files.admit_game_in(root));
         roots.extend(context.options.game_dirs.iter().cloned());
-        roots.push(given.to_owned());
+        let (mut searched, mut forbidden) = (Vec::new(), Vec::new());
+        for root in roots {
+            let paths = super::gameinfo::search_paths(&root, context);
+            let real_root = std::fs::canonicalize(root.join(".")).ok();
+            for path in paths {
+                if Some(&path) == real_root.as_ref() {
+                    searched.push(root.clone());
+                } else if context.files.admit_search_path(&root, &path) {
+                    searched.push(path);
+                } else {
+                    forbidden.push(path);
+                }
+            }
+            searched.push(root);
+        }
+        searched.push(given.to_owned());
+        let mut seen = std::collections::HashSet::new();
+        searched.retain(|root| seen.insert(root.clone()));
         Self {
-            roots,
+            roots: searched,
+            forbidden,
             model: model.to_owned(),
             model_folder: model_folder.map(|folder| folder.to_string_lossy().into_owned()),
+        }
+    }
+
+    /// If anything is missing, says where the game would have looked for it.
+    pub fn report(&self, lacks_models: bool, context: &mut Context) {
+        if !self.forbidden.is_empty() && (lacks_models || context.lacks_textures()) {
+            let paths =
+                crate::message::list(self.forbidden.iter().map(|path| path.to_string_lossy()));
+            context.warn(format!("gameinfo.txt also searches these, which lie outside the folders that were given; if you trust them, add each or a folder that holds them as a --game-dir: {paths}"));
         }
     }
 

@@ -33,13 +33,13 @@ struct Model {
 
 pub fn read(mdl: &Mdl, game: &Game, context: &mut Context) -> Result<Geometry> {
     let parts = body_parts(mdl)?;
-    if parts
-        .iter()
-        .flat_map(|(_, models)| models)
-        .all(|model| model.meshes.is_empty())
-    {
-        let message = "it holds animation but no mesh; cook the model that it belongs to, and add this file with --anims";
-        return Err(mdl.input.error(ImportErrorKind::Empty, message));
+    let mut models = parts.iter().flat_map(|(_, models)| models);
+    if context.wants_only_clips() || models.all(|model| model.meshes.is_empty()) {
+        return Ok(Geometry {
+            meshes: Vec::new(),
+            body_groups: Vec::new(),
+            lod_count: 0,
+        });
     }
     let vvd = game.companion(&["vvd"], "vertices", context)?;
     let vtx = game.companion(&VTX_EXTENSIONS, "triangles", context)?;

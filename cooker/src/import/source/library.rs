@@ -4,29 +4,18 @@ use std::collections::{HashMap, HashSet};
 use std::path::Path;
 
 use super::animation;
+use super::file::LibraryFile;
 use super::game::Game;
 use super::mdl::Mdl;
+use super::parameters::Parameter;
 use super::records::{self, motion_flag};
-use super::sequence::{Parameter, Sequence};
+use super::sequence::Sequence;
 use crate::import::context::Context;
 use crate::import::error::Result;
 use crate::import::files::{base_name, folder_of};
-use crate::import::input::{At, Input, offset};
+use crate::import::input::offset;
 use crate::import::limits;
 use crate::message;
-
-/// One file of the library.
-pub struct LibraryFile {
-    pub mdl: Mdl,
-    pub animations: Vec<At<records::Animation>>,
-    pub parameters: Vec<Parameter>,
-    pub sequences: Vec<Sequence>,
-    /// For each bone of the model, the bone of this file that has its name.
-    pub bone_map: Vec<Option<usize>>,
-    blocks: Vec<[i32; 2]>,
-    ani_name: String,
-    ani: Option<Input>,
-}
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct SequenceId {
@@ -40,6 +29,8 @@ pub struct Library {
     /// The sequences that can be played, one for each name.
     pub playable: Vec<SequenceId>,
     by_name: HashMap<String, SequenceId>,
+    /// The included models that were not found.
+    pub missing: Vec<String>,
 }
 
 impl Library {
@@ -51,17 +42,19 @@ impl Library {
             missing: Vec::new(),
         };
         loader.add(mdl, context)?;
-        for path in &context.options.anims {
+        for path in context.joined_files.clone() {
             loader.include(path, context)?;
         }
         let mut library = Self {
             files: loader.files,
             playable: Vec::new(),
             by_name: HashMap::new(),
+            missing: loader.missing,
         };
+        library.share_parameter_ranges();
         library.list(context)?;
-        if !loader.missing.is_empty() {
-            context.warn(format!("included models were not found, so their clips are missing (--game-dir adds a place to look): {}", message::list(&loader.missing)));
+        if !library.missing.is_empty() {
+            context.warn(format!("included models were not found, so their clips are missing (--game-dir adds a place to look): {}", message::list(&library.missing)));
         }
         Ok(library)
     }
@@ -82,6 +75,24 @@ impl Library {
             return Some(SequenceId { file, index });
         }
         self.by_name.get(&sequence.name.to_lowercase()).copied()
+    }
+
+    /// A parameter that several files have covers all their ranges.
+    fn share_parameter_ranges(&mut self) {
+        let mut ranges = HashMap::<String, [f32; 2]>::new();
+        for Parameter { name, range, .. } in self.files.iter().flat_map(|file| &file.parameters) {
+            let widen = |known: &mut [f32; 2]| {
+                let all = glam::Vec4::new(known[0], known[1], range[0], range[1]);
+                *known = [all.min_element(), all.max_element()];
+            };
+            ranges
+                .entry(name.to_lowercase())
+                .and_modify(widen)
+                .or_insert(*range);
+        }
+        for parameter in self.files.iter_mut().flat_map(|file| &mut file.parameters) {
+            parameter.range = ranges[&parameter.name.to_lowercase()];
+        }
     }
 
     fn list(&mut self, context: &mut Context) -> Result<()> {
@@ -117,18 +128,6 @@ impl Library {
 }
 
 impl LibraryFile {
-    /// The .ani, and where in it a block starts.
-    pub fn block(&self, at: usize, block: i32) -> Result<(&Input, usize)> {
-        let input = &self.mdl.input;
-        let [start, _] =
-            self.blocks[input.index(at, block, self.blocks.len(), "animation block")?];
-        let ani = self
-            .ani
-            .as_ref()
-            .ok_or_else(|| input.damaged(at, "a clip lies in an .ani file that is not named"))?;
-        Ok((ani, offset(0, start)))
-    }
-
     /// Returns the names of the sequences that need an .ani which is not there.
     fn drop_sequences_without_data(&mut self) -> Result<Vec<String>> {
         if self.ani.is_some() || self.ani_name.is_empty() {
@@ -148,7 +147,7 @@ impl LibraryFile {
         let lost = self
             .sequences
             .iter_mut()
-            .filter(|sequence| sequence.cells.iter().any(|cell| outside[cell.animation]));
+            .filter(|sequence| sequence.grid.iter().any(|&animation| outside[animation]));
         let names = lost.map(|sequence| {
             sequence.flags |= motion_flag::PLACEHOLDER;
             sequence.name.clone()
@@ -207,7 +206,7 @@ impl Loader<'_> {
         limits::CLIPS.check(sequences.len(), &input.path)?;
         let sequences = sequences
             .iter()
-            .map(|record| Sequence::read(&mdl, record, &animations, &parameters));
+            .map(|record| Sequence::read(&mdl, record, &animations, parameters.len()));
         let sequences = sequences.collect::<Result<_>>()?;
 
         let blocks = input.values(

@@ -10,7 +10,8 @@ use image::{Pixel, Rgba, RgbaImage};
 
 use super::game::Game;
 use super::mdl::Mdl;
-use super::{records, vmt};
+use super::vmt::Vmt;
+use super::{keyvalues, records};
 use crate::import::context::Context;
 use crate::import::error::Result;
 use crate::import::input::offset;
@@ -69,6 +70,7 @@ pub fn read(
         images: Images::default(),
         text_read: Tally::new(limits::MATERIAL_BYTES),
         untextured: Vec::new(),
+        ignored: BTreeSet::new(),
     };
     let mut materials = Vec::new();
     let mut places = HashMap::new();
@@ -93,6 +95,16 @@ pub fn read(
             "these materials have no $basetexture, so each is one plain colour: {names}"
         ));
     }
+    if !loader.ignored.is_empty() {
+        const MOST_NAMED: usize = 48;
+        let mut names = Vec::from_iter(loader.ignored);
+        let rest = names.split_off(names.len().min(MOST_NAMED));
+        names.extend((!rest.is_empty()).then(|| message::list(rest)));
+        loader.context.warn(format!(
+            "these material parameters are not followed: {}",
+            names.join(", ")
+        ));
+    }
     Ok((materials, skins))
 }
 
@@ -104,6 +116,7 @@ struct Loader<'a, 'b> {
     text_read: Tally,
     /// The materials that name no texture, as those that only reflect do.
     untextured: Vec<String>,
+    ignored: BTreeSet<String>,
 }
 
 impl Loader<'_, '_> {
@@ -121,30 +134,48 @@ impl Loader<'_, '_> {
         let Some(vmt) = self.resolve(&path, 0) else {
             return plain_material(name, PLACEHOLDER);
         };
-        let keys = Keys(&vmt.values);
-        self.context
-            .leave_out("bump maps", keys.text("$bumpmap").is_some());
-        self.context
-            .leave_out("reflections", keys.text("$envmap").is_some());
-        self.context
-            .leave_out("detail textures", keys.text("$detail").is_some());
-        self.context.leave_out(
-            "texture transforms",
-            keys.text("$basetexturetransform").is_some(),
-        );
-        self.context.leave_out(
-            "material proxies",
-            vmt.blocks.iter().any(|block| block.name == "proxies"),
-        );
+        if vmt.flag("$no_draw") || vmt.flag("%compilenodraw") {
+            return Material {
+                alpha: Alpha::Cutout(0.5),
+                ..plain_material(name, Vec4::ZERO)
+            };
+        }
+        let features = [
+            ("bump maps", "$bumpmap"),
+            ("reflections", "$envmap"),
+            ("detail textures", "$detail"),
+            ("texture transforms", "$basetexturetransform"),
+        ];
+        for (feature, key) in features {
+            self.context.leave_out(feature, vmt.text(key).is_some());
+        }
+        self.context.leave_out("material proxies", vmt.has_proxies);
+        self.ignored.extend(vmt.ignored());
 
-        let image = match (keys.text("$iris"), keys.text("$basetexture")) {
-            (Some(iris), _) if vmt.name == "eyes" => self.eye(iris, &path),
+        let mut image = match (vmt.text("$iris"), vmt.text("$basetexture")) {
+            (Some(iris), _) if vmt.shader == "eyes" => self.eye(iris, &path),
             (Some(texture), _) | (None, Some(texture)) => self.texture(texture),
             (None, None) => None,
         };
-        let is_plain = keys.text("$basetexture").is_none() && keys.text("$color").is_some();
-        if keys.text("$iris").or(keys.text("$basetexture")).is_none() && !is_plain {
+        let is_plain = vmt.text("$basetexture").is_none() && vmt.text("$color").is_some();
+        if vmt.text("$iris").or(vmt.text("$basetexture")).is_none() && !is_plain {
             self.untextured.push(name.clone());
+        }
+        let mut tint =
+            vmt.colour("$color").unwrap_or(Vec3::ONE) * vmt.colour("$color2").unwrap_or(Vec3::ONE);
+        if let Some(base) = image.as_ref().filter(|_| vmt.flag("$blendtintbybasealpha")) {
+            let over_base = vmt
+                .number("$blendtintcoloroverbase")
+                .unwrap_or(0.0)
+                .clamp(0.0, 1.0);
+            if tint != Vec3::ONE || over_base > 0.0 || vmt.alpha() != Alpha::Opaque {
+                let admitted = self.context.texels.add(base.pixels().len(), &path);
+                image = or_warn(
+                    admitted.map(|()| tinted_by_alpha(base, tint, over_base)),
+                    self.context,
+                );
+            }
+            tint = Vec3::ONE;
         }
         let base = if image.is_some() || is_plain {
             Vec4::ONE
@@ -152,17 +183,19 @@ impl Loader<'_, '_> {
             PLACEHOLDER
         };
         Material {
-            name,
             image,
-            colour: base * keys.tint().extend(keys.number("$alpha").unwrap_or(1.0)),
-            alpha: keys.alpha(&vmt.name),
-            two_sided: keys.flag("$nocull"),
-            unlit: vmt.name.starts_with("unlit"),
+            alpha: vmt.alpha(),
+            two_sided: vmt.flag("$nocull"),
+            unlit: vmt.shader.starts_with("unlit"),
+            ..plain_material(
+                name,
+                base * tint.extend(vmt.number("$alpha").unwrap_or(1.0)),
+            )
         }
     }
 
     /// Reads a material, following `Patch` to the one that it changes.
-    fn resolve(&mut self, path: &Path, depth: usize) -> Option<vmt::Block> {
+    fn resolve(&mut self, path: &Path, depth: usize) -> Option<Vmt> {
         let input = self
             .context
             .files
@@ -173,36 +206,21 @@ impl Loader<'_, '_> {
             })
             .map_err(|error| self.context.lack(error))
             .ok()?;
-        let mut vmt = vmt::parse(&input.bytes);
-        if vmt.name != "patch" {
-            // Some materials give their texture only in a block for one class of hardware.
-            let variants = vmt
-                .blocks
-                .iter()
-                .filter(|block| block.name.contains("dx9") && !block.name.starts_with('<'));
-            for (key, value) in variants.flat_map(|block| &block.values) {
-                vmt.values
-                    .entry(key.clone())
-                    .or_insert_with(|| value.clone());
-            }
-            return Some(vmt);
+        let block = keyvalues::parse(&input.bytes);
+        if block.name != "patch" {
+            return Some(Vmt::new(&block));
         }
-        let included = vmt.values.remove("include").unwrap_or_default();
+        let included = block.values.iter().find(|(key, _)| key == "include");
+        let included = included.map_or("", |(_, path)| path);
         let found = (depth < limits::NESTING)
-            .then(|| self.game.find_anywhere(&included, self.context))
+            .then(|| self.game.find_anywhere(included, self.context))
             .flatten();
         let base = found.and_then(|path| self.resolve(&path, depth + 1));
         let mut patched = base.unwrap_or_else(|| {
-            self.context.lack(tidy_path(&included));
-            vmt::Block::default()
+            self.context.lack(tidy_path(included));
+            Vmt::default()
         });
-        let changes = vmt
-            .blocks
-            .into_iter()
-            .filter(|block| matches!(&*block.name, "insert" | "replace"));
-        patched
-            .values
-            .extend(changes.flat_map(|block| block.values));
+        patched.patch(&block);
         Some(patched)
     }
 
@@ -220,79 +238,34 @@ impl Loader<'_, '_> {
                 .find_anywhere(&file["materials/".len()..], self.context)
         });
         if found.is_none() {
+            // What looked like a doubled separator may be a comment that touches the name.
+            if let Some((name, _)) = name.rsplit_once("//").filter(|_| name.len() < 260) {
+                return self.texture(name);
+            }
             self.context.lack(tidy_path(&file));
         }
         self.images.load(&found?, self.context)
     }
 }
 
-struct Keys<'a>(&'a vmt::Values);
-
-impl Keys<'_> {
-    fn text(&self, key: &str) -> Option<&str> {
-        self.0
-            .get(key)
-            .map(String::as_str)
-            .filter(|value| !value.is_empty())
+/// Tints an image where its alpha is set, which then no longer means transparency. `over_base` is
+/// how far the tint replaces the image's colour instead of multiplying it.
+fn tinted_by_alpha(base: &RgbaImage, tint: Vec3, over_base: f32) -> RgbaImage {
+    let linear: [f32; 256] = std::array::from_fn(|byte| (byte as f32 / 255.0).powf(2.2));
+    let mut image = base.clone();
+    for Rgba([red, green, blue, alpha]) in image.pixels_mut() {
+        let colour = Vec3::from([*red, *green, *blue].map(|byte| linear[usize::from(byte)]));
+        let tinted = colour.lerp(
+            (colour * tint).lerp(tint, over_base),
+            f32::from(*alpha) / 255.0,
+        );
+        [*red, *green, *blue] = (tinted.powf(2.2_f32.recip()) * 255.0)
+            .round()
+            .as_u8vec3()
+            .into();
+        *alpha = u8::MAX;
     }
-
-    fn number(&self, key: &str) -> Option<f32> {
-        self.text(key)?
-            .parse()
-            .ok()
-            .filter(|value: &f32| value.is_finite())
-    }
-
-    fn flag(&self, key: &str) -> bool {
-        self.number(key).is_some_and(|value| value != 0.0)
-    }
-
-    /// A colour is `[1 1 1]`, `{255 255 255}` or one number, and is not linear.
-    fn colour(&self, key: &str) -> Option<Vec3> {
-        let text = self.text(key)?;
-        let numbers: Vec<f32> = text
-            .trim_matches(['[', ']', '{', '}'])
-            .split_whitespace()
-            .map_while(|word| word.parse().ok())
-            .collect();
-        let colour = match numbers[..] {
-            [grey] => Vec3::splat(grey),
-            [red, green, blue, ..] => Vec3::new(red, green, blue),
-            _ => return None,
-        };
-        Some(
-            (colour / if text.starts_with('{') { 255.0 } else { 1.0 })
-                .max(Vec3::ZERO)
-                .powf(2.2),
-        )
-    }
-
-    fn tint(&self) -> Vec3 {
-        // A masked tint is a game's way to recolour one part, and must not stain the rest.
-        let second = self
-            .colour("$color2")
-            .filter(|_| !self.flag("$blendtintbybasealpha"));
-        self.colour("$color").unwrap_or(Vec3::ONE) * second.unwrap_or(Vec3::ONE)
-    }
-
-    fn alpha(&self, shader: &str) -> Alpha {
-        if self.flag("$additive") {
-            Alpha::Additive
-        } else if self.flag("$alphatest") {
-            Alpha::Cutout(
-                self.number("$alphatestreference")
-                    .filter(|&value| value > 0.0)
-                    .map_or(0.5, |value| value.min(1.0)),
-            )
-        } else if self.flag("$translucent")
-            || self.number("$alpha").is_some_and(|alpha| alpha < 1.0)
-            || shader == "refract"
-        {
-            Alpha::Blend
-        } else {
-            Alpha::Opaque
-        }
-    }
+    image
 }
 
 fn over_eye_white(iris: &RgbaImage) -> RgbaImage {

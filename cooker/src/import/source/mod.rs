@@ -2,29 +2,40 @@
 
 mod animation;
 mod bake;
+mod blend;
+mod describe;
+mod file;
 mod game;
+mod gameinfo;
 mod geometry;
+mod hierarchy;
+mod keyvalues;
 mod library;
 mod material;
 mod mdl;
 mod packed;
+mod parameters;
+mod playback;
 mod records;
 mod sequence;
+mod steering;
 mod vmt;
 mod vtx;
 mod vvd;
 
 use glam::Vec3;
 
+use super::anatomy::{self, Side};
 use super::context::Context;
-use super::details::{ClipSummary, Details, Format};
+use super::details::{ClipSummary, Details};
 use super::error::{ImportErrorKind, Result};
 use super::files::stem_of;
 use super::input::Input;
+use super::limits::{self, Tally};
 use super::{select, studio};
 use crate::message;
 use crate::scene::{Attachment, Clip, Hitbox, Scene, Transform};
-use bake::Baker;
+use bake::{Baker, Playable};
 use game::Game;
 use library::Library;
 use mdl::Mdl;
@@ -37,9 +48,23 @@ pub fn import(input: Input, context: &mut Context) -> Result<(Scene, Details)> {
     let library = Library::load(mdl, &game, context)?;
     let mdl = library.model();
     check_blend_names(&library, context)?;
-    let details = describe(&library, geometry.lod_count)?;
-    let (rest, clips) = animate(&library, &details.clips, context)?;
-    let (materials, skins) = material::read(mdl, &mut geometry.meshes, &game, context)?;
+    // A static prop is stored as it stands, and the engine ignores its one sequence.
+    let ids = library
+        .playable
+        .iter()
+        .filter(|_| mdl.header.flags & header_flag::STATIC_PROP == 0);
+    let playables = Vec::from_iter(ids.map(|&id| Playable {
+        id,
+        steering: steering::forwards(&library, id),
+    }));
+    let mut known = Vec::from_iter(playables.iter().map(|playable| playable.summary(&library)));
+    select::name_apart(&mut known);
+    let (rest, clips) = animate(&library, &playables, &known, context)?;
+    let (materials, skins) = match geometry.meshes.is_empty() {
+        true => (Vec::new(), vec![Vec::new()]),
+        false => material::read(mdl, &mut geometry.meshes, &game, context)?,
+    };
+    game.report(!library.missing.is_empty(), context);
 
     let header = &mdl.header;
     context.leave_out("flexes", header.flexes.count > 0);
@@ -56,7 +81,7 @@ pub fn import(input: Input, context: &mut Context) -> Result<(Scene, Details)> {
         .iter_mut()
         .zip(rest)
         .for_each(|(bone, rest)| bone.rest = rest);
-    let scene = Scene {
+    let mut scene = Scene {
         name: message::printable(&stem_of(&mdl.input.path)),
         space: studio::SPACE,
         bones,
@@ -66,42 +91,83 @@ pub fn import(input: Input, context: &mut Context) -> Result<(Scene, Details)> {
         body_groups: geometry.body_groups,
         clips,
         hitboxes: hitboxes(mdl)?,
-        attachments: attachments(mdl)?,
+        attachments: attachments(&library)?,
         jaw: None,
     };
+    if !library.missing.is_empty() && faces_right(&scene) {
+        scene.space.forward = Vec3::NEG_Y;
+        context.warn("without its included clips the model stands as it was bound, facing -Y, so that is taken as its front");
+    }
+    let details = Details {
+        clips: known,
+        ..describe::describe(&library, geometry.lod_count)
+    };
     Ok((scene, details))
+}
+
+/// Whether the model rests a quarter turn from +X, as it is bound. Its sequences turn it.
+fn faces_right(scene: &Scene) -> bool {
+    let pose = scene.rest_pose();
+    let centre = |side: Side| {
+        let bones = scene
+            .bones
+            .iter()
+            .zip(&pose)
+            .filter(|(bone, _)| anatomy::side(&bone.name) == Some(side));
+        bones
+            .clone()
+            .map(|(_, place)| place.translation)
+            .sum::<glam::Vec3A>()
+            / bones.count() as f32
+    };
+    let leftwards = centre(Side::Left) - centre(Side::Right);
+    // With no limbs to go by, the pose tells: one that no sequence has turned is the bind pose.
+    let has_own_pose = scene
+        .meshes
+        .iter()
+        .flat_map(|mesh| &mesh.joints)
+        .any(|joint| {
+            !(pose[joint.bone] * joint.inverse_bind).abs_diff_eq(glam::Affine3A::IDENTITY, 0.05)
+        });
+    if leftwards.is_finite() {
+        leftwards.x > leftwards.y.abs()
+    } else {
+        !has_own_pose && scene.bones.iter().any(|bone| bone.name.contains("Bip"))
+    }
 }
 
 /// The pose that the model stands in, and the chosen clips.
 fn animate(
     library: &Library,
+    playables: &[Playable],
     known: &[ClipSummary],
     context: &mut Context,
 ) -> Result<(Vec<Transform>, Vec<Clip>)> {
     let (mdl, options) = (library.model(), context.options);
     let path = &mdl.input.path;
-    let chosen = select::clips(known, mdl.bones.len(), options, path)?;
-    let still = chosen
-        .iter()
-        .filter(|&&index| library.sequence(library.playable[index]).marks_time);
-    let still = message::list(still.map(|&index| &known[index].name));
-    if !still.is_empty() {
-        context.warn(format!("these clips stand still at the centre of their blend, and --blend {}=1 sets them going: {still}", sequence::FORWARDS));
+    let chosen = context.choose_clips(known, mdl.bones.len(), path)?;
+    let mut steered = std::collections::BTreeMap::<_, Vec<_>>::new();
+    for &index in &chosen {
+        if let Some((name, value)) = &playables[index].steering.0 {
+            steered
+                .entry(format!("{name}={value}"))
+                .or_default()
+                .push(&known[index].name);
+        }
     }
-    let mut baker = Baker {
-        library,
-        layered: !options.no_layers,
-        base: mdl.bones.iter().map(|bone| bone.rest).collect(),
-    };
+    for (setting, clips) in steered {
+        context.warn(format!("these clips would stand still with their pose parameters at 0, so they have {setting} (--blend sets another): {}", message::list(clips)));
+    }
+    let mut baker = Baker::new(library, playables, !options.no_layers);
 
     // The bind pose usually lies a quarter turn from how the model stands in the game.
-    let whole = library
-        .playable
+    let whole = playables
         .iter()
-        .map(|&id| library.sequence(id))
+        .map(|playable| library.sequence(playable.id))
         .enumerate()
-        .take(known.len())
-        .filter(|(_, sequence)| !sequence.is_delta());
+        .filter(|(_, sequence)| {
+            !sequence.is_delta() && !sequence.has(records::motion_flag::AUTOPLAY)
+        });
     let standing = whole
         .clone()
         .find(|(_, sequence)| sequence.activity == "ACT_IDLE")
@@ -111,19 +177,21 @@ fn animate(
     let delta_base = select::matching(known, options.delta_base.as_slice(), path)?
         .first()
         .copied();
+    let mut autoplay_poses = Tally::new(limits::AUTOPLAY_POSES);
+    baker.charge_autoplay(&mut context.poses)?;
     for &index in chosen.iter().chain(&idle).chain(&delta_base) {
-        baker.charge(library.playable[index], &mut context.poses)?;
+        baker.charge(&playables[index], &mut context.poses, &mut autoplay_poses)?;
     }
     if let Some(idle) = idle {
-        baker.base = baker.first_pose(library.playable[idle])?;
+        baker.base = baker.first_pose(&playables[idle])?;
     }
-    let rest = baker.base.clone();
+    let rest = baker.rest()?;
     if let Some(base) = delta_base {
-        baker.base = baker.first_pose(library.playable[base])?;
+        baker.base = baker.first_pose(&playables[base])?;
     }
     let clips = chosen
         .iter()
-        .map(|&index| baker.clip(library.playable[index], known[index].name.clone()));
+        .map(|&index| baker.clip(&playables[index], &known[index]));
     Ok((rest, clips.collect::<Result<_>>()?))
 }
 
@@ -144,49 +212,6 @@ fn check_blend_names(library: &Library, context: &Context) -> Result<()> {
         )),
         None => Ok(()),
     }
-}
-
-fn describe(library: &Library, lod_count: usize) -> Result<Details> {
-    let mdl = library.model();
-    let mut details = Details::new(Format::Source, mdl.header.version);
-    let set_bits = (0..32).filter(|bit| mdl.header.flags >> bit & 1 != 0);
-    let flag_name = |bit: usize| {
-        header_flag::NAMES
-            .get(bit)
-            .filter(|name| !name.is_empty())
-            .map_or_else(|| format!("{:#x}", 1_u32 << bit), |&name| name.to_owned())
-    };
-    details.flags = set_bits.map(flag_name).collect();
-    // A static prop is stored as it stands, and the engine ignores its one sequence.
-    if mdl.header.flags & header_flag::STATIC_PROP == 0 {
-        details.clips = library
-            .playable
-            .iter()
-            .map(|&id| library.sequence(id).summary())
-            .collect();
-        select::name_apart(&mut details.clips);
-    }
-    details.note("name", mdl.name()?);
-    details.note("checksum", format!("{:08x}", mdl.header.checksum));
-    details.note("levels of detail", lod_count);
-    details.note("surface", mdl.input.string(0, mdl.header.surface)?);
-    details.note("mass", mdl.header.mass);
-    let included = library.files[1..]
-        .iter()
-        .map(|file| stem_of(&file.mdl.input.path));
-    details.note("included models", Vec::from_iter(included).join(", "));
-    let parameters = library.files.iter().flat_map(|file| &file.parameters);
-    let parameters = parameters.map(|parameter| {
-        format!(
-            "{} ({} to {})",
-            parameter.name, parameter.range[0], parameter.range[1]
-        )
-    });
-    details.note(
-        "pose parameters",
-        Vec::from_iter(std::collections::BTreeSet::from_iter(parameters)).join(", "),
-    );
-    Ok(details)
 }
 
 fn hitboxes(mdl: &Mdl) -> Result<Vec<Hitbox>> {
@@ -217,16 +242,26 @@ fn hitboxes(mdl: &Mdl) -> Result<Vec<Hitbox>> {
     hitboxes.collect()
 }
 
-fn attachments(mdl: &Mdl) -> Result<Vec<Attachment>> {
-    let records =
-        mdl.input
-            .table::<records::Attachment>(0, mdl.header.attachments, "attachments")?;
-    let attachments = records.iter().map(|record| {
-        Ok(Attachment {
-            name: mdl.input.string(record.at, record.name)?,
-            bone: mdl.bone(record.at, record.bone)?,
-            to_bone: records::affine(&record.to_bone),
-        })
-    });
-    attachments.collect()
+/// The model's own, then those of included models that have another name and a bone to hang from.
+fn attachments(library: &Library) -> Result<Vec<Attachment>> {
+    let (mut attachments, mut names) = (Vec::new(), std::collections::HashSet::new());
+    for (index, file) in library.files.iter().enumerate() {
+        let mdl = &file.mdl;
+        let records =
+            (mdl.input).table::<records::Attachment>(0, mdl.header.attachments, "attachments")?;
+        limits::BONES.check(attachments.len() + records.len(), &mdl.input.path)?;
+        for record in records {
+            let name = mdl.input.string(record.at, record.name)?;
+            if let Some(bone) = file.model_bone(mdl.bone(record.at, record.bone)?)
+                && (names.insert(name.to_lowercase()) || index == 0)
+            {
+                attachments.push(Attachment {
+                    name,
+                    bone,
+                    to_bone: records::affine(&record.to_bone),
+                });
+            }
+        }
+    }
+    Ok(attachments)
 }

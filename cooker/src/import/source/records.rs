@@ -45,7 +45,17 @@ pub mod header_flag {
 pub mod motion_flag {
     pub const LOOP: u32 = 0x1;
     pub const DELTA: u32 = 0x4;
+    /// Sequences only: it is added to whatever else plays.
+    pub const AUTOPLAY: u32 = 0x8;
     pub const POST: u32 = 0x10;
+    /// Sequences only: a pose parameter sets its cycle.
+    pub const CYCLE_POSE: u32 = 0x80;
+    /// Sequences only: the clock sets its cycle.
+    pub const REAL_TIME: u32 = 0x100;
+    /// Sequences only: some of its layers apply to it alone, before it is blended in.
+    pub const LOCAL: u32 = 0x200;
+    /// Sequences only: it blends rotations in model space.
+    pub const WORLD: u32 = 0x4000;
     /// Animations only.
     pub const ALL_ZERO: u32 = 0x20;
     /// Animations only.
@@ -58,7 +68,9 @@ pub mod motion_flag {
 
 pub mod layer_flag {
     pub const SPLINE: u32 = 0x40;
+    pub const CROSS_FADE: u32 = 0x80;
     pub const OWN_WEIGHT: u32 = 0x200;
+    pub const LOCAL: u32 = 0x1000;
     pub const BY_PARAMETER: u32 = 0x4000;
 }
 
@@ -67,6 +79,10 @@ records! {
         4 version: i32,
         8 checksum: i32,
         12 name: [u8; 64],
+        80 eye: [f32; 3],
+        92 lighting_centre: [f32; 3],
+        104 hull: [[f32; 3]; 2],
+        128 view_box: [[f32; 3]; 2],
         152 flags: u32,
         156 bones: Table,
         164 controllers: Table,
@@ -80,18 +96,68 @@ records! {
         228 skins: i32,
         232 body_parts: Table,
         240 attachments: Table,
+        248 node_count: i32,
+        256 node_names: i32,
         260 flexes: Table,
+        268 flex_controllers: Table,
+        276 flex_rules: Table,
         284 ik_chains: Table,
+        292 mouths: Table,
         300 pose_parameters: Table,
         308 surface: i32,
+        312 key_values: i32,
+        316 key_values_len: i32,
+        320 ik_locks: Table,
         328 mass: f32,
+        332 contents: u32,
         336 includes: Table,
         348 ani_path: i32,
         352 blocks: Table,
+        377 root_lod: u8,
+        384 flex_sliders: Table,
         400 second_header: i32,
     }
-    SecondHeader: 24 {
+    SecondHeader: 32 {
+        0 bone_transforms: Table,
+        8 lighting_attachment: i32,
+        12 eye_deflection: f32,
         20 long_name: i32,
+        24 flex_drivers: Table,
+    }
+    Controller: 56 {
+        0 bone: i32,
+        4 kind: u32,
+        8 range: [f32; 2],
+        20 channel: i32,
+    }
+    FlexController: 20 {
+        4 name: i32,
+        12 range: [f32; 2],
+    }
+    IkChain: 16 {
+        0 name: i32,
+        8 links: Table,
+    }
+    IkLink: 28 {
+        0 bone: i32,
+    }
+    Mouth: 20 {
+        0 bone: i32,
+        16 flex: i32,
+    }
+    /// For part of an animation, a bone follows another parent.
+    LocalHierarchy: 48 {
+        0 bone: i32,
+        4 new_parent: i32,
+        /// Where it starts, peaks, tails off and ends.
+        8 ramp: [f32; 4],
+        24 first_frame: i32,
+        28 tracks: i32,
+    }
+    /// The tracks of a position and then of three angles.
+    ScaledTracks: 36 {
+        0 scales: [[f32; 3]; 2],
+        24 offsets: [[u16; 3]; 2],
     }
     Bone: 216 {
         0 name: i32,
@@ -110,6 +176,7 @@ records! {
         16 frame_count: i32,
         20 movements: Table,
         52 data: [i32; 2],
+        72 local_hierarchies: Table,
         80 sections: i32,
         84 section_frames: i32,
     }
@@ -138,6 +205,7 @@ records! {
         156 bone_weights: i32,
         /// The parameter's value at each column and then each row, if they are uneven.
         160 keys: i32,
+        180 cycle_parameter: i32,
     }
     Layer: 24 {
         0 sequence: i16,
@@ -156,6 +224,8 @@ records! {
     PoseParameter: 20 {
         0 name: i32,
         8 range: [f32; 2],
+        /// The period of one that wraps round, such as 360.
+        16 period: f32,
     }
     Include: 8 {
         4 path: i32,
@@ -189,6 +259,7 @@ records! {
         0 name: i32,
     }
     HitboxSet: 12 {
+        0 name: i32,
         4 hitboxes: Table,
     }
     Hitbox: 68 {

@@ -1,49 +1,18 @@
 //! A sequence: the animations that it blends, its layers and its events.
 
 use super::mdl::Mdl;
+use super::parameters::{Parameter, Steering};
 use super::records::{self, motion_flag};
-use crate::import::details::ClipSummary;
+
 use crate::import::error::Result;
 use crate::import::input::{At, offset};
-use crate::import::options::ImportOptions;
-use crate::import::studio;
+
 use crate::scene::Event;
 use crate::text;
 
 const NAMED_EVENT: u32 = 0x400;
-/// The pose parameter for how fast a character moves ahead.
-pub const FORWARDS: &str = "move_x";
-
-/// A value by which a game steers blends.
-pub struct Parameter {
-    pub name: String,
-    pub range: [f32; 2],
-    /// What `--blend` set it to.
-    pub chosen: Option<f32>,
-}
-
-impl Parameter {
-    pub fn read_all(mdl: &Mdl, options: &ImportOptions) -> Result<Vec<Self>> {
-        let records = mdl.input.table::<records::PoseParameter>(
-            0,
-            mdl.header.pose_parameters,
-            "pose parameters",
-        )?;
-        let parameters = records.iter().map(|record| {
-            let name = mdl.input.string(record.at, record.name)?;
-            Ok(Self {
-                chosen: options.blend_value(&name),
-                name,
-                range: record.range,
-            })
-        });
-        parameters.collect()
-    }
-
-    pub fn value(&self) -> f32 {
-        self.chosen.unwrap_or(self.range[0].midpoint(self.range[1]))
-    }
-}
+/// The engine takes a place this near to a column or row as being on it.
+const NEGLIGIBLE: f32 = 0.001;
 
 /// One animation of a blend.
 #[derive(Clone, Copy)]
@@ -52,22 +21,74 @@ pub struct Cell {
     pub weight: f32,
 }
 
+/// The columns or the rows of a blend.
+#[derive(Default)]
+pub struct BlendAxis {
+    /// Among those of its own file.
+    pub parameter: Option<usize>,
+    /// The parameter's value at each.
+    pub keys: Vec<f32>,
+}
+
 pub struct Sequence {
     pub name: String,
     pub activity: String,
     /// With the delta flags of its animations.
     pub flags: u32,
-    /// The animations that have weight at the chosen parameters, heaviest first.
-    pub cells: Vec<Cell>,
-    pub grid_len: usize,
-    /// Whether it is a walk in every direction that is left at its centre, where it goes nowhere.
-    pub marks_time: bool,
-    pub frame_count: usize,
-    pub seconds: f32,
+    /// Its animations, row by row.
+    pub grid: Vec<usize>,
+    pub axes: [BlendAxis; 2],
+    /// The parameter that sets its cycle, if it has the flag for that.
+    pub cycle_parameter: usize,
     /// For each bone of its own file.
     pub bone_weights: Vec<f32>,
     pub layers: Vec<At<records::Layer>>,
     pub events: Vec<Event>,
+}
+
+impl BlendAxis {
+    fn read(
+        mdl: &Mdl,
+        record: &At<records::Sequence>,
+        axis: usize,
+        parameters: usize,
+    ) -> Result<Self> {
+        let len = record.grid[axis];
+        let keys = if record.keys == 0 || len == 1 {
+            let (start, end) = (record.starts[axis], record.ends[axis]);
+            (0..len)
+                .map(|key| start + (end - start) * key as f32 / (len - 1).max(1) as f32)
+                .collect()
+        } else {
+            let at =
+                offset(record.at, record.keys).saturating_add(axis * record.grid[0] as usize * 4);
+            mdl.input.values(at, len, "blend keys")?
+        };
+        let parameter = usize::try_from(record.parameters[axis]).ok();
+        Ok(Self {
+            parameter: parameter.filter(|&index| index < parameters && len > 1),
+            keys,
+        })
+    }
+
+    /// The column or row that the parameter has passed, and how far it is towards the next.
+    fn place(&self, parameters: &[Parameter], steering: &Steering) -> (usize, f32) {
+        let Some(value) = self
+            .parameter
+            .map(|index| parameters[index].value(steering))
+        else {
+            return (0, 0.0);
+        };
+        let along =
+            |index: usize| (value - self.keys[index]) / (self.keys[index + 1] - self.keys[index]);
+        let last = self.keys.len() - 2;
+        let index = (0..last).find(|&index| along(index) <= 1.0).unwrap_or(last);
+        match along(index) {
+            along if along > 1.0 - NEGLIGIBLE => (index, 1.0),
+            along if along >= NEGLIGIBLE => (index, along),
+            _ => (index, 0.0),
+        }
+    }
 }
 
 impl Sequence {
@@ -75,7 +96,7 @@ impl Sequence {
         mdl: &Mdl,
         record: &At<records::Sequence>,
         animations: &[At<records::Animation>],
-        parameters: &[Parameter],
+        parameters: usize,
     ) -> Result<Self> {
         let input = &mdl.input;
         let is_placeholder = record.flags & motion_flag::PLACEHOLDER != 0;
@@ -83,75 +104,35 @@ impl Sequence {
             if is_placeholder {
                 0
             } else {
-                side.max(0) as usize
+                i64::from(side.max(0))
             }
         });
         let grid = input.values::<i16>(
             offset(record.at, record.animations),
-            (width * height) as i64,
+            width * height,
             "blended animations",
         )?;
-
-        let mut cells = Vec::new();
-        if !grid.is_empty() {
-            let [columns, rows] = [0, 1].map(|axis| axis_weights(mdl, record, axis, parameters));
-            let (columns, rows) = (columns?, rows?);
-            for ((x, across), (y, down)) in rows
-                .into_iter()
-                .flat_map(|row| columns.map(|column| (column, row)))
-            {
-                if across * down > 1e-4 {
-                    let animation = input.index(
-                        record.at,
-                        grid[y * width + x],
-                        animations.len(),
-                        "animation",
-                    )?;
-                    cells.push(Cell {
-                        animation,
-                        weight: across * down,
-                    });
-                }
-            }
-            cells.sort_by(|a, b| b.weight.total_cmp(&a.weight));
-        }
-
-        let blended = || {
-            cells
-                .iter()
-                .map(|cell| (&animations[cell.animation], cell.weight))
+        let grid = grid
+            .into_iter()
+            .map(|index| input.index(record.at, index, animations.len(), "animation"));
+        let grid = grid.collect::<Result<Vec<_>>>()?;
+        let axis = |axis| match grid.is_empty() {
+            true => Ok(BlendAxis::default()),
+            false => BlendAxis::read(mdl, record, axis, parameters),
         };
-        let frames = |animation: &records::Animation| animation.frame_count.max(1) as usize;
-        // The engine blends rates, and a still animation has none.
-        let moving = blended().filter(|(animation, _)| frames(animation) > 1);
-        let rate: f32 = moving
-            .clone()
-            .map(|(animation, weight)| weight / studio::seconds(frames(animation), animation.fps))
-            .sum();
-        let weight: f32 = moving.map(|(_, weight)| weight).sum();
-        let weight_count = if record.bone_weights == 0 || cells.is_empty() {
+        let weight_count = if record.bone_weights == 0 || grid.is_empty() {
             0
         } else {
             mdl.bones.len()
         };
-        let mut steering = record
-            .parameters
-            .iter()
-            .filter_map(|&index| parameters.get(index as usize));
         Ok(Self {
             name: input.string(record.at, record.name)?,
             activity: input.string(record.at, record.activity)?,
-            flags: blended().fold(record.flags, |flags, (animation, _)| {
-                flags | animation.flags & motion_flag::DELTA
+            flags: grid.iter().fold(record.flags, |flags, &cell| {
+                flags | animations[cell].flags & motion_flag::DELTA
             }),
-            grid_len: grid.len(),
-            marks_time: steering.clone().any(|parameter| parameter.name == FORWARDS)
-                && steering.all(|parameter| parameter.chosen.is_none()),
-            frame_count: blended()
-                .map(|(animation, _)| frames(animation))
-                .max()
-                .unwrap_or(1),
-            seconds: if rate > 0.0 { weight / rate } else { 0.0 },
+            axes: [axis(0)?, axis(1)?],
+            cycle_parameter: record.cycle_parameter as usize,
             bone_weights: input.values(
                 offset(record.at, record.bone_weights),
                 weight_count as i64,
@@ -159,12 +140,58 @@ impl Sequence {
             )?,
             layers: input.table(record.at, record.layers, "layers")?,
             events: events(mdl, record)?,
-            cells,
+            grid,
         })
     }
 
+    /// The animations that are mixed into its pose, in the engine's order. Inside a square of the
+    /// grid those are the corners of one triangle, and the squares' diagonals alternate.
+    pub fn posed_cells(&self, parameters: &[Parameter], steering: &Steering) -> Vec<Cell> {
+        let [(column, s), (row, t)] = self
+            .axes
+            .each_ref()
+            .map(|axis| axis.place(parameters, steering));
+        let corners = match ((column + row) % 2 == 0, s > t, s + t > 1.0) {
+            (true, true, _) => [(0, 0, 1.0 - s), (1, 0, s - t), (1, 1, t)],
+            (true, false, _) => [(1, 1, s), (0, 1, t - s), (0, 0, 1.0 - t)],
+            (false, _, true) => [(1, 0, 1.0 - t), (1, 1, s + t - 1.0), (0, 1, 1.0 - s)],
+            (false, _, false) => [(0, 1, t), (0, 0, 1.0 - s - t), (1, 0, s)],
+        };
+        self.cells([column, row], &corners)
+    }
+
+    /// The animations that set its rate and its travel, which are all four corners.
+    pub fn timed_cells(&self, parameters: &[Parameter], steering: &Steering) -> Vec<Cell> {
+        let [(column, s), (row, t)] = self
+            .axes
+            .each_ref()
+            .map(|axis| axis.place(parameters, steering));
+        let corners = [
+            (0, 0, (1.0 - s) * (1.0 - t)),
+            (1, 0, s * (1.0 - t)),
+            (0, 1, (1.0 - s) * t),
+            (1, 1, s * t),
+        ];
+        self.cells([column, row], &corners)
+    }
+
+    fn cells(&self, [column, row]: [usize; 2], corners: &[(usize, usize, f32)]) -> Vec<Cell> {
+        let weighted = corners.iter().filter(|corner| corner.2 > NEGLIGIBLE / 2.0);
+        let width = self.axes[0].keys.len();
+        weighted
+            .map(|&(x, y, weight)| Cell {
+                animation: self.grid[(row + y) * width + column + x],
+                weight,
+            })
+            .collect()
+    }
+
+    pub fn has(&self, flag: u32) -> bool {
+        self.flags & flag != 0
+    }
+
     pub fn is_playable(&self) -> bool {
-        self.flags & motion_flag::PLACEHOLDER == 0 && !self.cells.is_empty()
+        !self.has(motion_flag::PLACEHOLDER) && !self.grid.is_empty()
     }
 
     pub fn is_delta(&self) -> bool {
@@ -181,60 +208,23 @@ impl Sequence {
             .map_or(1.0, |weight| weight.clamp(0.0, 1.0))
     }
 
-    pub fn summary(&self) -> ClipSummary {
+    /// Its traits, for `hmd8 inspect`.
+    pub fn notes(&self) -> Vec<String> {
         let notes = [
             self.is_delta().then(|| "delta".to_owned()),
             (self.flags & motion_flag::HIDDEN != 0).then(|| "hidden".to_owned()),
-            (self.grid_len > 1).then(|| format!("{} blends", self.grid_len)),
+            self.has(motion_flag::AUTOPLAY)
+                .then(|| "autoplay".to_owned()),
+            self.has(motion_flag::WORLD)
+                .then(|| "world-space".to_owned()),
+            self.has(motion_flag::CYCLE_POSE)
+                .then(|| "cycle pose".to_owned()),
+            (self.grid.len() > 1).then(|| format!("{} blends", self.grid.len())),
             (!self.layers.is_empty()).then(|| "layered".to_owned()),
             (!self.activity.is_empty()).then(|| self.activity.clone()),
         ];
-        ClipSummary {
-            name: self.name.clone(),
-            frames: self.frame_count,
-            seconds: self.seconds,
-            looping: Some(self.loops()),
-            notes: notes.into_iter().flatten().collect(),
-        }
+        notes.into_iter().flatten().collect()
     }
-}
-
-/// The two columns, or rows, that the parameter lies between, with their weights.
-fn axis_weights(
-    mdl: &Mdl,
-    record: &At<records::Sequence>,
-    axis: usize,
-    parameters: &[Parameter],
-) -> Result<[(usize, f32); 2]> {
-    let len = record.grid[axis] as usize;
-    let last = (len - 1) as f32;
-    let chosen = parameters
-        .get(record.parameters[axis] as usize)
-        .and_then(|parameter| parameter.chosen);
-    let place = match chosen.filter(|_| len > 1) {
-        None => last / 2.0,
-        Some(value) if record.keys == 0 => {
-            last * (value - record.starts[axis]) / (record.ends[axis] - record.starts[axis])
-        }
-        Some(value) => {
-            let at =
-                offset(record.at, record.keys).saturating_add(axis * record.grid[0] as usize * 4);
-            let keys = mdl
-                .input
-                .values::<f32>(at, record.grid[axis], "blend keys")?;
-            let places = keys
-                .windows(2)
-                .map(|pair| (value - pair[0]) / (pair[1] - pair[0]))
-                .enumerate();
-            places
-                .filter(|(_, along)| *along <= 1.0)
-                .map(|(index, along)| index as f32 + along.max(0.0))
-                .next()
-                .unwrap_or(last)
-        }
-    };
-    let (first, second, along) = studio::neighbours(place, len);
-    Ok([(first, 1.0 - along), (second, along)])
 }
 
 fn events(mdl: &Mdl, record: &At<records::Sequence>) -> Result<Vec<Event>> {

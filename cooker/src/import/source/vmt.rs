@@ -1,142 +1,234 @@
-//! The text of a .vmt file.
-//!
-//! The engine forgives unquoted words, stray backslashes and missing braces, and files that
-//! ship with games rely on all three, so this cannot fail.
+//! A material's parameters, as the engine settles them on a PC without HDR.
 
 use std::collections::BTreeMap;
-use std::iter::Peekable;
 
-use crate::text;
+use glam::Vec3;
 
-use crate::import::limits;
+use super::keyvalues::Block;
+use crate::scene::Alpha;
 
-/// Keys in lower case, with their values.
-pub type Values = BTreeMap<String, String>;
+/// The parameters that the importer follows, or names in a warning of their own.
+const FOLLOWED: [&str; 17] = [
+    "$additive",
+    "$alpha",
+    "$alphatest",
+    "$alphatestreference",
+    "$basetexture",
+    "$basetexturetransform",
+    "$blendtintbybasealpha",
+    "$blendtintcoloroverbase",
+    "$bumpmap",
+    "$color",
+    "$color2",
+    "$detail",
+    "$envmap",
+    "$iris",
+    "$no_draw",
+    "$nocull",
+    "$translucent",
+];
+/// The starts of those that change nothing that is seen, or only tune a feature that is named itself.
+const NO_EFFECT_ALONE: [&str; 22] = [
+    "%",
+    "$surfaceprop",
+    "$model",
+    "$nodecal",
+    "$no_fullbright",
+    "$nofog",
+    "$nolod",
+    "$decalscale",
+    "$crackmaterial",
+    "$envmap",
+    "$bump",
+    "$detail",
+    "$phong",
+    "$rimlight",
+    "$selfillum",
+    "$basealphaenvmapmask",
+    "$normalmapalphaenvmapmask",
+    "$basemapalphaphongmask",
+    "$basemapluminancephongmask",
+    "$invertphongmask",
+    "$rimmask",
+    "$allowalphatocoverage",
+];
+/// The switches of features whose other parameters start alike.
+const SWITCHES: [&str; 3] = ["$phong", "$rimlight", "$selfillum"];
 
-#[derive(Clone, Debug, Default)]
-pub struct Block {
-    /// In lower case. That of the outermost block is the shader's.
-    pub name: String,
-    pub values: Values,
-    pub blocks: Vec<Block>,
+#[derive(Default)]
+pub struct Vmt {
+    /// In lower case.
+    pub shader: String,
+    values: BTreeMap<String, String>,
+    pub has_proxies: bool,
 }
 
-pub fn parse(bytes: &[u8]) -> Block {
-    let text = text::decode(bytes);
-    let mut tokens = Tokens(&text).peekable();
-    let shader = match tokens.next_if(|token| matches!(token, Token::Word(_))) {
-        Some(Token::Word(shader)) => shader,
-        _ => "",
-    };
-    tokens.next_if_eq(&Token::Open);
-    block(shader, &mut tokens, 0)
-}
-
-fn block(name: &str, tokens: &mut Peekable<Tokens>, depth: usize) -> Block {
-    let mut result = Block {
-        name: name.to_lowercase(),
-        ..Block::default()
-    };
-    while let Some(token) = tokens.next() {
-        let key = match token {
-            Token::Word(key) => key,
-            Token::Close => break,
-            Token::Open | Token::Condition(_) => continue,
+impl Vmt {
+    pub fn new(block: &Block) -> Self {
+        let mut vmt = Self {
+            shader: block.name.clone(),
+            ..Self::default()
         };
-        let mut applies = take_condition(tokens);
-        match tokens.next_if(|token| *token != Token::Close) {
-            Some(Token::Word(value)) => {
-                applies &= take_condition(tokens);
-                if applies {
-                    result
-                        .values
-                        .insert(key.to_lowercase(), value.trim().to_owned());
-                }
+        vmt.set(block);
+        // A block for a class of hardware overrides the rest. Some give their texture only for HDR.
+        let own = ["dx9", "dx90", "dx95"].map(|class| format!("{}_{class}", block.name));
+        let classes = [
+            "gpu>=1",
+            "gpu>=2",
+            ">=dx90_20b",
+            ">=dx90",
+            ">dx90",
+            "ldr",
+            "srgb",
+            "dx9",
+        ];
+        let chosen = classes
+            .into_iter()
+            .chain(own.iter().map(String::as_str))
+            .find_map(|class| block.block(class));
+        vmt.set(chosen.unwrap_or(&Block::default()));
+        for other in block
+            .blocks
+            .iter()
+            .filter(|other| other.name.contains("dx9") && !other.name.starts_with('<'))
+        {
+            for (key, value) in settled(other)
+                .into_iter()
+                .filter(|(key, _)| key == "$basetexture")
+            {
+                vmt.values.entry(key).or_insert(value);
             }
-            Some(Token::Open) if depth < limits::NESTING => {
-                let inner = block(key, tokens, depth + 1);
-                result.blocks.extend(applies.then_some(inner));
-            }
-            _ => {}
         }
-    }
-    result
-}
-
-/// Takes a condition such as `[$X360]`, and says whether it holds on a PC.
-fn take_condition(tokens: &mut Peekable<Tokens>) -> bool {
-    let Some(Token::Condition(condition)) =
-        tokens.next_if(|token| matches!(token, Token::Condition(_)))
-    else {
-        return true;
-    };
-    let holds = |term: &str| term.contains("$win") != term.contains('!');
-    condition
-        .to_lowercase()
-        .split("||")
-        .any(|terms| terms.split("&&").all(holds))
-}
-
-#[derive(Clone, Copy, Debug, PartialEq)]
-enum Token<'a> {
-    Word(&'a str),
-    Condition(&'a str),
-    Open,
-    Close,
-}
-
-struct Tokens<'a>(&'a str);
-
-impl<'a> Tokens<'a> {
-    /// Takes the text before the first character that `ends` it.
-    fn until(&mut self, ends: impl Fn(char) -> bool) -> &'a str {
-        let taken;
-        (taken, self.0) = self.0.split_at(self.0.find(ends).unwrap_or(self.0.len()));
-        taken
+        vmt
     }
 
-    fn skip(&mut self, prefix: &str) -> bool {
-        self.0
-            .strip_prefix(prefix)
-            .map(|rest| self.0 = rest)
-            .is_some()
+    /// Applies the blocks of a `Patch` material.
+    pub fn patch(&mut self, patch: &Block) {
+        let changes = patch
+            .blocks
+            .iter()
+            .filter(|block| matches!(&*block.name, "insert" | "replace"));
+        changes.for_each(|block| self.set(block));
     }
 
-    /// Takes the text up to `close` or, if that was forgotten, the end of the line.
-    fn enclosed(&mut self, close: &str) -> &'a str {
-        let inner = self.until(|c| close.contains(c) || c == '\n' || c == '\r');
-        self.skip(close);
-        inner
+    fn set(&mut self, block: &Block) {
+        self.values.extend(settled(block));
+        self.has_proxies |= block
+            .block("proxies")
+            .is_some_and(|proxies| !proxies.blocks.is_empty());
     }
-}
 
-impl<'a> Iterator for Tokens<'a> {
-    type Item = Token<'a>;
+    pub fn text(&self, key: &str) -> Option<&str> {
+        self.values
+            .get(key)
+            .map(String::as_str)
+            .filter(|value| !value.is_empty())
+    }
 
-    fn next(&mut self) -> Option<Token<'a>> {
-        let is_blank = |c: char| c.is_whitespace() || c.is_control();
-        self.until(|c| !is_blank(c));
-        while self.skip("//") {
-            self.until(|c| c == '\n' || c == '\r');
-            self.until(|c| !is_blank(c));
-        }
-        Some(if self.0.is_empty() {
-            return None;
-        } else if self.skip("{") {
-            Token::Open
-        } else if self.skip("}") {
-            Token::Close
-        } else if self.skip("\"") {
-            Token::Word(self.enclosed("\""))
-        } else if self.skip("[") {
-            let inner = self.enclosed("]");
-            if inner.contains('$') {
-                Token::Condition(inner)
-            } else {
-                Token::Word(inner)
-            }
+    pub fn number(&self, key: &str) -> Option<f32> {
+        leading_number(self.text(key)?.trim_start_matches(['[', ' ']))
+    }
+
+    pub fn flag(&self, key: &str) -> bool {
+        self.number(key).is_some_and(|value| value.abs() >= 1.0)
+    }
+
+    /// A colour is `[1 1 1]`, `{255 255 255}` or one number, and is not linear.
+    pub fn colour(&self, key: &str) -> Option<Vec3> {
+        let text = self.text(key)?;
+        let words = text
+            .split(|c: char| c.is_whitespace() || "[]{},;".contains(c))
+            .filter(|word| !word.is_empty());
+        let colour = match Vec::from_iter(words.map_while(leading_number))[..] {
+            [grey] => Vec3::splat(grey),
+            [red, green, blue, ..] => Vec3::new(red, green, blue),
+            _ => return None,
+        };
+        Some(
+            (colour / if text.starts_with('{') { 255.0 } else { 1.0 })
+                .max(Vec3::ZERO)
+                .powf(2.2),
+        )
+    }
+
+    pub fn alpha(&self) -> Alpha {
+        if self.flag("$additive") {
+            Alpha::Additive
+        } else if self.flag("$alphatest") {
+            let reference = self
+                .number("$alphatestreference")
+                .filter(|&value| value > 0.0);
+            Alpha::Cutout(reference.map_or(0.5, |value| value.min(1.0)))
+        } else if self.flag("$translucent")
+            || self.number("$alpha").is_some_and(|alpha| alpha < 1.0)
+            || self.shader == "refract"
+        {
+            Alpha::Blend
         } else {
-            Token::Word(self.until(|c| is_blank(c) || matches!(c, '"' | '{' | '}')))
-        })
+            Alpha::Opaque
+        }
     }
+
+    /// The shader and the parameters that would change the model's look, and are not followed.
+    pub fn ignored(&self) -> impl Iterator<Item = String> {
+        const SHADERS: [&str; 7] = [
+            "vertexlitgeneric",
+            "unlitgeneric",
+            "lightmappedgeneric",
+            "eyes",
+            "eyerefract",
+            "teeth",
+            "",
+        ];
+        let is_ignored = |key: &&String| {
+            let is_quiet = NO_EFFECT_ALONE.iter().any(|start| key.starts_with(start))
+                && !SWITCHES.contains(&key.as_str());
+            let is_off = self.text(key).is_none_or(|value| value.parse() == Ok(0.0));
+            let is_malformed =
+                matches!(key.as_str(), "$color" | "$color2") && self.colour(key).is_none();
+            !is_off && !is_quiet && (is_malformed || !FOLLOWED.contains(&key.as_str()))
+        };
+        let shader = (!SHADERS.contains(&self.shader.as_str()))
+            .then(|| format!("the shader {}", crate::text::name(&self.shader)));
+        shader.into_iter().chain(
+            self.values
+                .keys()
+                .filter(is_ignored)
+                .map(|key| crate::text::name(key)),
+        )
+    }
+}
+
+/// A block's values, one for each key. The first of a repeated key counts, but a key with a
+/// condition that holds, such as `srgb?$color2`, overrides any other.
+fn settled(block: &Block) -> BTreeMap<String, String> {
+    let mut values = BTreeMap::new();
+    for (key, value) in &block.values {
+        match key.split_once('?') {
+            None => _ = values.entry(key.clone()).or_insert_with(|| value.clone()),
+            Some((condition, key)) if holds(condition) => {
+                _ = values.insert(key.to_owned(), value.clone())
+            }
+            Some(_) => {}
+        }
+    }
+    values
+}
+
+fn holds(condition: &str) -> bool {
+    match condition.strip_prefix('!') {
+        Some(negated) => !holds(negated.trim_start_matches('!')),
+        None => matches!(condition, "srgb" | "ldr" | "srgb_pc") || condition.starts_with("gpu>"),
+    }
+}
+
+/// As C's `atof`: `1.5f` and `1//note` are numbers.
+fn leading_number(text: &str) -> Option<f32> {
+    let end = text
+        .find(|c: char| !(c.is_ascii_digit() || "+-.eE".contains(c)))
+        .unwrap_or(text.len());
+    let mut lengths = (1..=end.min(32)).rev();
+    lengths
+        .find_map(|length| text[..length].parse().ok())
+        .filter(|value: &f32| value.is_finite())
 }

@@ -245,7 +245,12 @@ fn texture_coordinates_repeat_clamp_and_transform() {
     document["materials"][0]["pbrMetallicRoughness"]["baseColorTexture"]["extensions"] = transform;
     document["samplers"] = json!([{ "wrapS": 33071 }]);
     document["textures"][0]["sampler"] = 0.into();
-    assert_eq!(uvs(&document), [[0.5, 0.0], [1.0, 0.0], [0.5, -3.0]]);
+    assert_eq!(uvs(&document), [[0.5, 0.0], [4.5, 0.0], [0.5, -3.0]]);
+    let wrap = folder(&buffer, &document).scene(&[]).materials[0].wrap;
+    assert_eq!(
+        wrap,
+        [crate::scene::Wrap::Clamp, crate::scene::Wrap::Repeat]
+    );
 
     document["images"] = json!([{ "uri": "gone.png" }]);
     assert_warns(&folder(&buffer, &document).load(&[]), &["gone.png"]);
@@ -265,9 +270,9 @@ fn what_cannot_be_read_is_refused_with_its_cause() {
     let cases = [
         (
             "extensionsRequired",
-            json!(["KHR_draco_mesh_compression"]),
+            json!(["ACME_mesh_packing"]),
             Unsupported,
-            "compression",
+            "ACME_mesh_packing",
         ),
         (
             "nodes",

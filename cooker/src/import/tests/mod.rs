@@ -2,13 +2,19 @@
 
 mod confinement;
 mod damage;
+mod edits;
+mod fbx;
 mod gltf;
+mod gltf_downloads;
 mod goldsrc;
+mod retargeting;
 mod scn;
 mod scn_animation;
 mod scn_corpus;
+mod scn_parts;
 mod source_animation;
 mod source_corpus;
+mod source_engine;
 mod source_files;
 mod source_materials;
 mod source_model;
@@ -42,6 +48,34 @@ fn load(path: &Path, flags: &[&str]) -> Imported {
     try_load(path, flags)
         .map_err(|error| error.to_string())
         .unwrap()
+}
+
+/// A model in `tests/models`. In flags, `~` stands for its folder.
+#[track_caller]
+pub fn stored(name: &str, flags: &[&str]) -> Imported {
+    let path = Path::new(env!("CARGO_MANIFEST_DIR"))
+        .join("tests/models")
+        .join(name);
+    let flags = Vec::from_iter(
+        flags
+            .iter()
+            .map(|flag| flag.replace('~', path.parent().unwrap().to_str().unwrap())),
+    );
+    load(&path, &Vec::from_iter(flags.iter().map(String::as_str)))
+}
+
+fn triangle_count(scene: &Scene) -> usize {
+    shown(scene, 0).map(|mesh| mesh.triangles.len()).sum()
+}
+
+/// The bones in model space, at a time in seconds.
+fn pose_at(scene: &Scene, name: &str, seconds: f32) -> Vec<Affine3A> {
+    let clip = clip(scene, name);
+    pose(
+        scene,
+        name,
+        seconds / clip.seconds * (clip.frame_count - 1) as f32,
+    )
 }
 
 /// Some files on disk, one of which is the model. In flags, `~` stands for their folder.
@@ -79,10 +113,13 @@ impl Folder {
             .unwrap()
     }
 
-    /// The scene of a model that must give no warning.
+    /// The scene of a model that must give no warning, but that a clip travels, as many samples' do.
     #[track_caller]
     fn scene(&self, flags: &[&str]) -> Scene {
-        let imported = self.load(flags);
+        let mut imported = self.load(flags);
+        imported
+            .warnings
+            .retain(|line| !line.contains("end far from where they start"));
         assert_eq!(imported.warnings, [""; 0]);
         imported.scene
     }

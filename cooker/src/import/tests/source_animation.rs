@@ -10,7 +10,7 @@ use super::source_model::{MDL, arm, files, folder, moving};
 use super::*;
 
 #[track_caller]
-fn assert_hand(scene: &Scene, clip: &str, frame: u8, expected: impl Into<Vec3>) {
+pub fn assert_hand(scene: &Scene, clip: &str, frame: u8, expected: impl Into<Vec3>) {
     assert_near(
         pose(scene, clip, frame.into())[2].translation,
         expected,
@@ -32,12 +32,17 @@ fn assert_swings(scene: &Scene, clip: &str) {
     }
 }
 
-fn arm_at(height: f32) -> Animation {
+pub fn arm_at(height: f32) -> Animation {
     moving(&arm(), 1, [Pose::at(Vec3::Z * height)])
 }
 
 /// Adds an animation, and a sequence that plays it.
-fn add<'a>(model: &'a mut Model, name: &str, flags: u32, animation: Animation) -> &'a mut Sequence {
+pub fn add<'a>(
+    model: &'a mut Model,
+    name: &str,
+    flags: u32,
+    animation: Animation,
+) -> &'a mut Sequence {
     model
         .sequences
         .push(Sequence::new(name, model.animations.len() as i16, flags));
@@ -227,7 +232,7 @@ fn clips_are_chosen_by_name_and_only_those_are_decoded() {
 }
 
 #[test]
-fn a_blend_plays_its_centre_unless_told_otherwise() {
+fn a_blend_has_its_parameters_at_zero_unless_told_otherwise() {
     let mut model = arm();
     model.pose_parameters = vec![
         ("yaw".into(), [-180.0, 180.0]),
@@ -243,10 +248,10 @@ fn a_blend_plays_its_centre_unless_told_otherwise() {
     });
     let folder = folder(&model);
     for (flags, height) in [
-        (&[][..], 7.0),
-        (&["--blend=pitch=0"], 2.0),
+        (&[][..], 2.0),
+        (&["--blend=pitch=0.5"], 7.0),
         (&["--blend=yaw=90", "--blend=pitch=1"], 12.5),
-        (&["--blend=yaw=-999"], 6.0),
+        (&["--blend=yaw=-999"], 1.0),
     ] {
         assert_hand(&folder.scene(flags), "aim", 0, [10.0, 0.0, height]);
     }
@@ -254,7 +259,7 @@ fn a_blend_plays_its_centre_unless_told_otherwise() {
 }
 
 #[test]
-fn a_walk_that_is_left_at_its_centre_is_pointed_out() {
+fn a_walk_goes_forwards_unless_told_otherwise() {
     let mut model = arm();
     model.pose_parameters = vec![("move_x".into(), [-1.0, 1.0])];
     model.sequences.push(Sequence {
@@ -262,7 +267,22 @@ fn a_walk_that_is_left_at_its_centre_is_pointed_out() {
         grid: vec![vec![1, 0, 1]],
         ..Sequence::default()
     });
-    assert_warns(&folder(&model).load(&[]), &["--blend move_x=1", "run"]);
+    let steered = folder(&model).load(&[]);
+    assert_warns(&steered, &["move_x=1", "--blend", "run"]);
+    assert_swings(&steered.scene, "run");
+    assert_hand(
+        &folder(&model).scene(&["--blend=move_x=0"]),
+        "run",
+        0,
+        [10.0, 0.0, 10.0],
+    );
+
+    // Under any other name, the movement records tell.
+    let mut other = model.clone();
+    other.pose_parameters = vec![("speed".into(), [0.0, 80.0])];
+    other.sequences[2].grid = vec![vec![0, 1]];
+    other.animations[1].movement = Some((Vec3::X * 40.0, 0.0));
+    assert_warns(&folder(&other).load(&[]), &["speed=80", "run"]);
     assert_swings(&folder(&model).scene(&["--blend=move_x=1"]), "run");
 }
 

@@ -83,14 +83,14 @@ fn other_versions_and_other_files_say_what_they_are() {
     let mut files = files(&arm());
     files.get_mut(MDL).unwrap()[4] = 53;
     files.extend([
-        ("a.fbx".into(), b"Kaydara FBX Binary".into()),
+        ("a.blend".into(), b"BLENDER-v300".into()),
         ("empty".into(), Vec::new()),
         ("a.json".into(), b"{}".into()),
     ]);
     let cases = [
         (MDL, "version 53"),
         ("models/test/arm.vvd", "give its .mdl"),
-        ("a.fbx", "export it as glTF"),
+        ("a.blend", "export it as glTF"),
         ("empty", "is empty"),
         ("a.json", "not glTF"),
     ];

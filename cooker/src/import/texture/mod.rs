@@ -14,6 +14,7 @@ use image::{ImageFormat, ImageReader, RgbaImage};
 
 use super::context::Context;
 use super::error::{ImportErrorKind, Result};
+use super::files::{base_name, folder_of, stem_of};
 use super::input::Input;
 use super::limits;
 use crate::scene::{Alpha, Material};
@@ -29,6 +30,7 @@ pub fn plain_material(name: impl Into<String>, colour: Vec4) -> Material {
         name: name.into(),
         image: None,
         colour,
+        wrap: Default::default(),
         alpha: Alpha::Opaque,
         two_sided: false,
         unlit: false,
@@ -53,6 +55,47 @@ impl Images {
     }
 }
 
+/// Finds an image that a model names by a path on its author's machine: by that path, then by its
+/// file name in the usual folders, and then under any other image's extension.
+pub fn find(name: &str, model: &Path, context: &mut Context) -> Option<PathBuf> {
+    const EXTENSIONS: [&str; 7] = ["dds", "tga", "png", "bmp", "jpg", "jpeg", "webp"];
+    let roots = [
+        &[folder_of(model).to_owned()],
+        &context.options.game_dirs[..],
+    ]
+    .concat();
+    let file = base_name(name);
+    let stem = file.rsplit_once('.').map_or(file, |(stem, _)| stem);
+    let folders = [
+        String::new(),
+        format!("{}.fbm/", stem_of(model)),
+        "textures/".into(),
+        "texture/".into(),
+    ];
+    let files = [file.to_owned()]
+        .into_iter()
+        .chain(EXTENSIONS.map(|extension| format!("{stem}.{extension}")));
+    let elsewhere =
+        files.flat_map(|file| folders.each_ref().map(|folder| format!("{folder}{file}")));
+    let mut names = [name.to_owned()].into_iter().chain(elsewhere);
+    let found = names.find_map(|name| context.files.find_in_games(&roots, &name));
+    if found.is_none() {
+        context.lack(crate::text::name(file));
+    }
+    found
+}
+
+/// Decodes an image that a model's own file holds. A failure is noted as a warning.
+pub fn embedded(
+    bytes: Vec<u8>,
+    model: &Path,
+    name: impl std::fmt::Display,
+    context: &mut Context,
+) -> Option<Arc<RgbaImage>> {
+    let name = format!("{} (image {name})", model.display());
+    or_warn(decode(&Input::new(name.into(), bytes), context), context)
+}
+
 /// Turns a texture's failure into a warning.
 pub fn or_warn(image: Result<RgbaImage>, context: &mut Context) -> Option<Arc<RgbaImage>> {
     image
@@ -65,6 +108,14 @@ pub fn decode(input: &Input, context: &mut Context) -> Result<RgbaImage> {
     let surface = match input.bytes.get(..4) {
         Some(b"VTF\0") => vtf::locate(input)?,
         Some(b"DDS ") => dds::locate(input)?,
+        Some(b"\xABKTX") => {
+            let message = "KTX2 textures cannot be read; `npx @gltf-transform/cli ktxdecompress IN.glb OUT.glb` turns them into PNG";
+            return Err(input.error(ImportErrorKind::Unsupported, message));
+        }
+        _ if input.bytes.get(4..11) == Some(b"ftypavi") => {
+            let message = "AVIF textures cannot be read; `npx @gltf-transform/cli png --formats '*' IN.glb OUT.glb` turns them into PNG";
+            return Err(input.error(ImportErrorKind::Unsupported, message));
+        }
         _ => return decode_common(input, context),
     };
     let bytes = input.slice(surface.at, surface.layout.len(surface.size), "the pixels")?;
@@ -108,7 +159,7 @@ fn decode_common(input: &Input, context: &mut Context) -> Result<RgbaImage> {
     let failed = |error| {
         input.error(
             ImportErrorKind::Unsupported,
-            format!("not a VTF, DDS, PNG, JPEG, TGA or BMP image that can be read ({error})"),
+            format!("not a VTF, DDS, PNG, JPEG, WebP, TGA or BMP image that can be read ({error})"),
         )
     };
     let (width, height) = reader().into_dimensions().map_err(failed)?;

@@ -5,7 +5,7 @@ use std::io::Cursor;
 use hmd8_samples::source::{self, Vtf};
 use hmd8_samples::tiny::source::{MDL, VMT, VTF};
 use hmd8_samples::tiny::{self, swatch};
-use hmd8_samples::{Files, png, scn};
+use hmd8_samples::{Files, fbx, png, scn};
 use image::{DynamicImage, ImageFormat};
 
 use super::Case;
@@ -105,7 +105,28 @@ pub fn gltf() -> Vec<Case> {
         ]);
         [glb, apart].map(|files| each_file(files, "a", ""))
     });
-    cases.flatten().collect()
+    let mut cases = Vec::from_iter(cases.flatten());
+    let packed: [&[u8]; 2] = [
+        include_bytes!("../../../../cooker/tests/models/gltf-compressed/draco.glb"),
+        include_bytes!("../../../../cooker/tests/models/gltf-compressed/meshopt.glb"),
+    ];
+    cases.extend(packed.map(|file| Case::new(Files::from([("a".into(), file.into())]), "a", "a")));
+    cases
+}
+
+pub fn fbx() -> Vec<Case> {
+    let records = tiny::fbx::character();
+    let files = [fbx::text(&records), fbx::binary(&records)];
+    files
+        .map(|file| Case::new(tiny::fbx::files(file), "a.fbx", "a.fbx"))
+        .into()
+}
+
+pub fn obj() -> Vec<Case> {
+    ["obj", "mtl"]
+        .into_iter()
+        .flat_map(|extension| each_file(tiny::fbx::obj(), "a.obj", extension))
+        .collect()
 }
 
 pub fn vmt() -> Vec<Case> {
@@ -119,12 +140,16 @@ pub fn vmt() -> Vec<Case> {
     let utf16 = "\u{FEFF}".encode_utf16().chain(TEXTS[0].encode_utf16());
     let utf16 = Vec::from_iter(utf16.flat_map(u16::to_le_bytes));
     let texts = TEXTS.map(Vec::from).into_iter().chain([utf16]);
-    texts.map(|text| arm_with(VMT, text)).collect()
+    let info = "GameInfo { FileSystem { SearchPaths { game+mod |gameinfo_path|materials/* game |gameinfo_path|. } } }";
+    texts
+        .map(|text| arm_with(VMT, text))
+        .chain([arm_with("gameinfo.txt", info)])
+        .collect()
 }
 
 /// An image's format is told by its content, so any can stand as the arm's VTF.
 pub fn texture() -> Vec<Case> {
-    use ImageFormat::{Bmp, Gif, Jpeg, Png, Tga};
+    use ImageFormat::{Bmp, Gif, Jpeg, Png, Tga, WebP};
     let vtfs = [(0, 12), (2, 13), (3, 15), (4, 24), (5, 3)].map(|(minor, format)| {
         let levels = [128, 32].map(|len| (0..len).collect()).into();
         let vtf = Vtf {
@@ -138,7 +163,7 @@ pub fn texture() -> Vec<Case> {
     let mut bc7 = tiny::scn::dds(true);
     bc7[84..88].copy_from_slice(b"DX10");
     bc7.splice(128..128, [98, 0, 0, 0].into_iter().chain(0..32));
-    let common = [Png, Jpeg, Tga, Bmp, Gif].map(|format| {
+    let common = [Png, Jpeg, Tga, Bmp, Gif, WebP].map(|format| {
         let mut file = Cursor::new(Vec::new());
         let image = DynamicImage::from(swatch()).into_rgb8();
         image.write_to(&mut file, format).unwrap();

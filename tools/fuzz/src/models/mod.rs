@@ -76,6 +76,11 @@ pub fn cook(model: &Path, choice: u8) -> Result<Vec<CookOutput>, CookError> {
     fit.max_bytes = if has(4) { 1500 } else { 50_000 };
     fit.max_bones = has(5).then_some(2.try_into().unwrap());
     options.import.no_clips = has(6) && has(5);
+    if has(7) && !has(6) {
+        // The edits, and retargeting onto the model from itself.
+        (options.import.root_motion, options.import.fit_hitboxes) = (vec!["*".into()], true);
+        options.import.anims = vec![model.to_owned()];
+    }
     if has(7) && has(6) {
         hmd8_cooker::cook_split(model, &options, |_| ())
     } else {

@@ -21,6 +21,7 @@ pub fn clips() -> (Vec<Animation>, Vec<Sequence>) {
             .map(|frame| pose(frame as f32 / intervals as f32).0)
             .collect(),
         movement: None,
+        held: None,
     };
     let sequence = |name, index, flags, activity: &str, events: &[(f32, &str, &str)]| Sequence {
         activity: activity.into(),

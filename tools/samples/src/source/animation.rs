@@ -63,6 +63,19 @@ impl<'a> Encoder<'a> {
                 );
             }
 
+            for (record, &(bone, parent, position)) in
+                mdl.table(at, 72, animation.held.as_slice(), 48)
+            {
+                mdl.set(record, [bone as u32, parent as u32]);
+                mdl.set(record + 8, [0.0_f32, 0.0, 1.0, 1.0]);
+                let tracks = mdl.point(record, 28).record(36);
+                mdl.set(tracks, [0.25_f32; 6]);
+                for axis in 0..3 {
+                    mdl.set(tracks + 24 + 2 * axis, (mdl.end() - tracks) as u16);
+                    mdl.push([1, frames.len() as u8])
+                        .push((position[axis] * 4.0) as i16);
+                }
+            }
             let mut sections = vec![(at + 52, frames)];
             if each > 0 && frames.len() > each {
                 mdl.point(at, 80).int(at + 84, each);

@@ -131,6 +131,14 @@ fn sequence(file: &mut Bytes, at: usize, sequence: &Sequence, model: &Model) {
     for (layer, (target, ramp)) in file.table(at, 148, &sequence.layers, 24) {
         file.set(layer, *target);
         file.set(layer + 8, *ramp);
+        file.set(
+            layer + 4,
+            if sequence.flags & super::LOCAL == 0 {
+                0
+            } else {
+                0x1000_u32
+            },
+        );
     }
     file.point(at, 156);
     for bone in 0..model.bones.len() {

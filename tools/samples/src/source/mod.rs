@@ -16,6 +16,12 @@ pub const DELTA: u32 = 0x4;
 /// A delta applies on the right.
 pub const POST: u32 = 0x10;
 pub const PLACEHOLDER: u32 = 0x800;
+pub const AUTOPLAY: u32 = 0x8;
+/// Pose parameter 0 sets the cycle.
+pub const CYCLE_POSE: u32 = 0x80;
+/// The sequence's layers apply to it alone.
+pub const LOCAL: u32 = 0x200;
+pub const WORLD: u32 = 0x4000;
 pub const STATIC_PROP: u32 = 0x10;
 
 #[derive(Clone, Debug, Default)]
@@ -98,6 +104,8 @@ pub struct Animation {
     pub frames: Vec<Vec<Pose>>,
     /// How far it travels, and the degrees that it turns.
     pub movement: Option<(Vec3, f32)>,
+    /// A bone that follows another throughout, and its position from that one.
+    pub held: Option<(usize, usize, Vec3)>,
 }
 
 #[derive(Clone, Debug, Default)]

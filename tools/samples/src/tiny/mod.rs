@@ -1,5 +1,6 @@
 //! The smallest models that use each part of a format, for tests and as seeds for fuzzing.
 
+pub mod fbx;
 pub mod gltf;
 pub mod goldsrc;
 pub mod scn;

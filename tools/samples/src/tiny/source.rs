@@ -102,6 +102,13 @@ pub fn busy(storage: Storage) -> Model {
         ..Default::default()
     });
     model.body_parts[0].options[0].lods = vec![1];
+    model.sequences.push(Sequence {
+        name: "lean".into(),
+        flags: source::AUTOPLAY | source::WORLD | source::LOCAL,
+        bone_weights: vec![0.0, 0.0, 0.5],
+        ..model.sequences[2].clone()
+    });
+    model.animations[1].held = (!storage.ani).then_some((2, 0, Vec3::Y));
     model.hitboxes = goldsrc::arm().hitboxes;
     model.attachments = goldsrc::arm().attachments;
     model.includes.push(MDL.into());

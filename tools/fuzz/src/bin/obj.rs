@@ -1,0 +1,4 @@
+//! The `obj` target.
+#![cfg_attr(fuzzing, no_main)]
+
+hmd8_fuzz::main!();
