@@ -173,7 +173,7 @@ impl LoadedModel {
         let mut warnings = self.warnings.clone();
         let fit = fit::fit(&self.prepared, options, watch, &mut warnings)?;
         watch(Progress::begin("measuring"));
-        let report = Report::new(&self.prepared, &fit, warnings)?;
+        let report = Report::new(&self.prepared, &fit, options, warnings)?;
         Ok(CookOutput {
             bytes: fit.encoded.bytes,
             report,

@@ -7,7 +7,9 @@ use serde::Serialize;
 
 use crate::cooked::header_unit_shift;
 use crate::encode::{EncodeError, Sizes};
-use crate::fit::{self, AnimKind, Fit, FitError, PreparedScene, SurfaceError, Warnings};
+use crate::fit::{
+    self, AnimKind, Fit, FitError, FitOptions, Outcome, PreparedScene, SurfaceError, Warnings,
+};
 use crate::message::printable;
 
 /// The counts, byte sizes, errors and warnings of a cooked model.
@@ -85,7 +87,8 @@ impl Report {
     pub(crate) fn new(
         prepared: &PreparedScene,
         fit: &Fit,
-        warnings: Warnings,
+        options: &FitOptions,
+        mut warnings: Warnings,
     ) -> Result<Self, FitError> {
         let model = Model::from_bytes_with_vertex_cap(&fit.encoded.bytes, usize::MAX)
             .map_err(EncodeError::from)?;
@@ -99,6 +102,13 @@ impl Report {
                 error: fitted.error,
             })
             .collect();
+        let outcome = Outcome {
+            prepared,
+            mesh: &fit.mesh,
+            model: &model,
+            clip_errors: &Vec::from_iter(clips.iter().map(|clip| clip.error)),
+        };
+        let error = outcome.judge(options, &mut warnings)?;
         let rows = glam::Mat4::from(prepared.source_to_model(fit.mesh.units_per_inch))
             .transpose()
             .to_cols_array();
@@ -113,7 +123,7 @@ impl Report {
             anim_error: clips.iter().map(|clip| clip.error).fold(0.0, f32::max),
             clips,
             bytes: fit.encoded.sizes,
-            error: fit::surface_error(prepared, &model),
+            error,
             size: prepared.size,
             unit_shift,
             header_scale: f32::from(unit_shift - header_unit_shift(unit_shift)).exp2(),

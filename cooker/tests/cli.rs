@@ -276,6 +276,7 @@ fn split_writes_numbered_blobs() {
         0,
     );
     let count = project.json("parts.json").as_array().unwrap().len();
+    let last = project.path(&format!("part.{}.hmd8", count - 1));
     let triangles = (0..count).map(|index| {
         hmd8::Model::from_bytes_with_vertex_cap(&project.read(&format!("part.{index}.hmd8")), 300)
             .unwrap()
@@ -285,6 +286,8 @@ fn split_writes_numbered_blobs() {
         project.json("whole.json")["triangles"],
         triangles.sum::<usize>()
     );
+    project.run("cook FOX --no-clips --split -o part.hmd8", 0);
+    assert!(project.path("part.0.hmd8").exists() && !last.exists());
 }
 
 #[test]

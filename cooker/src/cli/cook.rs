@@ -119,6 +119,9 @@ pub fn run(args: &Args) -> Result<(), Failure> {
         tell_cargo(&cooked[0].files_read, &warnings)?;
     }
     output::write_all_creating(args.tim.as_deref(), &files, &cooked[0].files_read)?;
+    if args.split {
+        remove_blobs((cooked.len()..).map(numbered))?;
+    }
     for (index, report) in reports.iter().enumerate().filter(|_| !args.quiet) {
         tell(format_args!(
             "{}\n{report}",
@@ -126,6 +129,13 @@ pub fn run(args: &Args) -> Result<(), Failure> {
         ));
     }
     Ok(())
+}
+
+/// Removes what an earlier cook into more parts left, up to the first path that is not a blob.
+fn remove_blobs(paths: impl Iterator<Item = PathBuf>) -> Result<(), Failure> {
+    paths
+        .take_while(|path| path.is_file() && is_blob(path).unwrap_or(false))
+        .try_for_each(|path| std::fs::remove_file(&path).map_err(|error| Failure::at(&path, error)))
 }
 
 /// Named after the blob and numbered, so that no name from the model becomes a path.

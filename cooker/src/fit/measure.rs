@@ -104,48 +104,82 @@ pub fn moments(prepared: &PreparedScene) -> Vec<Moment> {
     (0..MOMENTS).map(moment).collect()
 }
 
-/// `posed` gives the triangles to compare with the source's at a moment.
-pub fn error_of(
+/// A point on one of the two posed surfaces.
+#[derive(Clone, Copy)]
+pub struct Sample {
+    /// To the other surface, in percent of the model's size.
+    pub distance: f32,
+    pub moment: Moment,
+    pub place: Vec3A,
+}
+
+/// Nearest first. `posed` gives the triangles to compare with the source's at a moment.
+pub fn samples(
     prepared: &PreparedScene,
     posed: impl Fn(Moment) -> Vec<Corners> + Sync,
-) -> SurfaceError {
-    let one_way = |from: &[Corners], to: &[Corners]| -> Vec<f32> {
+) -> Vec<Sample> {
+    let one_way = |moment: Moment, from: &[Corners], to: &[Corners]| -> Vec<Sample> {
         let bvh = Bvh::new(to.iter().copied());
         let areas: Vec<f32> = from
             .iter()
             .map(|&corners| area_vector(corners).length())
             .collect();
-        let distance = |(triangle, weights): (usize, _)| {
-            let hit = bvh.nearest(mix(from[triangle], weights), f32::MAX, |_| true);
-            hit.map_or(100.0, |hit| hit.distance / prepared.size * 100.0)
+        let sample = |(triangle, weights): (usize, _)| {
+            let place = mix(from[triangle], weights);
+            let hit = bvh.nearest(place, f32::MAX, |_| true);
+            Sample {
+                distance: hit.map_or(100.0, |hit| hit.distance / prepared.size * 100.0),
+                moment,
+                place,
+            }
         };
         sample_by_area(&areas, SAMPLES)
             .into_iter()
-            .map(distance)
+            .map(sample)
             .collect()
     };
-    let mut distances: Vec<f32> = (moments(prepared).into_par_iter())
+    let mut samples: Vec<Sample> = (moments(prepared).into_par_iter())
         .flat_map_iter(|moment| {
             let source: Vec<_> = posed_source(prepared, moment, 0)
                 .into_iter()
                 .map(|facet| facet.1)
                 .collect();
             let result = posed(moment);
-            [one_way(&source, &result), one_way(&result, &source)].concat()
+            [
+                one_way(moment, &source, &result),
+                one_way(moment, &result, &source),
+            ]
+            .concat()
         })
         .collect();
-    distances.sort_unstable_by(f32::total_cmp);
-    let Some(&max) = distances.last() else {
-        return SurfaceError::default();
-    };
-    let mean = distances.iter().sum::<f32>() / distances.len() as f32;
-    SurfaceError {
-        mean,
-        p99: distances[distances.len() * 99 / 100],
-        max,
+    samples.sort_by(|a, b| a.distance.total_cmp(&b.distance));
+    samples
+}
+
+impl SurfaceError {
+    fn of(samples: &[Sample]) -> Self {
+        let Some(worst) = samples.last() else {
+            return Self::default();
+        };
+        let sum: f32 = samples.iter().map(|sample| sample.distance).sum();
+        Self {
+            mean: sum / samples.len() as f32,
+            p99: samples[samples.len() * 99 / 100].distance,
+            max: worst.distance,
+        }
     }
 }
 
-pub fn surface_error(prepared: &PreparedScene, model: &Model) -> SurfaceError {
-    error_of(prepared, |moment| posed_model(model, moment, 0))
+/// `posed` is as for [`samples`].
+pub fn error_of(
+    prepared: &PreparedScene,
+    posed: impl Fn(Moment) -> Vec<Corners> + Sync,
+) -> SurfaceError {
+    SurfaceError::of(&samples(prepared, posed))
+}
+
+/// A blob's error, and the sample at which it is greatest.
+pub fn surface_error(prepared: &PreparedScene, model: &Model) -> (SurfaceError, Option<Sample>) {
+    let samples = samples(prepared, |moment| posed_model(model, moment, 0));
+    (SurfaceError::of(&samples), samples.last().copied())
 }

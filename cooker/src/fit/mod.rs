@@ -32,13 +32,14 @@ mod split;
 #[cfg(test)]
 mod tests;
 mod texture;
+mod verdict;
 
 pub use anim::{ClipGoal, FittedClip, fit_clip};
 pub use budget::{FEWEST_VERTICES, Fit, WORST_ERROR, fit, trial_fit};
 pub use bvh::{Bvh, Corners, bounds, mix};
 pub use error::{FitError, Warnings};
 pub use hierarchy::Hierarchy;
-pub use measure::{Moment, SurfaceError, posed_model, posed_source, surface_error};
+pub use measure::{Moment, SurfaceError, posed_model, posed_source};
 pub use mesh::FittedMesh;
 pub use mesh_error::mesh_error;
 pub use options::{AnimKind, Axis, FitOptions, TextureBits};
@@ -46,6 +47,7 @@ pub use prepared::{Facet, PreparedScene, REST_CLIP, chosen_bodies, select_altern
 pub use shading::shading;
 pub use shape::source_counts;
 pub use texture::{MaterialSampler, place_four_bit};
+pub use verdict::Outcome;
 
 use crate::message::{list, not_found};
 

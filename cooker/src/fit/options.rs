@@ -18,9 +18,9 @@ pub(super) const DEFAULT_ANIM_ERROR: f32 = 1.0;
 const MOST_VERTICES: usize = 16_384;
 
 /// The budgets that a model must meet, and how it is to be stored.
-#[doc(alias("budgets", "simplify", "compression"))]
 ///
 /// The same names serve as command-line flags and as keys of a manifest.
+#[doc(alias("budgets", "simplify", "compression"))]
 #[derive(Clone, Debug, PartialEq, clap::Args, Deserialize)]
 #[serde(default, rename_all = "kebab-case")]
 #[non_exhaustive]
@@ -51,6 +51,12 @@ pub struct FitOptions {
     #[arg(long, value_name = "N", help_heading = "Budgets")]
     #[serde(alias = "max_vram")]
     pub max_vram: Option<usize>,
+
+    /// Fail if the result is further than this from the source anywhere, in percent of the model's
+    /// size [default: only warn, above 5]
+    #[arg(long, value_name = "PERCENT", help_heading = "Budgets")]
+    #[serde(alias = "max_error")]
+    pub max_error: Option<f32>,
 
     /// How animation is stored [default: palettes while they are small, else tracks]
     #[arg(long, value_name = "KIND", help_heading = "Animation")]
@@ -165,6 +171,7 @@ impl Default for FitOptions {
             max_bones: None,
             max_bytes: DEFAULT_MAX_BYTES,
             max_vram: None,
+            max_error: None,
             anim: None,
             anim_error: None,
             keep_bones: Vec::new(),
@@ -208,6 +215,8 @@ impl FitOptions {
             "--scale must be a number above 0".into()
         } else if self.anim_error.is_some_and(|error| !is_positive(error)) {
             "--anim-error must be a number above 0".into()
+        } else if self.max_error.is_some_and(|error| !is_positive(error)) {
+            "--max-error must be a number above 0".into()
         } else if self.wrap && !self.plain {
             "--wrap needs --plain".into()
         } else if self.plain && self.texture_bits == Some(TextureBits::Eight) {

@@ -193,7 +193,7 @@ impl<'a> Source<'a> {
             }
         }
         // Near the decoder's rounding each try is luck. The finest tracks do not depend on the
-        // goal, so an error that a refusal candidate set because of them is sure to be kept.
+        // goal, so an error that a refusal offers because of them is sure to be kept.
         if goal.kind == AnimKind::Tracks && allowed < best.1 && best.1 < LUCK * self.percent() {
             while has_room(per_frame) {
                 per_frame *= 2;

@@ -96,23 +96,21 @@ fn helper_for(point: &Point, prepared: &PreparedScene) -> Option<Node> {
     })
 }
 
-/// The helpers whose joints never come near half a turn, where halfway jumps to the other side.
-fn steady_helpers(prepared: &PreparedScene, shape: &Shape) -> BTreeSet<Node> {
-    let all: BTreeSet<Node> = shape
-        .anchors
-        .iter()
-        .filter_map(|point| helper_for(point, prepared))
-        .collect();
-    let folded = prepared.every_frame().flat_map_iter(|pose| {
-        let is_folded = move |&helper: &Node| {
-            prepared
-                .rig
-                .bend(helper, &pose)
-                .is_some_and(|bend| bend.w < 0.15)
-        };
-        all.iter().copied().filter(is_folded)
-    });
-    &all - &folded.collect()
+/// For each bone, whether it stays where it was modelled throughout every clip.
+fn still_bones(prepared: &PreparedScene) -> Vec<bool> {
+    let (rig, clips) = (&prepared.rig, &prepared.scene.clips);
+    let mut is_still: Vec<bool> = Vec::new();
+    for (bone, parent) in rig.parents.iter().enumerate() {
+        let first = clips[0].bones[bone].frame(0);
+        let mut frames = clips.iter().flat_map(|clip| &clip.bones[bone].0);
+        is_still.push(
+            parent.is_none_or(|parent| is_still[parent])
+                && frames.all(|&frame| frame == first)
+                && rig.bind[bone].abs_diff_eq(prepared.poses[0].bones[bone], 1e-3)
+                && !rig.moves_with_jaw(bone),
+        );
+    }
+    is_still
 }
 
 impl<'a> Chooser<'a> {
@@ -123,19 +121,20 @@ impl<'a> Chooser<'a> {
         limits: &BoneLimits,
     ) -> Self {
         let rig = &prepared.rig;
-        let helpers = if limits.helpers {
-            steady_helpers(prepared, shape)
-        } else {
-            BTreeSet::new()
-        };
+        // One bone can carry everything that never moves, related to it or not.
+        let is_still = still_bones(prepared);
+        let ground = is_still.iter().position(|&is_still| is_still);
+        let is_scenery = |bone: usize| is_still[bone] && !limits.pinned.contains(&bone);
         let nodes_of = |point: &Point| -> Vec<Node> {
             let own = point.skin.iter().map(|pull| pull.bone);
             let above = own
                 .clone()
                 .flat_map(|bone| rig.lineage(bone).skip(1).take(ANCESTORS));
-            let helper = helper_for(point, prepared).filter(|helper| helpers.contains(helper));
+            let helper = helper_for(point, prepared).filter(|_| limits.helpers);
+            let ground = ground.filter(|_| own.clone().all(is_scenery));
             let mut seen = BTreeSet::new();
             own.chain(above)
+                .chain(ground)
                 .map(Node::bone)
                 .chain(helper)
                 .filter(|&node| seen.insert(node))

@@ -5,6 +5,7 @@ mod storage;
 
 use std::sync::atomic::{AtomicUsize, Ordering};
 
+use hmd8::format::tracks::MAX_INTERVALS;
 use rayon::prelude::*;
 
 pub use shrink::{FEWEST_VERTICES, WORST_ERROR};
@@ -49,6 +50,8 @@ struct Animation {
     clips: Vec<FittedClip>,
     /// `None` if there are more frames than the format can number.
     encoded: Option<Encoded>,
+    /// See [`FittedMesh::morph_bytes`].
+    morph_bytes: usize,
 }
 
 impl Animation {
@@ -69,11 +72,12 @@ impl Animation {
         )
     }
 
+    /// The resident bytes that a larger error can save and fewer vertices cannot.
     fn bytes(&self) -> usize {
         let sum = || self.clips.iter().map(|clip| clip.bytes).sum();
-        self.encoded
-            .as_ref()
-            .map_or_else(sum, |encoded| encoded.sizes.animation)
+        self.encoded.as_ref().map_or_else(sum, |encoded| {
+            encoded.sizes.animation.saturating_sub(self.morph_bytes)
+        })
     }
 
     fn worst_error(&self) -> f32 {
@@ -299,6 +303,7 @@ impl Job<'_> {
             goal,
             clips,
             encoded,
+            morph_bytes: mesh.morph_bytes(),
         })
     }
 
@@ -326,7 +331,22 @@ impl Job<'_> {
         } else if animation.goal.kind == AnimKind::Palette {
             "palette frames fall on 256ths of a clip, at most 255 of them, and blend in straight lines".into()
         } else {
-            "a track has at most 512 keys, of 12-bit rotations".into()
+            let clips = self.prepared.scene.clips.iter().zip(&animation.clips);
+            let (long, short): (Vec<_>, Vec<_>) = clips
+                .filter(|(_, fitted)| fitted.error > animation.goal.error)
+                .map(|(clip, _)| clip)
+                .partition(|clip| clip.frame_count - 1 > usize::from(MAX_INTERVALS));
+            let too_long = format!(
+                "a track has at most {} keys, too few for {} (--cut makes shorter clips)",
+                MAX_INTERVALS + 1,
+                list(long.iter().map(|clip| &clip.name)),
+            );
+            let too_abrupt = "tracks cannot follow an abrupt motion or a long chain of bones that closely (--anim palette may)";
+            match (long.is_empty(), short.is_empty()) {
+                (true, _) => too_abrupt.into(),
+                (false, true) => too_long,
+                (false, false) => format!("{too_long}, and {too_abrupt}"),
+            }
         }
     }
 

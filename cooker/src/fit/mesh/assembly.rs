@@ -71,7 +71,7 @@ impl Assembly<'_> {
         }
         // In inches for each stored unit.
         let need = |pose: Vec<Affine3A>| {
-            let origin = |node: Node| pose[node.bone].translation;
+            let origin = |node: Node| prepared.rig.place(node, &pose).translation;
             let posed = bones
                 .iter()
                 .zip(&radii)

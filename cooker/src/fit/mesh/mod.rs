@@ -114,6 +114,17 @@ impl FittedMesh {
         self.cooked.vertices.len()
     }
 
+    /// What the morphs' offsets take. They grow with the vertices, not with the clips.
+    pub(super) fn morph_bytes(&self) -> usize {
+        let offsets: usize = self
+            .cooked
+            .morphs
+            .iter()
+            .map(|morph| morph.offsets.len())
+            .sum();
+        offsets * size_of::<hmd8::format::chunks::MorphOffset>()
+    }
+
     /// How far a morph moves any vertex, in stored units.
     pub(super) fn morph_reach(&self, morph: usize) -> f32 {
         let offsets = self.cooked.morphs[morph].offsets.iter();

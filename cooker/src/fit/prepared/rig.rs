@@ -18,11 +18,15 @@ const SWAP_Y_Z: Mat3A = Mat3A::from_cols(Vec3A::X, Vec3A::Z, Vec3A::Y);
 /// A change of scale below this is rounding in the source.
 const SCALE_NOISE: f32 = 2e-3;
 
+/// The cosine of half the angle, about 163 degrees, from which a helper turns back to its own bone.
+/// At half a turn, halfway would otherwise jump to the other side of the joint.
+const FOLDED: f32 = 0.15;
+
 /// Something that vertices can be bound to.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Node {
     pub bone: usize,
-    /// For a helper, which sits on `bone` and turns half as far: the other side of the joint.
+    /// For a helper, which moves halfway between `bone` and another: that other bone.
     pub halfway_to: Option<usize>,
 }
 
@@ -155,24 +159,19 @@ impl Rig {
 
     pub fn place(&self, node: Node, pose: &[Affine3A]) -> Affine3A {
         let own = pose[node.bone];
-        let Some(bend) = self.bend(node, pose) else {
+        let Some(other) = node.halfway_to else {
             return own;
         };
+        // Where the bone would be if it were fixed to the other one, as it was modelled.
+        let carried = pose[other] * self.bind[other].inverse() * self.bind[node.bone];
+        let bend = Quat::from_mat3a(&(own.matrix3.transpose() * carried.matrix3));
+        let bend = if bend.w < 0.0 { -bend } else { bend }.normalize();
         let half = (bend + Quat::IDENTITY).normalize();
+        let turn = Quat::IDENTITY.lerp(half, (bend.w / FOLDED).min(1.0));
         Affine3A {
-            matrix3: own.matrix3 * Mat3A::from_quat(half),
-            ..own
+            matrix3: own.matrix3 * Mat3A::from_quat(turn),
+            translation: own.translation.midpoint(carried.translation),
         }
-    }
-
-    /// For a helper, the turn in its bone's frame that would put the joint back as it was modelled.
-    pub fn bend(&self, node: Node, pose: &[Affine3A]) -> Option<Quat> {
-        let other = node.halfway_to?;
-        let modelled = self.bind[other].matrix3.transpose() * self.bind[node.bone].matrix3;
-        let bend = Quat::from_mat3a(
-            &(pose[node.bone].matrix3.transpose() * pose[other].matrix3 * modelled),
-        );
-        Some(if bend.w < 0.0 { -bend } else { bend }.normalize())
     }
 
     /// The bone itself, then its parent, and so on.

@@ -30,6 +30,9 @@ const CAREFUL: SimplifyOptions = SimplifyOptions::Prune.union(SimplifyOptions::R
 /// Stand-ins for lost objects take up to an eighth of the budget.
 const VERTICES_PER_STAND_IN: usize = 32;
 
+/// Enough to make two positions differ, as a share of the model's size.
+const NUDGE: f32 = 1e-6;
+
 /// The mesh as `meshopt` wants it: a vertex for each point in each layer.
 struct Input {
     points: Vec<usize>,
@@ -91,6 +94,8 @@ fn reduce(prepared: &PreparedScene, input: &Input, limits: MeshLimits) -> Vec<Fa
         .or_else(|| search(&|target| input.collapse(target, SimplifyOptions::None, 1.0)))
         .or_else(|| search(&|target| input.collapse(target, loose, CAREFUL_ERROR * 3.0)))
         .or_else(|| search(&|target| input.collapse(target, SimplifyOptions::Permissive, 1.0)))
+        // The error of poses has no upper bound: debris flies many times its own size.
+        .or_else(|| search(&|target| input.collapse(target, SimplifyOptions::Permissive, f32::MAX)))
         .or_else(|| search(&|target| input.cluster(target)))
         .unwrap_or_default()
 }
@@ -137,14 +142,20 @@ impl Input {
     fn new(prepared: &PreparedScene, surface: &Surface, is_buried: &[bool]) -> Self {
         let mut known = HashMap::new();
         let (mut points, mut layers, mut indices) = (Vec::new(), Vec::new(), Vec::new());
+        // `meshopt` cannot collapse an edge that four faces share, so each further copy of a face,
+        // such as a second layer of hair, gets vertices of its own.
+        let (mut times_seen, mut copies) = (HashMap::new(), Vec::new());
         let seen = surface
             .facets
             .iter()
             .zip(is_buried)
             .filter(|&(_, is_buried)| !is_buried);
         for (facet, _) in seen {
+            let copy = times_seen.entry(lowest_first(facet.points));
+            let copy = *copy.and_modify(|copy| *copy += 1).or_insert(0_u32);
             indices.extend(facet.points.map(|point| {
-                *known.entry((point, facet.layer)).or_insert_with(|| {
+                *known.entry((point, facet.layer, copy)).or_insert_with(|| {
+                    copies.push(copy);
                     points.push(point);
                     layers.push(facet.layer);
                     points.len() as u32 - 1
@@ -153,7 +164,11 @@ impl Input {
         }
         let emphasis = Emphasis::new(prepared, surface);
         let places = distinct_positions(surface, prepared, &emphasis);
-        let positions: Vec<_> = points.iter().map(|&point| places[point]).collect();
+        let apart = |(&point, copy): (&usize, u32)| {
+            let [x, y, z] = places[point];
+            [x + copy as f32 * prepared.size * NUDGE, y, z]
+        };
+        let positions: Vec<_> = points.iter().zip(copies).map(apart).collect();
 
         // `meshopt` scales positions into a unit cube, and attributes must match.
         let scale = meshopt::simplify_scale_decoder(&positions).recip();
@@ -223,12 +238,16 @@ impl Input {
                      corners: [a, b, c],
                      layer,
                  }| {
-                    let key = [[a, b, c], [b, c, a], [c, a, b]].into_iter().min();
-                    a != b && b != c && c != a && seen.insert((key, layer))
+                    a != b && b != c && c != a && seen.insert((lowest_first([a, b, c]), layer))
                 },
             )
             .collect()
     }
+}
+
+/// The same triangle, whichever corner it was listed from.
+fn lowest_first([a, b, c]: [usize; 3]) -> [usize; 3] {
+    [a, b, c].min([b, c, a]).min([c, a, b])
 }
 
 /// `meshopt` joins vertices whose positions are equal, but points that only touch, such as two
@@ -248,7 +267,7 @@ fn distinct_positions(
             .entry(position.to_array().map(f32::to_bits))
             .or_insert(-1.0);
         *count += 1.0;
-        (position + Vec3A::splat(*count * prepared.size * 1e-6)).to_array()
+        (position + Vec3A::splat(*count * prepared.size * NUDGE)).to_array()
     };
     surface.points.iter().enumerate().map(place).collect()
 }

@@ -3,7 +3,7 @@
 use std::f32::consts::TAU;
 use std::sync::Arc;
 
-use glam::{Affine3A, Quat, Vec2, Vec3, Vec4};
+use glam::{Affine3A, Quat, Vec2, Vec3, Vec3Swizzles, Vec4};
 use image::{Rgba, RgbaImage};
 
 use crate::scene::*;
@@ -159,6 +159,49 @@ pub fn limbs(count: usize, chain: usize, cells: [u32; 2]) -> Scene {
     Scene {
         meshes: meshes.clone(),
         ..scene(bones, meshes[0].clone(), material(Some(quarters())))
+    }
+}
+
+/// White ten-inch cubes, each on a root bone of its own at its centre.
+pub fn cubes(centres: &[Vec3]) -> Scene {
+    let bones = Vec::from_iter(
+        centres
+            .iter()
+            .enumerate()
+            .map(|(index, &at)| bone(index, None, at)),
+    );
+    let cube = |index: usize| {
+        let side = |normal: Vec3| {
+            let (across, down) = (normal.zxy().abs(), normal.zxy().abs().cross(normal));
+            grid([1, 1], &bones, |at| {
+                let corner = normal + across * (at.x * 2.0 - 1.0) + down * (at.y * 2.0 - 1.0);
+                (
+                    centres[index] + corner * 5.0,
+                    normal,
+                    between(index, index, 0.0),
+                )
+            })
+        };
+        let sides = Vec3::AXES
+            .into_iter()
+            .flat_map(|axis| [axis, -axis])
+            .map(side);
+        let join = |mut cube: Mesh, side: Mesh| {
+            let first = cube.vertices.len() as u32;
+            cube.vertices.extend(side.vertices);
+            cube.triangles
+                .extend(side.triangles.iter().map(|triangle| Triangle {
+                    corners: triangle.corners.map(|corner| corner + first),
+                    material_index: 0,
+                }));
+            cube
+        };
+        sides.reduce(join).unwrap()
+    };
+    let meshes: Vec<Mesh> = (0..centres.len()).map(cube).collect();
+    Scene {
+        meshes: meshes.clone(),
+        ..scene(bones, meshes[0].clone(), material(None))
     }
 }
 

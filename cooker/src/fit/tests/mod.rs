@@ -1,6 +1,7 @@
 //! Cooks whole scenes, and judges the blobs by the runtime and by code of its own.
 
 mod animation;
+mod awkward;
 mod benchmark;
 mod budgets;
 mod corpus;

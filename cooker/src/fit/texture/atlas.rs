@@ -1,6 +1,7 @@
 //! Packs charts into textures.
 
-use std::collections::BTreeMap;
+use std::cmp::Reverse;
+use std::collections::{BTreeMap, BTreeSet};
 
 use glam::{IVec2, Vec2, Vec4};
 
@@ -12,6 +13,11 @@ use crate::fit::TextureBits;
 
 /// Sixteen colours go further if a model's charts are sorted by colour into a few textures.
 const MOST_COLOUR_GROUPS: usize = 6;
+
+/// A flat colour is one texel, which counts for nothing when a CLUT is fitted to thousands. So the
+/// largest go in atlases of their own: up to this many, each with as many as a 4-bit CLUT holds.
+const MOST_SWATCH_ATLASES: usize = 3;
+const SWATCHES_PER_ATLAS: usize = 15;
 
 pub struct Atlas {
     pieces: Vec<Piece>,
@@ -58,7 +64,36 @@ pub(super) fn texture_groups(
     for (layer, faces) in groups {
         let skins =
             baker.distinct_skins(&baker.materials_with(&prepared.layers[layer].render_state));
-        let pieces = pieces(baker, &faces, limits);
+        let mut add = |pieces, bits| {
+            texture_groups.push(TextureGroup {
+                name: format!("atlas{}", texture_groups.len()),
+                layout: Layout::Atlas(Atlas { pieces }),
+                bits,
+                skins: skins.clone(),
+                layer,
+            });
+        };
+        let (mut pieces, mut swatches) = pieces(baker, &faces, limits);
+        let affordable = (limits.max_bytes / 2048).max(1);
+        let swatch_atlases = (swatches.len().div_ceil(SWATCHES_PER_ATLAS))
+            .min(MOST_SWATCH_ATLASES)
+            .min(affordable)
+            .min(most_colour_groups.saturating_sub(1));
+        for _ in 0..swatch_atlases {
+            let largest = swatches.drain(..swatches.len().min(SWATCHES_PER_ATLAS));
+            add(largest.collect(), limits.bits.unwrap_or(TextureBits::Four));
+        }
+        pieces.append(&mut swatches);
+        if pieces.is_empty() {
+            continue;
+        }
+
+        let faces = Vec::from_iter(
+            pieces
+                .iter()
+                .flat_map(Piece::faces)
+                .collect::<BTreeSet<_>>(),
+        );
         let previews = (0..skins.len()).map(|skin| baker.preview(&faces, skin));
         let needed = bits_for(previews);
         let bits = limits.bits.unwrap_or(needed);
@@ -68,7 +103,7 @@ pub(super) fn texture_groups(
             .collect();
         let is_short = bits == TextureBits::Four && needed == TextureBits::Eight;
         let count = if is_short {
-            (limits.max_bytes / 2048).clamp(1, most_colour_groups)
+            affordable.min(most_colour_groups - swatch_atlases).max(1)
         } else {
             1
         };
@@ -77,21 +112,20 @@ pub(super) fn texture_groups(
             atlases.entry(group).or_default().push(piece);
         }
         for pieces in atlases.into_values() {
-            let name = format!("atlas{}", texture_groups.len());
-            let layout = Layout::Atlas(Atlas { pieces });
-            texture_groups.push(TextureGroup {
-                name,
-                layout,
-                bits,
-                skins: skins.clone(),
-                layer,
-            });
+            add(pieces, bits);
         }
     }
     texture_groups
 }
 
-fn pieces(baker: &Baker, faces: &[usize], limits: TextureLimits) -> Vec<Piece> {
+impl Piece {
+    fn faces(&self) -> impl Iterator<Item = usize> {
+        self.chart.faces.iter().map(|&(face, _)| face)
+    }
+}
+
+/// The charts of patterned faces, and the flat colours from the largest in area to the smallest.
+fn pieces(baker: &Baker, faces: &[usize], limits: TextureLimits) -> (Vec<Piece>, Vec<Piece>) {
     // All the faces of one flat colour share a single texel.
     let mut swatches: BTreeMap<_, Vec<_>> = BTreeMap::new();
     let mut patterned = Vec::new();
@@ -124,7 +158,10 @@ fn pieces(baker: &Baker, faces: &[usize], limits: TextureLimits) -> Vec<Piece> {
     let charted = charts(baker.shape, &patterned, longest)
         .into_iter()
         .map(piece);
-    charted.chain(swatches.into_values().map(swatch)).collect()
+    let mut swatches: Vec<Piece> = swatches.into_values().map(swatch).collect();
+    // The bits of a positive float sort as it does.
+    swatches.sort_by_cached_key(|piece| Reverse(baker.mean_colour(&piece.chart).1.to_bits()));
+    (charted.collect(), swatches)
 }
 
 impl Atlas {
@@ -143,7 +180,7 @@ impl Atlas {
             rasters.push(raster_chart);
         }
         rasters.sort_by_key(|raster_chart| {
-            std::cmp::Reverse(raster_chart.area() + raster_chart.rows.len() * raster_chart.width)
+            Reverse(raster_chart.area() + raster_chart.rows.len() * raster_chart.width)
         });
         let narrowest = rasters
             .iter()

@@ -58,7 +58,10 @@ struct TextureLimits {
 
 impl TextureLimits {
     fn new(prepared: &PreparedScene, options: &FitOptions) -> Self {
-        let budget = options.vram_budget(prepared.scene.skins.len());
+        Self::within(options.vram_budget(prepared.scene.skins.len()), options)
+    }
+
+    fn within(budget: usize, options: &FitOptions) -> Self {
         let is_tight = options.plain || budget < SMALL_BUDGET;
         Self {
             plain: options.plain,
@@ -141,13 +144,18 @@ pub fn fit(
 ) -> Result<(Sheet, Vec<Mapping>), FitError> {
     let limits = TextureLimits::new(prepared, options);
     let baker = Baker::new(prepared, shape);
-    let (mut texture_groups, baked) = crop::texture_groups(&baker, limits);
-    texture_groups.extend(atlas::texture_groups(&baker, &baked, limits));
-    if texture_groups.len() > limits.most_textures() {
-        texture_groups =
-            atlas::texture_groups(&baker, &Vec::from_iter(0..shape.faces.len()), limits);
-    }
-    let plan = densest_plan(&texture_groups, limits, baker.even_density(limits))?;
+    let texture_groups = texture_groups(&baker, limits);
+    let plan = densest_plan(&texture_groups, limits, baker.even_density(limits));
+    let plan = plan.ok_or_else(|| {
+        FitError::OverBudget(match smallest_budget(&baker, options, limits.max_bytes) {
+            Some(least) => format!(
+                "the textures cannot fit {} bytes of VRAM; --max-vram {least} would hold them at \
+                 their smallest",
+                limits.max_bytes
+            ),
+            None => "there are more textures than VRAM holds; choose some with --skins".into(),
+        })
+    })?;
 
     let blurred = list(
         plan.pages
@@ -217,17 +225,53 @@ pub fn fit(
     ))
 }
 
+fn texture_groups(baker: &Baker, limits: TextureLimits) -> Vec<TextureGroup> {
+    let (mut groups, baked) = crop::texture_groups(baker, limits);
+    groups.extend(atlas::texture_groups(baker, &baked, limits));
+    if groups.len() > limits.most_textures() {
+        let all = Vec::from_iter(0..baker.shape.faces.len());
+        return atlas::texture_groups(baker, &all, limits);
+    }
+    groups
+}
+
+/// The least budget, from this one up, that holds the textures.
+fn smallest_budget(baker: &Baker, options: &FitOptions, mut budget: usize) -> Option<usize> {
+    // The budget decides how faces are grouped, so each new one is tried afresh.
+    loop {
+        let limits = TextureLimits::within(budget, options);
+        let groups = texture_groups(baker, limits);
+        let bytes_within = |max_bytes| {
+            let smallest = plan(
+                &groups,
+                0.0,
+                TextureLimits {
+                    max_bytes,
+                    ..limits
+                },
+            );
+            smallest.map(|plan| plan.sheet.bytes)
+        };
+        let fewer = |bytes: &usize| bytes_within(bytes.checked_sub(1)?);
+        let least = std::iter::successors(bytes_within(sheet::MOST_BYTES), fewer).last()?;
+        if least <= budget {
+            return Some(budget);
+        }
+        budget = least;
+    }
+}
+
 /// Densities are in texels to the inch.
 fn densest_plan(
     texture_groups: &[TextureGroup],
     limits: TextureLimits,
     guess: f32,
-) -> Result<Plan<'_>, FitError> {
+) -> Option<Plan<'_>> {
     let fitting = |density| plan(texture_groups, density, limits);
     // No group goes finer than its source, so a small model leaves the budget unspent.
     let (mut low, mut high) = (guess / 64.0, guess * 64.0);
     if let Some(finest) = fitting(high) {
-        return Ok(finest);
+        return Some(finest);
     }
     let mut best = None;
     for _ in 0..10 {
@@ -237,24 +281,7 @@ fn densest_plan(
             None => high = density,
         }
     }
-    best.or_else(|| fitting(0.0)).ok_or_else(|| {
-        let least = plan(
-            texture_groups,
-            0.0,
-            TextureLimits {
-                max_bytes: sheet::MOST_BYTES,
-                ..limits
-            },
-        );
-        FitError::OverBudget(match least {
-            Some(least) => format!(
-                "the textures cannot fit {} bytes of VRAM; --max-vram {} would hold them at \
-                 their smallest",
-                limits.max_bytes, least.sheet.bytes
-            ),
-            None => "there are more textures than VRAM holds; choose some with --skins".into(),
-        })
-    })
+    best.or_else(|| fitting(0.0))
 }
 
 fn plan(texture_groups: &[TextureGroup], density: f32, limits: TextureLimits) -> Option<Plan<'_>> {

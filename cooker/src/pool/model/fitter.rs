@@ -112,6 +112,7 @@ impl ModelFitter {
         tolerances: &[Tolerance],
     ) -> Result<EncodedModel, FitError> {
         let wanted: Vec<_> = tolerances.iter().copied().enumerate().collect();
+        let options = self.options.clone();
         let (prepared, latest) = self.fit(best_fit, goal, &wanted)?;
         let fitted = || wanted.iter().map(|wanted| &latest.clips[wanted]);
         let clips = fitted().map(|fitted| fitted.clip.clone()).collect();
@@ -119,15 +120,24 @@ impl ModelFitter {
         let blob = encode(&cooked, &EncodeOptions::default())?.bytes;
         let whole =
             Model::from_bytes_with_vertex_cap(&blob, usize::MAX).map_err(EncodeError::from)?;
-        let error = fit::surface_error(prepared, &whole);
+        let clip_errors: Vec<f32> = fitted().map(|fitted| fitted.error).collect();
+        let mut warnings =
+            fit::Warnings([&best_fit.warnings[..], &latest.mesh.warnings.0].concat());
+        let outcome = fit::Outcome {
+            prepared,
+            mesh: &latest.mesh,
+            model: &whole,
+            clip_errors: &clip_errors,
+        };
+        let error = outcome.judge(&options, &mut warnings)?;
         Ok(EncodedModel {
             pieces: pieces::mesh(&cooked, Some(&whole))?,
             clips: pieces::clips(&cooked.clips)?,
-            clip_errors: fitted().map(|fitted| fitted.error).collect(),
+            clip_errors,
             clip_loops: cooked.clips.iter().map(|clip| clip.looping).collect(),
             surface_error: [error.mean, error.p99, error.max],
             triangles: whole.triangle_count(),
-            warnings: [&best_fit.warnings[..], &latest.mesh.warnings.0].concat(),
+            warnings: warnings.0,
         })
     }
 
