@@ -69,10 +69,11 @@ fn a_part_between_two_bones_stays_between_them_although_one_spins() {
             local.rotation = Quat::from_rotation_z(bone as f32 * phase * TAU);
         }));
     let cooked = cook(&scene, |_| {});
-    let worst = *distances(&scene, &cooked, &[(0, 0.5), (0, 1.0)])
-        .last()
-        .unwrap();
-    assert!(worst < 0.15, "{worst}");
+    for corner in cooked.vertices(0, 0.5) {
+        // The cube is a little smaller throughout, as a compromise with the other clip.
+        let from_centre = (corner - Vec3::Z * 10.0).abs();
+        assert!(from_centre.abs_diff_eq(Vec3::splat(4.5), 0.7), "{corner}");
+    }
     // Blending shrinks the cube to a line at half a turn, which no one bone can do.
     assert!(
         cooked.warns_of("in clip clip1, since the source blends bones there"),

@@ -4,6 +4,7 @@ mod animation;
 mod convert;
 mod material;
 mod mesh;
+mod moving_skins;
 
 use glam::{Affine3A, Vec3};
 
@@ -61,7 +62,7 @@ pub fn import(input: &Input, format: Format, context: &mut Context) -> Result<(S
     let space = space(&file.settings);
     details.note("unit", format!("{} m", space.metres_per_unit));
     let materials = reader.materials.list;
-    let scene = Scene {
+    let mut scene = Scene {
         name: message::printable(&stem_of(path)),
         space,
         attachments: attachments(&file, bones.len()),
@@ -74,6 +75,9 @@ pub fn import(input: &Input, format: Format, context: &mut Context) -> Result<(S
         hitboxes: Vec::new(),
         jaw: None,
     };
+    if &*metadata.original_application.name == "Maya" {
+        moving_skins::follow(&mut scene, &reader.sources, path, context)?;
+    }
     Ok((scene, details))
 }
 
