@@ -1,5 +1,6 @@
 //! Builds, runs and tests hmd8 on an emulated PlayStation.
 
+mod background;
 mod bench;
 mod cd;
 mod console;

@@ -36,12 +36,16 @@ impl<'a> Steps<'a> {
         }
     }
 
+    pub fn includes(&self, name: &str) -> bool {
+        self.filters.is_empty() || self.filters.iter().any(|part| name.contains(part))
+    }
+
     pub fn run<T: Into<Outcome>>(
         &mut self,
         name: &str,
         check: impl FnOnce() -> Result<T>,
     ) -> Result<()> {
-        if !self.filters.is_empty() && !self.filters.iter().any(|part| name.contains(part)) {
+        if !self.includes(name) {
             return Ok(());
         }
         eprintln!("\n== {name}");

@@ -1,4 +1,4 @@
-//! `cargo xtask test`: every check, from the quickest to the slowest.
+//! `cargo xtask test`: every check.
 
 use std::path::PathBuf;
 use std::process::Command;
@@ -7,6 +7,7 @@ use anyhow::Result;
 use hmd8_devkit::process;
 use hmd8_devkit::toolchain::Toolchain;
 
+use crate::background::Background;
 use crate::console::Console;
 use crate::steps::{Outcome, Steps};
 use crate::{bench, cd, demo, golden, install, levels, pad, paths, released, selftest};
@@ -17,6 +18,7 @@ const WORKSPACES: [&str; 4] = [
     "psx-demo/boot-rom/Cargo.toml",
     "psx-demo/template/Cargo.toml",
 ];
+const HOST_TESTS: &str = "host tests";
 const CORPUS_MODEL: &str = "source/dclass_v48/models/cpthazama/scp/dclass.mdl";
 
 pub fn run(only: &[String]) -> Result<()> {
@@ -37,10 +39,12 @@ pub fn run(only: &[String]) -> Result<()> {
             "warnings",
         ])
     })?;
-    steps.run("host tests", || {
-        cargo(&["test", "--locked", "--workspace"])?;
-        Ok(outcome_given_corpus())
-    })?;
+    // The console's steps mostly use one core, so the host tests run meanwhile.
+    let mut command = cargo_command(&["test", "--locked", "--workspace"]);
+    let host_tests = steps
+        .includes(HOST_TESTS)
+        .then(|| Background::start(&mut command))
+        .transpose()?;
 
     let console = Console::get()?;
     steps.run("console lints", || {
@@ -83,18 +87,26 @@ pub fn run(only: &[String]) -> Result<()> {
         Ok(outcome_given_corpus())
     })?;
     steps.run("golden frames", || golden::run(false))?;
-    steps.run("pad", pad::step)?;
     steps.run("levels", levels::check)?;
     steps.run("benchmark and its hazard scan", || {
         bench::run(&bench::Options::default())
     })?;
-    steps.run("cd and streaming", || cd::run(None))?;
-    steps.run("install, template and disc", install::check)?;
-    steps.run("released games", released::check)?;
     steps.run(
         "runtime for the console on the newest Rust",
         runtime_on_newest_rust,
     )?;
+    steps.run("cd and streaming", || cd::run(None))?;
+    if let Some(host_tests) = host_tests {
+        steps.run(HOST_TESTS, || {
+            host_tests.finish()?;
+            Ok(outcome_given_corpus())
+        })?;
+    }
+    // These two build into the host tests' target folder.
+    steps.run("install, template and disc", install::check)?;
+    steps.run("released games", released::check)?;
+    // It presses real keys, and so waits for a quiet machine.
+    steps.run("pad", pad::step)?;
     eprintln!("\n{}", steps.summary()?);
     Ok(())
 }
@@ -122,9 +134,11 @@ fn runtime_on_newest_rust() -> Result<()> {
 }
 
 fn cargo(arguments: &[&str]) -> Result<()> {
-    process::run(
-        Command::new(env!("CARGO"))
-            .args(arguments)
-            .current_dir(paths::root()),
-    )
+    process::run(&mut cargo_command(arguments))
+}
+
+fn cargo_command(arguments: &[&str]) -> Command {
+    let mut command = Command::new(env!("CARGO"));
+    command.args(arguments).current_dir(paths::root());
+    command
 }
