@@ -36,6 +36,20 @@ pub struct Cooked {
     /// One to about 24 typical poses, each with every bone's transform; the first is the first
     /// clip's first frame. Face normals are fitted to them.
     pub sample_poses: Vec<Vec<Affine3A>>,
+    /// The coarser levels of detail, from the finest of them.
+    pub lods: Vec<Lod>,
+}
+
+/// A coarse level of detail.
+#[derive(Clone, Debug)]
+pub struct Lod {
+    /// Its vertices, faces, shading and morphs, on the finest level's bones. Its skins index the
+    /// finest level's textures, and it has no clips.
+    pub mesh: Cooked,
+    /// The bones that it poses: those with vertices, and those that a game is likely to ask for.
+    pub bones: Vec<u16>,
+    /// In inches. It is no less than a finer level's.
+    pub error: f32,
 }
 
 #[derive(Clone, Debug)]

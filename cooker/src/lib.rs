@@ -13,6 +13,8 @@ pub mod cli;
 mod constants;
 mod cook;
 mod cooked;
+#[doc(hidden)]
+pub mod cycles;
 mod encode;
 mod error;
 mod explain;
@@ -38,4 +40,4 @@ pub use pool::{
     LevelReport, ModelReport, Pack, PoolOptions, PoolOutput, PoolReport, PooledClipReport,
     TransitionReport, cook_pool,
 };
-pub use report::{ClipReport, Report, SourceCounts};
+pub use report::{ClipReport, LodReport, Report, SourceCounts};

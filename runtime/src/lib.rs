@@ -77,7 +77,8 @@ pub use draw::{
 };
 #[doc(inline)]
 pub use format::{
-    DEFAULT_MAX_VERTICES, HMD8_AFFINE_BYTES, LoadError, RENDER_FACE_INDEX_MASK, VramPoint, VramRect,
+    DEFAULT_MAX_VERTICES, HMD8_AFFINE_BYTES, LoadError, MAX_LODS, RENDER_FACE_INDEX_MASK,
+    VramPoint, VramRect,
 };
 pub use gameplay::{Figure, Hit, Ray};
 #[doc(inline)]

@@ -4,8 +4,8 @@ use glam::{IVec3, Mat3, Vec3};
 use hmd8::hma1::Affine;
 use hmd8::{BoneId, BoneTransform, Model, StudioHitbox};
 
-use crate::cooked::Cooked;
-use crate::stream::Range;
+use crate::cooked::{Clip, Cooked, Lod};
+use crate::stream::{self, Range};
 
 /// Tracks swing through arcs between the samples taken here, and so do cross-fades.
 const MARGIN: f32 = 1.04;
@@ -51,22 +51,19 @@ impl Extent {
 }
 
 pub fn measure(cooked: &Cooked, ranges: &[Range], model: &Model) -> Bounds {
-    let vertices = morphed_extents(cooked);
-    let corners = |range: &Range| -> Vec<Vec3> {
-        range
-            .vertices
-            .iter()
-            .flat_map(|&v| vertices[v as usize].corners())
-            .collect()
-    };
-    let local: Vec<Vec<Vec3>> = ranges.iter().map(corners).collect();
+    let mut local = local_corners(cooked, ranges, cooked);
+    let stored = (0..model.bone_range_count()).map(|index| model.bone_range(index));
+    let mut bones: Vec<_> = stored.map(|range| (range.bone, range.mouth)).collect();
+    for Lod { mesh, .. } in &cooked.lods {
+        let ranges = stream::ranges(mesh);
+        local.extend(local_corners(mesh, &ranges, cooked));
+        bones.extend(ranges.iter().map(|range| (BoneId(range.bone), range.mouth)));
+    }
     let extent = |points: &Vec<Vec3>| points.iter().copied().fold(Extent::EMPTY, Extent::with);
     let extents: Vec<Extent> = local.iter().map(extent).collect();
 
     let mut whole = Extent::EMPTY;
     let mut scaled_bones = false;
-    let stored = (0..model.bone_range_count()).map(|index| model.bone_range(index));
-    let bones: Vec<_> = stored.map(|range| (range.bone, range.mouth)).collect();
     each_transform(model, &bones, |range, matrix, offset| {
         whole = extents[range]
             .corners()
@@ -97,21 +94,38 @@ pub fn measure(cooked: &Cooked, ranges: &[Range], model: &Model) -> Bounds {
         .unzip();
     let hitbox_reach = (256 * u64::from(radius_around(&bones, &boxes))).div_ceil(radius.into());
 
-    let reach = |points: &Vec<Vec3>| points.iter().map(|p| p.length().ceil() as u16).max();
     Bounds {
         centre: centre.as_ivec3().to_array(),
         radius,
         hitbox_reach: hitbox_reach.try_into().unwrap_or(u16::MAX),
-        reaches: local
-            .iter()
-            .map(|points| reach(points).unwrap_or(0))
-            .collect(),
+        reaches: reaches(cooked, ranges, cooked),
         scaled_bones,
     }
 }
 
+/// For each range of `mesh`, the furthest that a vertex gets from its bone's origin in the clips of
+/// `whole`.
+pub fn reaches(mesh: &Cooked, ranges: &[Range], whole: &Cooked) -> Vec<u16> {
+    let reach = |points: &Vec<Vec3>| points.iter().map(|p| p.length().ceil() as u16).max();
+    let local = local_corners(mesh, ranges, whole);
+    local
+        .iter()
+        .map(|points| reach(points).unwrap_or(0))
+        .collect()
+}
+
+/// For each range of `mesh`, points in its bone's frame that surround it in the clips of `whole`.
+fn local_corners(mesh: &Cooked, ranges: &[Range], whole: &Cooked) -> Vec<Vec<Vec3>> {
+    let vertices = morphed_extents(mesh, &whole.clips);
+    let corners = |range: &Range| {
+        let own = range.vertices.iter();
+        own.flat_map(|&v| vertices[v as usize].corners()).collect()
+    };
+    ranges.iter().map(corners).collect()
+}
+
 /// Where each vertex can be with every morph at its least or greatest weight.
-fn morphed_extents(cooked: &Cooked) -> Vec<Extent> {
+fn morphed_extents(cooked: &Cooked, clips: &[Clip]) -> Vec<Extent> {
     let point = |position: [i16; 3]| Vec3::from(position.map(f32::from));
     let at_rest = cooked
         .vertices
@@ -119,7 +133,7 @@ fn morphed_extents(cooked: &Cooked) -> Vec<Extent> {
         .map(|vertex| Extent::EMPTY.with(point(vertex.position)));
     let mut extents: Vec<Extent> = at_rest.collect();
     let mut weights = vec![(0, 0); cooked.morphs.len()];
-    for track in cooked.clips.iter().flat_map(|clip| &clip.morph_tracks) {
+    for track in clips.iter().flat_map(|clip| &clip.morph_tracks) {
         let (least, greatest) = &mut weights[track.morph as usize];
         for &(_, weight) in &track.keys {
             (*least, *greatest) = (weight.min(*least), weight.max(*greatest));

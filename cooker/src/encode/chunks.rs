@@ -9,7 +9,7 @@ use zerocopy::{Immutable, IntoBytes};
 
 use super::bounds::Bounds;
 use super::clips::{self, EventNames};
-use super::{EncodeError, Put, narrow, textures};
+use super::{EncodeError, Put, lods, narrow, textures};
 use crate::cooked::{Bodies, Cooked};
 use crate::stream::{Section, Stream};
 
@@ -74,6 +74,7 @@ pub fn all(cooked: &Cooked, stream: &Stream, bounds: &Bounds) -> Result<Vec<Chun
             tag::HIT_GROUPS,
             array(cooked.hitboxes.iter().map(|hitbox| hitbox.group)),
         ),
+        (tag::LODS, lods::chunk(cooked)?),
         (tag::NAMES, names(cooked, events)),
         (tag::PIXELS, textures::pixels(&cooked.sheet)),
     ])
@@ -106,7 +107,7 @@ fn array<T: IntoBytes + Immutable>(records: impl IntoIterator<Item = T>) -> Vec<
 }
 
 /// Empty if there are no items.
-fn table(items: impl IntoIterator<Item = Vec<u8>>) -> Vec<u8> {
+pub fn table(items: impl IntoIterator<Item = Vec<u8>>) -> Vec<u8> {
     let (mut ends, mut data) = (Vec::new(), Vec::new());
     for item in items {
         data.extend(item);
@@ -158,7 +159,7 @@ fn bodies(bodies: &Bodies) -> Result<Vec<u8>, EncodeError> {
     .concat())
 }
 
-fn morphs(cooked: &Cooked, stored: &[u16]) -> Vec<u8> {
+pub fn morphs(cooked: &Cooked, stored: &[u16]) -> Vec<u8> {
     let mut index_of = vec![0; stored.len()];
     for (index, &vertex) in stored.iter().enumerate() {
         index_of[vertex as usize] = index as u16;

@@ -5,6 +5,7 @@ mod base;
 mod bounds;
 mod chunks;
 mod clips;
+mod lods;
 mod new_mesh;
 pub mod pack;
 pub mod pieces;
@@ -17,6 +18,7 @@ pub mod tracks;
 pub use clips::clip_bytes;
 pub use new_mesh::with_new_mesh;
 pub use sections::{Section, Sizes, sections};
+pub use textures::record as texture_record;
 
 use hmd8::format::{Tagged, WRAPPER_MAGIC};
 use zerocopy::{Immutable, IntoBytes};

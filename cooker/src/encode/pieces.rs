@@ -103,12 +103,36 @@ pub fn mesh(cooked: &Cooked, whole: Option<&hmd8::Model>) -> Result<MeshPieces, 
         let records = vec![Record::End];
         sections.insert(0, Section { part: 0, records });
     }
-    Ok(MeshPieces {
+    let mut pieces = MeshPieces {
         mesh,
         sections: sections.iter().map(section).collect(),
         textures: cooked.sheet.textures.iter().map(texture).collect(),
         skins: cooked.sheet.skins.clone(),
-    })
+    };
+    (cooked.lods.iter()).for_each(|lod| pieces.list_materials(&lod.mesh));
+    Ok(pieces)
+}
+
+impl MeshPieces {
+    /// Counts a coarse level's materials after the others, so that a level which shows a part has
+    /// the textures of all its levels of detail.
+    fn list_materials(&mut self, coarse: &Cooked) {
+        let first = self.skins[0].len() as u16;
+        for (all, own) in self.skins.iter_mut().zip(&coarse.sheet.skins) {
+            all.extend(own);
+        }
+        for face in &coarse.faces {
+            let part = coarse.vertices[usize::from(face.corners[0])].part;
+            // The first section is in every level.
+            let own = self
+                .sections
+                .iter()
+                .position(|section| section.part == part);
+            let listed = &mut self.sections[own.unwrap_or(0)].material_indices;
+            let index = first + face.material_index;
+            listed.extend((!listed.contains(&index)).then_some(index));
+        }
+    }
 }
 
 fn section(section: &Section) -> SectionPiece {

@@ -4,10 +4,20 @@ use glam::Vec3A;
 
 use super::measure::{Moment, error_of};
 use super::{AnimKind, Corners, FittedMesh, PreparedScene, SurfaceError, fixed};
+use crate::cooked::Cooked;
 
 /// How far the default body is from the source when the source's own bones move it.
 pub fn mesh_error(prepared: &PreparedScene, mesh: &FittedMesh) -> SurfaceError {
     let cooked = mesh.with_clips(prepared, AnimKind::Palette, Vec::new());
+    error_on_bones_of(prepared, mesh, &cooked)
+}
+
+/// The same for any vertices and faces that are bound to the bones of `mesh`.
+pub(super) fn error_on_bones_of(
+    prepared: &PreparedScene,
+    mesh: &FittedMesh,
+    cooked: &Cooked,
+) -> SurfaceError {
     let posed = |Moment { clip, phase }: Moment| -> Vec<Corners> {
         let (source, share) = (&prepared.scene.clips[clip], fixed::share(phase.0));
         let pose = prepared.rig.pose(source, share);

@@ -12,6 +12,8 @@ use crate::scene::BodyOption;
 /// The pool that a whole level's models are expected to share.
 const DEFAULT_MAX_BYTES: usize = 223_744;
 const DEFAULT_MAX_VRAM: usize = 65_536;
+/// The coarse levels of detail together may add one part in this many to the finest's VRAM.
+pub(super) const COARSE_VRAM_SHARE: usize = 4;
 /// In percent of the model's size.
 pub(super) const DEFAULT_ANIM_ERROR: f32 = 1.0;
 /// Vertex indices are 16 bits wide, and a two-sided mesh has four faces for each vertex.
@@ -47,7 +49,7 @@ pub struct FitOptions {
     pub max_bytes: usize,
 
     /// The most bytes of VRAM: textures and CLUTs, over all skins [default: 65536, plus 32768
-    /// for each further skin, up to five skins]
+    /// for each further skin, up to five skins, and a quarter more with --lod-count]
     #[arg(long, value_name = "N", help_heading = "Budgets")]
     #[serde(alias = "max_vram")]
     pub max_vram: Option<usize>,
@@ -57,6 +59,11 @@ pub struct FitOptions {
     #[arg(long, value_name = "PERCENT", help_heading = "Budgets")]
     #[serde(alias = "max_error")]
     pub max_error: Option<f32>,
+
+    /// How many levels of detail to cook. Each has about a third of the vertices of the one before
+    #[arg(long, value_name = "N", default_value_t = 1, help_heading = "Budgets")]
+    #[serde(alias = "lod_count")]
+    pub lod_count: usize,
 
     /// How animation is stored [default: palettes while they are small, else tracks]
     #[arg(long, value_name = "KIND", help_heading = "Animation")]
@@ -172,6 +179,7 @@ impl Default for FitOptions {
             max_bytes: DEFAULT_MAX_BYTES,
             max_vram: None,
             max_error: None,
+            lod_count: 1,
             anim: None,
             anim_error: None,
             keep_bones: Vec::new(),
@@ -194,8 +202,13 @@ impl Default for FitOptions {
 
 impl FitOptions {
     pub(crate) fn vram_budget(&self, skins: usize) -> usize {
-        self.max_vram
-            .unwrap_or(DEFAULT_MAX_VRAM / 2 * (1 + skins.min(5)))
+        let finest = DEFAULT_MAX_VRAM / 2 * (1 + skins.min(5));
+        let coarse = if self.lod_count > 1 {
+            finest / COARSE_VRAM_SHARE
+        } else {
+            0
+        };
+        self.max_vram.unwrap_or(finest + coarse)
     }
 
     pub(crate) fn encoding(&self) -> EncodeOptions {
@@ -217,6 +230,10 @@ impl FitOptions {
             "--anim-error must be a number above 0".into()
         } else if self.max_error.is_some_and(|error| !is_positive(error)) {
             "--max-error must be a number above 0".into()
+        } else if !(1..=hmd8::MAX_LODS).contains(&self.lod_count) {
+            format!("--lod-count must be from 1 to {}", hmd8::MAX_LODS)
+        } else if self.plain && self.lod_count > 1 {
+            "a --plain file has only one level of detail".into()
         } else if self.wrap && !self.plain {
             "--wrap needs --plain".into()
         } else if self.plain && self.texture_bits == Some(TextureBits::Eight) {

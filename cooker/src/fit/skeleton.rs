@@ -41,6 +41,24 @@ fn most_joints(options: &FitOptions) -> usize {
     }
 }
 
+/// The bones that `--keep-bone` names.
+pub fn kept_bones(
+    prepared: &PreparedScene,
+    options: &FitOptions,
+) -> Result<BTreeSet<usize>, FitError> {
+    let names = prepared.scene.bones.iter().map(|bone| bone.name.as_str());
+    let find = |name: &String| {
+        let exact = names.clone().position(|known| known == name);
+        let found = exact.or_else(|| {
+            names
+                .clone()
+                .position(|known| known.eq_ignore_ascii_case(name))
+        });
+        found.ok_or_else(|| FitError::BadOption(not_found("bone", name, names.clone())))
+    };
+    options.keep_bones.iter().map(find).collect()
+}
+
 /// The bones that must be stored, and how many may be.
 pub fn limits(
     prepared: &PreparedScene,
@@ -57,21 +75,7 @@ pub fn limits(
         .max_bones
         .map_or(format, |most| most.get().min(format));
 
-    let names = scene.bones.iter().map(|bone| bone.name.as_str());
-    let find = |name: &String| {
-        let exact = names.clone().position(|known| known == name);
-        let found = exact.or_else(|| {
-            names
-                .clone()
-                .position(|known| known.eq_ignore_ascii_case(name))
-        });
-        found.ok_or_else(|| FitError::BadOption(not_found("bone", name, names.clone())))
-    };
-    let kept: BTreeSet<usize> = options
-        .keep_bones
-        .iter()
-        .map(find)
-        .collect::<Result<_, _>>()?;
+    let kept = kept_bones(prepared, options)?;
     if kept.len() > most {
         let count = kept.len();
         return Err(FitError::OverBudget(format!(
@@ -92,6 +96,7 @@ pub fn limits(
         most,
         pinned,
         helpers: !options.no_helper_bones,
+        only: None,
     })
 }
 

@@ -85,6 +85,7 @@ pub fn read(model: &Model, warnings: &mut Warnings) -> Result<Cooked, FitError> 
         attachments: Vec::new(),
         morphs: Vec::new(),
         sample_poses,
+        lods: Vec::new(),
     };
     cooked.shading = fit::shading(&cooked);
     Ok(cooked)

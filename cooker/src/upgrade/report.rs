@@ -11,7 +11,7 @@ use super::mesh::posed;
 use crate::cooked::Cooked;
 use crate::encode::{EncodeError, Encoded};
 use crate::fit::{AnimKind, SurfaceError, Warnings};
-use crate::report::{ClipReport, Report, SourceCounts};
+use crate::report::{ClipReport, LodReport, Report, SourceCounts};
 
 pub fn new(
     source: &Model,
@@ -54,6 +54,7 @@ pub fn new(
         triangles: model.triangle_count(),
         bones: model.bone_count(),
         textures: model.texture_count(),
+        lods: LodReport::all(&model),
         clips: clips.map(clip_report).collect(),
         bytes: encoded.sizes,
         anim: if model.has_tracks() {

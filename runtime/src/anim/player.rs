@@ -303,12 +303,8 @@ impl Player {
         let (clip, phase) = located.ok_or(PoseError::NoSuchClip(self.clip()))?;
         let pose = model.clips.pose(&clip, phase, self.mouth, scratch);
         let pose = pose.ok_or_else(|| PoseError::ScratchTooShort(model.scratch_len()))?;
-        Ok(Posture::in_clip(
-            pose,
-            self.mouth,
-            clip.timeline.cues,
-            phase,
-        ))
+        let posture = Posture::in_clip(pose, self.mouth, clip.timeline.cues, phase);
+        Ok(posture.sampled_from(self.clip()))
     }
 
     #[inline(never)]

@@ -34,6 +34,9 @@ pub(crate) struct Clips<'a> {
     /// The file's own frames. There is always at least one.
     palette: Palette<'a>,
     pub tracks: Option<Tracks<'a>>,
+    /// How many track bones, from the first, sampling one clip evaluates. A coarse level of detail
+    /// needs only some. 0 with bone palettes.
+    pub posed_bones: usize,
     /// Packed: each clip's timeline, with its keys in `palette` or `tracks`. A plain file has none.
     /// Scattered: some of the clips, each whole and by itself.
     items: Items<'a>,
@@ -44,6 +47,7 @@ impl<'a> Clips<'a> {
         records: &[],
         palette: Palette::EMPTY,
         tracks: None,
+        posed_bones: 0,
         items: Items::NONE,
     };
 
@@ -79,13 +83,15 @@ impl<'a> Clips<'a> {
                 palette,
             )
         };
+        let tracks = match header.has(flag::TRACKS) {
+            true => Some(Tracks::read(trust, file, layout)?),
+            false => None,
+        };
         Ok(Self {
             records,
             palette,
-            tracks: match header.has(flag::TRACKS) {
-                true => Some(Tracks::read(trust, file, layout)?),
-                false => None,
-            },
+            posed_bones: tracks.map_or(0, |tracks| tracks.model.bone_count()),
+            tracks,
             items,
         })
     }
@@ -294,7 +300,8 @@ impl<'a> Clips<'a> {
         'a: 's,
     {
         let tracks = self.tracks.as_ref()?;
-        let (skeleton, jaw) = (&tracks.model.skeleton, tracks.jaw_at(mouth));
+        let (skeleton, jaw) = (tracks.model.skeleton, tracks.jaw_at(mouth));
+        let skeleton = skeleton.first_bones(self.posed_bones);
         Some(Pose::Tracks {
             bones: skeleton.evaluate(keys, position, &jaw, scratch)?,
             map: tracks.map,

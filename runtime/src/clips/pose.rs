@@ -45,6 +45,22 @@ impl Pose<'_> {
         }
     }
 
+    /// Whether it has fewer than `count` track bones, as that of a coarse level of detail may.
+    #[inline(always)]
+    pub(crate) fn lacks_track_bones(&self, count: usize) -> bool {
+        matches!(self, Self::Tracks { bones, .. } if bones.len() < count)
+    }
+
+    /// Whether a coarse level of detail has left this bone out.
+    #[inline(always)]
+    pub(crate) fn lacks(&self, bone: BoneId) -> bool {
+        let Self::Tracks { bones, map } = self else {
+            return false;
+        };
+        let index = map.get(bone.index());
+        index.is_some_and(|&index| usize::from(index) >= bones.len())
+    }
+
     /// A bone's translation alone, with the mouth closed. `None` if the pose lacks the bone.
     #[inline(always)]
     pub(crate) fn origin(&self, bone: BoneId) -> Option<[i32; 3]> {

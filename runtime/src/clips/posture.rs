@@ -2,6 +2,7 @@
 
 use super::{Cues, Phase, Pose};
 use crate::format::chunks::MorphKey;
+use crate::ids::ClipId;
 use crate::math::scalar::lerp;
 
 /// A model's animated state at one moment, ready to draw: its [`Pose`], its mouth, the parts that
@@ -14,7 +15,10 @@ pub struct Posture<'a> {
     /// The parts that the clip hides.
     pub(crate) hidden: u32,
     morph_keys: &'a [MorphKey],
-    phase: Phase,
+    pub(crate) phase: Phase,
+    /// The clip that it was sampled from, if that alone made it. A coarse level of detail leaves
+    /// bones out, which can be found from this.
+    pub(crate) clip: Option<ClipId>,
     /// The pose lies within this many times the radius of the model's bounds, which are measured
     /// on single clips.
     pub(crate) spread: u8,
@@ -34,6 +38,7 @@ impl<'a> Posture<'a> {
             hidden: 0,
             morph_keys: &[],
             phase: Phase::START,
+            clip: None,
             spread: if matches!(pose, Pose::Palette(_)) {
                 1
             } else {
@@ -53,11 +58,20 @@ impl<'a> Posture<'a> {
                 .map_or(0, |key| key.parts),
             morph_keys: cues.morph_keys(),
             phase,
+            clip: None,
             spread: 1,
         }
     }
 
-    /// The bones' transforms.
+    /// Says that `clip` alone made it.
+    #[inline(always)]
+    pub(crate) fn sampled_from(mut self, clip: ClipId) -> Self {
+        self.clip = Some(clip);
+        self
+    }
+
+    /// The bones' transforms. A bone that a coarse [level of detail](crate::Model::lod) has skipped
+    /// is the identity here, but a [`Figure`](crate::Figure) finds it.
     pub fn pose(&self) -> Pose<'a> {
         self.pose
     }

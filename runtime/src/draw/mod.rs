@@ -16,6 +16,7 @@ mod clip;
 mod depth;
 mod instance;
 mod light;
+mod lod;
 mod material;
 mod matrices;
 #[cfg(target_arch = "mips")]

@@ -10,8 +10,8 @@ use super::view::{self, Sight, Sphere, View};
 use super::{Camera, Fog, Instance, Lighting, Sorting, Target, Visibility, light, scratchpad};
 use crate::clips::Posture;
 use crate::gte::{Gte, op, reg, words_of_columns};
-use crate::math::Placement;
 use crate::math::scalar::{divide, mul_wide, narrow};
+use crate::math::{Fixed, Placement};
 use crate::mesh::Body;
 use crate::model::Model;
 
@@ -31,6 +31,9 @@ pub struct Renderer {
     /// It is ignored while the stack or one of the call's arguments lies there. Other data there
     /// cannot be seen, so [`Target::with_scratchpad`] is the safer way.
     pub lend_scratchpad: bool,
+    /// The error in pixels that [`choose_lod`](Self::choose_lod) allows: 2 at first. More is faster,
+    /// and 0 always gives the finest level.
+    pub lod_tolerance: Fixed,
 }
 
 /// What became of a model's triangles. A quad counts as two.
@@ -64,6 +67,8 @@ pub enum DrawError {
     SkinNotInLevel,
     /// The ordering table or the packet memory is not in main RAM, where alone DMA can read it.
     NotInMainRam,
+    /// The posture is of a coarser level of detail than the model, and lacks some of its bones.
+    PostureTooCoarse,
 }
 
 impl fmt::Display for DrawError {
@@ -75,6 +80,7 @@ impl fmt::Display for DrawError {
             Self::BodyNotInLevel => "the manifest does not list this body for this level",
             Self::SkinNotInLevel => "the manifest does not list this skin for this level",
             Self::NotInMainRam => "the ordering table and the packet memory must lie in main RAM",
+            Self::PostureTooCoarse => "the posture is of a coarser level of detail than the model",
         })
     }
 }
@@ -89,6 +95,7 @@ impl Renderer {
             lighting: Lighting::DAYLIGHT,
             fog: None,
             lend_scratchpad: false,
+            lod_tolerance: Fixed::const_from_int(2),
         }
     }
 
@@ -154,6 +161,9 @@ impl Renderer {
         target: &mut Target,
     ) -> Result<DrawStats, DrawError> {
         let gte = &mut Gte::new();
+        if posture.pose.lacks_track_bones(model.clips.posed_bones) && posture.clip.is_some() {
+            return Err(DrawError::PostureTooCoarse);
+        }
         let body = Body(check(model, instance, target)?.0 & !posture.hidden);
         let posed;
         let bounds = match Sphere::stored(model) {

@@ -29,6 +29,7 @@ pub mod tag {
     pub const HIT_GROUPS: Tag = *b"HITG";
     pub const NAMES: Tag = *b"NAME";
     pub const PIXELS: Tag = *b"PIXL";
+    pub const LODS: Tag = *b"LODS";
 }
 
 /// The lists of the `NAME` chunk, in order.
@@ -159,6 +160,19 @@ records! {
         pub vertex: u16,
         pub offset: [i16; 3],
     }
+
+    /// Starts a coarse level of detail. Its ranges follow, then the vertices, the ranges' infos,
+    /// the normals, the skins, the morphs and the table of sections.
+    pub struct LodHead: 16 {
+        /// How far its surface is from the source's, in 4096ths of an inch.
+        pub error: u32,
+        pub vertices: u16,
+        pub ranges: u16,
+        pub materials: u16,
+        /// It needs only this many track bones, from the first. 0 with bone palettes.
+        pub track_bones: u16,
+        pub morph_bytes: u32,
+    }
 }
 
 impl Info {
@@ -281,41 +295,58 @@ impl<'a> Iterator for Chunks<'a> {
     }
 }
 
-/// The tags that this version knows, each at the index that [`known_index`] gives it.
-const KNOWN: [u32; 16] = {
-    use tag::*;
-    let tags = [
-        INFO,
-        RANGES,
-        PARENTS,
-        FACES,
-        NORMALS,
-        SHEET,
-        BODIES,
-        CLIPS,
-        MORPHS,
-        ATTACHMENTS,
-        HIT_GROUPS,
-        NAMES,
-        PIXELS,
-    ];
-    let (mut table, mut next) = ([0; 16], 0);
-    while next < tags.len() {
-        let tag = u32::from_le_bytes(tags[next]);
-        assert!(
-            table[known_index(tag)] == 0,
-            "choose a multiplier that parts the tags"
-        );
-        table[known_index(tag)] = tag;
+/// The tags that this version knows.
+const KNOWN: &[Tag] = &[
+    tag::INFO,
+    tag::RANGES,
+    tag::PARENTS,
+    tag::FACES,
+    tag::NORMALS,
+    tag::SHEET,
+    tag::BODIES,
+    tag::CLIPS,
+    tag::MORPHS,
+    tag::ATTACHMENTS,
+    tag::HIT_GROUPS,
+    tag::NAMES,
+    tag::PIXELS,
+    tag::LODS,
+];
+
+/// The same as words, which are aligned and so take one load.
+static KNOWN_WORDS: [u32; KNOWN.len()] = {
+    let (mut words, mut next) = ([0; KNOWN.len()], 0);
+    while next < KNOWN.len() {
+        words[next] = u32::from_le_bytes(KNOWN[next]);
         next += 1;
     }
-    table
+    words
 };
 
-/// A perfect hash of the known tags.
+/// A perfect hash of the known tags: the least multiplier that parts them, and the index in
+/// [`KNOWN`] for each value of a product's top six bits.
+const HASH: (u32, [u8; 64]) = {
+    let (mut multiplier, mut indices, mut next) = (1, [0; 64], 0);
+    let mut taken = 0_u64;
+    while next < KNOWN.len() {
+        let hash = u32::from_le_bytes(KNOWN[next]).wrapping_mul(multiplier) >> 26;
+        if taken >> hash & 1 == 0 {
+            indices[hash as usize] = next as u8;
+            (taken, next) = (taken | 1 << hash, next + 1);
+        } else {
+            (multiplier, taken, next) = (multiplier + 2, 0, 0);
+        }
+    }
+    (multiplier, indices)
+};
+
+/// Where a tag is in [`KNOWN`], if it is there.
 #[inline(always)]
-const fn known_index(tag: u32) -> usize {
-    (tag.wrapping_mul(3_499) >> 28) as usize
+fn known_index(tag: u32) -> usize {
+    let index = usize::from(HASH.1[(tag.wrapping_mul(HASH.0) >> 26) as usize]);
+    // SAFETY: the table holds nothing but indices of known tags.
+    unsafe { core::hint::assert_unchecked(index < KNOWN.len()) };
+    index
 }
 
 /// Where each chunk that this version knows is, found in one pass.
@@ -324,7 +355,7 @@ pub(crate) struct Payloads<'a>([&'a [u8]; KNOWN.len()]);
 impl<'a> Payloads<'a> {
     #[inline(always)]
     pub fn new() -> Self {
-        Self(Default::default())
+        Self([&[]; KNOWN.len()])
     }
 
     #[inline(never)]
@@ -339,7 +370,7 @@ impl<'a> Payloads<'a> {
                 rest = body.get_unchecked((bytes + 3) & !3..);
                 (tag, body.get_unchecked(..bytes))
             };
-            if KNOWN[known_index(tag)] == tag {
+            if KNOWN_WORDS[known_index(tag)] == tag {
                 self.0[known_index(tag)] = payload;
             }
         }
@@ -398,6 +429,20 @@ impl<'a> Table<'a> {
         let count: u32 = *take_one(&mut bytes)?;
         Some(Self {
             ends: take(&mut bytes, count as usize)?,
+            items: bytes,
+        })
+    }
+
+    /// A table that must be there, without looking at its items.
+    #[inline(always)]
+    pub(crate) fn take<U: Trust>(
+        trust: U,
+        mut bytes: &'a [u8],
+        blame: LoadError,
+    ) -> Result<Self, U::Error> {
+        let count: u32 = *trust.take_one(&mut bytes, blame)?;
+        Ok(Self {
+            ends: trust.take(&mut bytes, count as usize, blame)?,
             items: bytes,
         })
     }

@@ -29,6 +29,8 @@ use crate::math::BoneTransform;
 
 /// The most vertices that [`Model::from_bytes`](crate::Model::from_bytes) accepts.
 pub const DEFAULT_MAX_VERTICES: usize = 1024;
+/// The most levels of detail that a model has, counting the finest.
+pub const MAX_LODS: usize = 8;
 /// One of the three ten-bit vertex indices in a face's index word.
 pub const RENDER_FACE_INDEX_MASK: u32 = 0x3FF;
 /// The size of one bone in one palette frame.

@@ -58,7 +58,7 @@ impl Figure<'_> {
         if passes_wide(&to_centre, &ray.direction, radius) {
             return None;
         }
-        self.cast_closely(ray, &to_centre)
+        self.with_every_bone(|figure| figure.cast_closely(ray, &to_centre))
     }
 
     /// The hitbox that is nearest to `centre`, if it is within `radius` inches: the test for a
@@ -72,6 +72,12 @@ impl Figure<'_> {
         if radius < 0 || apart - (apart >> 12) > own_radius.saturating_add(radius.to_bits()) {
             return None;
         }
+        self.with_every_bone(|figure| figure.overlap_closely(centre, radius))
+    }
+
+    #[inline(never)]
+    #[cfg_attr(target_arch = "mips", optimize(size))]
+    fn overlap_closely(&self, centre: Vec3, radius: Fixed) -> Option<Hit> {
         let space = ModelSpace::of(self)?;
         let point = space.point_in(&(centre - self.placement.position));
         let (mut limit, mut nearest) = (space.length_in(radius.to_bits()), None);

@@ -2,6 +2,7 @@
 
 mod hit;
 mod model_space;
+mod skipped_bones;
 mod slabs;
 
 pub use hit::{Hit, Ray};
@@ -14,6 +15,9 @@ use crate::model::Model;
 
 /// A posed model at a place in the world. It answers where its bones and attachments are, and what
 /// hits its hitboxes. It leaves the GTE's registers as they were.
+///
+/// The answers are the same at every [level of detail](Model::lod). If one needs a bone that the
+/// posture's level skipped, the call first poses the whole model, which takes 9 KiB of stack.
 ///
 /// ```
 /// use hmd8::math::{Fixed, Placement, Vec3};
@@ -73,7 +77,15 @@ impl<'a> Figure<'a> {
     #[inline(always)]
     fn frame(&self, bone: BoneId) -> Option<Placement> {
         let exists = bone.index() < self.model.bone_count();
-        exists.then(|| self.within(&self.placement, &self.posture.pose.bone(bone, false, 0)))
+        exists.then(|| self.within(&self.placement, &self.transform(bone)))
+    }
+
+    #[inline(never)]
+    fn transform(&self, bone: BoneId) -> BoneTransform {
+        let posed = |figure: &Figure| figure.posture.pose.bone(bone, false, 0);
+        let skipped = self.posture.pose.lacks(bone);
+        let found = skipped.then(|| self.with_every_bone(|figure| Some(posed(figure))));
+        found.flatten().unwrap_or_else(|| posed(self))
     }
 
     #[inline(always)]

@@ -123,6 +123,13 @@ impl Skeleton<'_> {
         parent.map(|&parent| parent.into())
     }
 
+    /// Parents come first, so any number of bones from the first are a skeleton too.
+    #[inline(always)]
+    pub fn first_bones(mut self, count: usize) -> Self {
+        self.parents = self.parents.get(..count).unwrap_or(self.parents);
+        self
+    }
+
     /// Fills the start of `out` with a clip's bones at `position`. `None` if it is too short.
     #[inline(always)]
     pub fn evaluate<'o>(

@@ -11,6 +11,10 @@ use crate::format::{LoadError, Names, Trust};
 pub struct Body(pub(crate) u32);
 
 impl Body {
+    /// Every alternative at once, by which the cooker counts a model's faces.
+    #[doc(hidden)]
+    pub const EVERY_PART: Self = Self(u32::MAX);
+
     #[inline(always)]
     pub(crate) fn shows(self, part: u8) -> bool {
         self.0 >> (part & 31) & 1 != 0

@@ -2,6 +2,7 @@
 
 mod bodies;
 mod face_words;
+mod lods;
 mod stream;
 mod triangles;
 mod vertices;
@@ -10,6 +11,7 @@ pub(crate) use bodies::Bodies;
 pub use bodies::{Body, BodyGroup};
 pub(crate) use face_words::index_word;
 pub use face_words::{FaceWordError, RenderFacePayload, RenderFaces};
+pub(crate) use lods::{Lod, Lods};
 pub(crate) use stream::{SectionCheck, Stream};
 pub use triangles::Triangle;
 pub(crate) use triangles::{Triangles, stride};
@@ -59,6 +61,7 @@ pub(crate) struct Mesh<'a> {
     pub bodies: Bodies<'a>,
     /// The `MRPH` chunk.
     morphs: &'a [u8],
+    pub lods: Lods<'a>,
     /// Whether the body masks of ranges and triangles apply.
     pub has_body_masks: bool,
 }
@@ -71,6 +74,7 @@ impl<'a> Mesh<'a> {
         stream: Stream::NONE,
         bodies: Bodies::NONE,
         morphs: &[],
+        lods: Lods::NONE,
         has_body_masks: false,
     };
 
@@ -103,6 +107,7 @@ impl<'a> Mesh<'a> {
             ranges,
             vertices,
             morphs: chunks.get(tag::MORPHS),
+            lods: Lods(chunks.get(tag::LODS)),
             has_body_masks: header.has(flag::BODY_MASKS),
             ..Self::EMPTY
         };
@@ -138,7 +143,7 @@ impl<'a> Mesh<'a> {
             tag::MORPHS,
             morphs.is_some_and(|all| all.iter().all(is_sound)),
         )?;
-        if self.stream.sections.count() == 0 {
+        if self.stream.sections.count() == 0 && !self.has_stream() {
             return Ok(());
         }
         let Stream {

@@ -82,7 +82,7 @@ impl<'a> Model<'a> {
     #[inline(never)]
     fn sample<'s>(
         &self,
-        clip: ClipId,
+        id: ClipId,
         phase: Phase,
         mouth: u8,
         scratch: &'s mut [Affine],
@@ -90,9 +90,9 @@ impl<'a> Model<'a> {
     where
         'a: 's,
     {
-        let clip = self.clip(clip)?;
+        let clip = self.clip(id)?;
         let pose = self.clips.pose(&clip, phase, mouth, scratch)?;
-        Some(Posture::in_clip(pose, mouth, clip.timeline.cues, phase))
+        Some(Posture::in_clip(pose, mouth, clip.timeline.cues, phase).sampled_from(id))
     }
 
     /// The pose of a [`Sample`](crate::Sample) `(a, b, k)`, with the jaw of tracks opened by `mouth`

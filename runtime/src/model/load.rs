@@ -62,7 +62,8 @@ impl<'a> Model<'a> {
         Ok(self)
     }
 
-    /// Checks a model whose face stream and clips lie apart from `file`, which holds the rest.
+    /// Checks a model whose face stream and clips lie apart from `file`, which holds the rest. It
+    /// leaves out the sections of the coarse levels of detail, which would take long.
     #[cfg_attr(target_arch = "mips", optimize(size))]
     pub(crate) fn check_parts(file: &'a [u8], apart: Apart<'a>) -> Result<(), LoadError> {
         let layout = Layout::of(file)?;
@@ -107,6 +108,7 @@ impl<'a> Model<'a> {
                 .map(Items::Packed)
                 .ok_or(LoadError::Chunk(tag))
         };
+        let is_whole = apart.is_none();
         let apart = match apart {
             Some(apart) => apart,
             None => Apart {
@@ -118,6 +120,7 @@ impl<'a> Model<'a> {
         let mut model = unsafe { Self::read(Untrusted, file, layout, &payloads, apart)? };
         model.mesh.triangles = triangles;
         model.check()?;
+        model.check_lods(is_whole)?;
         if model.info.is_none() {
             model.reach = model.mesh.vertices.reach();
         }

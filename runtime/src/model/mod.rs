@@ -7,6 +7,7 @@ mod compact;
 mod face_words;
 mod include;
 mod load;
+mod lods;
 mod mesh;
 mod names;
 mod rig;

@@ -5,7 +5,7 @@ use zerocopy::IntoBytes;
 use crate::format::chunks::{require, tag};
 use crate::format::pack::{Listing, PieceEntry};
 use crate::format::stream::{END, Section};
-use crate::format::{Items, LoadError, Scattered};
+use crate::format::{Items, LoadError, Scattered, Untrusted};
 use crate::mesh::SectionCheck;
 use crate::model::{Apart, Model};
 
@@ -27,6 +27,8 @@ static EMPTY_SECTION_ENTRY: [PieceEntry; 1] = [PieceEntry {
 pub(super) struct ModelCheck {
     /// The index among the model's pieces: the mesh, the sections and then the clips.
     piece: usize,
+    /// While the mesh is being checked, the level of detail and its section that have been reached.
+    lod: (usize, usize),
     section: SectionCheck,
 }
 
@@ -34,6 +36,7 @@ impl ModelCheck {
     pub const fn new() -> Self {
         Self {
             piece: 0,
+            lod: (0, 0),
             section: SectionCheck::new(),
         }
     }
@@ -82,11 +85,34 @@ impl ModelCheck {
                 listing.clips.is_sorted_by(|a, b| a.clip < b.clip),
             )?;
             if twins.next().is_none() {
-                Model::check_parts(file, apart(&[]))?;
+                if self.lod.0 == 0 {
+                    Model::check_parts(file, apart(&[]))?;
+                }
+                // SAFETY: that has passed on this mesh, in this step or an earlier one.
+                if !self.continue_lods(&unsafe { Model::from_checked_parts(file, apart(&[])) })? {
+                    return Ok(false);
+                }
             }
         }
         self.piece = (self.piece + 1) % (1 + listing.sections.len() + listing.clips.len());
         Ok(self.piece == 0)
+    }
+
+    /// Checks some more of the coarse levels' sections, and returns whether all have passed.
+    #[cfg_attr(target_arch = "mips", optimize(size))]
+    fn continue_lods(&mut self, model: &Model) -> Result<bool, LoadError> {
+        let (level, index) = self.lod;
+        let (lod, blame) = (model.lod(level), LoadError::Chunk(tag::LODS));
+        let sections = lod.mesh.stream.sections;
+        if level > 0 && index < sections.count() {
+            let bytes = sections.item(Untrusted, index, blame).ok();
+            self.lod.1 += usize::from(self.continue_section(&lod, bytes).map_err(|_| blame)?);
+        } else {
+            self.lod = (level + 1, 0);
+        }
+        let has_passed = self.lod.0 == model.lod_count();
+        self.lod.0 *= usize::from(!has_passed);
+        Ok(has_passed)
     }
 
     /// Checks some more of a section, and returns whether all of it has passed.

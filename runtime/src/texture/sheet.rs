@@ -9,6 +9,8 @@ use crate::format::{LoadError, Trust, VramPoint, take};
 pub(crate) struct Sheet<'a> {
     pub head: Option<&'a SheetHead>,
     pub textures: &'a [TextureRecord],
+    /// The length of each row of `skin_table`.
+    materials: usize,
     skin_table: &'a [u16],
     pub pixels: &'a [u8],
 }
@@ -17,6 +19,7 @@ impl<'a> Sheet<'a> {
     pub const NONE: Self = Self {
         head: None,
         textures: &[],
+        materials: 0,
         skin_table: &[],
         pixels: &[],
     };
@@ -36,6 +39,7 @@ impl<'a> Sheet<'a> {
         Ok(Self {
             head: Some(head),
             textures: trust.take(&mut layout, head.textures.into(), blame)?,
+            materials: head.slots.into(),
             skin_table: trust.take(
                 &mut layout,
                 head.skins as usize * head.slots as usize,
@@ -55,7 +59,13 @@ impl<'a> Sheet<'a> {
 
     #[inline(always)]
     pub fn materials(&self) -> usize {
-        self.head.map_or(0, |head| head.slots.into())
+        self.materials
+    }
+
+    /// Takes the materials of another level of detail.
+    #[inline(always)]
+    pub fn set_materials(&mut self, materials: usize, skin_table: &'a [u16]) {
+        (self.materials, self.skin_table) = (materials, skin_table);
     }
 
     #[inline(always)]

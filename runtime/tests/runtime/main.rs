@@ -5,6 +5,7 @@ mod drawing;
 mod gameplay;
 mod layers;
 mod loading;
+mod lods;
 mod math;
 mod player;
 mod pool;

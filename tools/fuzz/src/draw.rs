@@ -81,6 +81,8 @@ fn upset(shot: &mut Shot, random: &mut Random) {
 
 /// Calls everything. Returns how many triangles were drawn.
 pub fn exercise(model: Model, random: &mut Random, upsets: usize) -> u32 {
+    let finest = model;
+    let model = finest.lod(random.below(finest.lod_count() + 1));
     let mut scratch = [Affine::IDENTITY; 64];
     let [index, a, b] = [0; 3].map(|_| random.wild() as u32);
     let index = index as usize;
@@ -155,6 +157,9 @@ pub fn exercise(model: Model, random: &mut Random, upsets: usize) -> u32 {
         renderer.camera.to_screen(wild_vector(random)),
         renderer.camera.slot(wild_vector(random), index),
         model.packet_bytes(&instance),
+        renderer.choose_lod(&finest, &instance.placement, index),
+        finest.lod_error(index),
+        figure.bone(usize::from(a as u8).into()),
     );
     let (mut table, mut packets) = (
         vec![0; random.below(300)],

@@ -24,6 +24,7 @@ fn model(bone_of: &[u16], corners: Vec<[u16; 3]>) -> Cooked {
         normals: [Vec3::Z; 3],
     };
     let mut cooked = Cooked {
+        lods: Vec::new(),
         unit_shift: 4,
         shading: Default::default(),
         bones: vec![

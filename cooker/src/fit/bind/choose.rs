@@ -28,6 +28,8 @@ pub struct BoneLimits {
     /// Bones that are stored whether or not they have vertices. No more than `most`.
     pub pinned: BTreeSet<usize>,
     pub helpers: bool,
+    /// If the skeleton is already settled, the nodes to choose among. There is at least one.
+    pub only: Option<BTreeSet<Node>>,
 }
 
 /// One way to bind a vertex.
@@ -140,7 +142,15 @@ impl<'a> Chooser<'a> {
                 .filter(|&node| seen.insert(node))
                 .collect()
         };
-        let candidates: Vec<_> = shape.anchors.iter().map(nodes_of).collect();
+        let allowed = |mut nodes: Vec<Node>| {
+            if let Some(only) = &limits.only {
+                nodes.retain(|node| only.contains(node));
+                let others = Vec::from_iter(only.iter().filter(|node| !nodes.contains(node)));
+                nodes.extend(others);
+            }
+            nodes
+        };
+        let candidates: Vec<_> = shape.anchors.iter().map(nodes_of).map(allowed).collect();
         let pinned = limits.pinned.iter().map(|&bone| Node::bone(bone));
         let nodes: BTreeSet<Node> = candidates.iter().flatten().copied().chain(pinned).collect();
         let index: BTreeMap<Node, usize> = nodes.iter().copied().zip(0..).collect();

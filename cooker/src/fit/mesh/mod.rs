@@ -1,6 +1,7 @@
 //! Fits everything of a model but its clips: the mesh, its bones and its textures.
 
 mod assembly;
+mod lods;
 
 use std::collections::BTreeSet;
 
@@ -31,7 +32,8 @@ pub struct FittedMesh {
 }
 
 impl FittedMesh {
-    pub fn fit(
+    /// With no coarser levels of detail.
+    fn fit_finest(
         prepared: &PreparedScene,
         options: &FitOptions,
         hierarchy: Hierarchy,
@@ -97,6 +99,7 @@ impl FittedMesh {
                         .collect()
                 })
                 .collect(),
+            lods: Vec::new(),
         };
         parts.add_mesh(&mappings, &mut cooked);
         cooked.shading = super::shading(&cooked);
@@ -140,11 +143,13 @@ impl FittedMesh {
         kind: AnimKind,
         clips: Vec<cooked::Clip>,
     ) -> Cooked {
-        Cooked {
+        let mut cooked = Cooked {
             clips,
             skeleton: self.track_skeleton(prepared, kind),
             ..self.cooked.clone()
-        }
+        };
+        lods::order_track_bones(&mut cooked);
+        cooked
     }
 
     /// The skeleton and one clip, with no mesh: enough to play that clip through the runtime.
@@ -179,6 +184,7 @@ impl FittedMesh {
             attachments: Vec::new(),
             morphs: Vec::new(),
             sample_poses: self.cooked.sample_poses[..1].to_vec(),
+            lods: Vec::new(),
         }
     }
 

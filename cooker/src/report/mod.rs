@@ -1,10 +1,13 @@
 //! The report of `hmd8 cook`.
 
+mod lods;
+
 use std::fmt;
 
 use hmd8::Model;
 use serde::Serialize;
 
+pub use self::lods::LodReport;
 use crate::cooked::header_unit_shift;
 use crate::encode::{EncodeError, Sizes};
 use crate::fit::{
@@ -27,6 +30,8 @@ pub struct Report {
     pub bones: usize,
     /// Over all skins.
     pub textures: usize,
+    /// The levels of detail, from the finest. There is at least one.
+    pub lods: Vec<LodReport>,
     /// In the file's order.
     pub clips: Vec<ClipReport>,
     /// What the model costs.
@@ -119,6 +124,7 @@ impl Report {
             triangles: model.triangle_count(),
             bones: model.bone_count(),
             textures: model.texture_count(),
+            lods: LodReport::all(&model),
             anim: fit.goal.kind,
             anim_error: clips.iter().map(|clip| clip.error).fold(0.0, f32::max),
             clips,
@@ -192,6 +198,7 @@ impl fmt::Display for Report {
                 format!("  {name:<11}{count:>8}  {remark}").trim_end()
             )?;
         }
+        lods::write_rows(f, &self.lods, self.size)?;
         write!(
             f,
             "  {:<11}{:>7.2}%  mean; p99 {:.2}%, max {:.2}%, of {:.1} inches",
