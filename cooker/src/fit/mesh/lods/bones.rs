@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 
 use glam::{Affine3A, Vec3A};
 
-use crate::cooked::{Cooked, Keys};
+use crate::cooked::{Cooked, Keys, TrackClip};
 use crate::cycles::{SKINNED_BONE, TRACK_BONE, VERTEX_WITH_FACES};
 use crate::fit::PreparedScene;
 use crate::fit::prepared::Node;
@@ -164,7 +164,16 @@ pub fn order_track_bones(cooked: &mut Cooked) {
         if let Keys::Tracks(keys) = &mut clip.keys
             && !keys.bones.is_empty()
         {
-            keys.bones = order.iter().map(|&old| keys.bones[old].clone()).collect();
+            reorder(keys, &order);
         }
     }
+}
+
+/// Every field is named, since anything else that holds keys for each bone must be reordered too.
+fn reorder(keys: &mut TrackClip, order: &[usize]) {
+    let TrackClip {
+        intervals: _,
+        bones,
+    } = keys;
+    *bones = order.iter().map(|&old| bones[old].clone()).collect();
 }
