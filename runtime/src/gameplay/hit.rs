@@ -8,7 +8,6 @@ use super::model_space::ModelSpace;
 use super::slabs::{Distance, Sides, Slabs};
 use crate::clips::Pose;
 use crate::gte::Borrowed;
-use crate::hma1::Affine;
 use crate::math::scalar::{dot, log2, mul, mul_wide, narrow, scale_by_power};
 use crate::math::{Fixed, Vec3, widen};
 use crate::rig::StudioHitbox;
@@ -83,8 +82,8 @@ impl Figure<'_> {
         let (mut limit, mut nearest) = (space.length_in(radius.to_bits()), None);
         let mut borrowed = Borrowed::new();
         for (index, hitbox) in self.model.rig.hitboxes.iter().enumerate() {
-            let hitbox = hitbox.into();
-            let bone = self.bone_of(&hitbox);
+            let hitbox = StudioHitbox::from(hitbox);
+            let bone = self.worked_out(hitbox.bone);
             let slabs = Slabs::new(&mut borrowed.gte, &hitbox, &bone, &point, &[0; 3]);
             let gap = match self.model.has_scaled_bones() {
                 true => slabs.scaled(&hitbox, &bone),
@@ -108,7 +107,7 @@ impl Figure<'_> {
     }
 
     /// A sphere around every hitbox, in the world. The radius is in `Fixed`'s units.
-    #[inline(never)]
+    #[inline(always)]
     fn bounds(&self) -> (Vec3, i32) {
         let Some(info) = self.model.info else {
             return (self.placement.position, i32::MAX);
@@ -172,7 +171,7 @@ impl Figure<'_> {
                 {
                     continue;
                 }
-                Pose::Palette(_) => blended.insert(self.bone_of(&hitbox)),
+                Pose::Palette(_) => blended.insert(self.worked_out(hitbox.bone)),
                 _ => pose.evaluated(hitbox.bone),
             };
             let slabs = Slabs::new(&mut borrowed.gte, &hitbox, bone, point, heading);
@@ -187,11 +186,6 @@ impl Figure<'_> {
             }
         }
         Some((nearest?, limit))
-    }
-
-    #[inline(never)]
-    fn bone_of(&self, hitbox: &StudioHitbox) -> Affine {
-        self.posture.pose.bone(hitbox.bone, false, 0).into()
     }
 
     fn hit(&self, hitbox: usize, distance: Fixed, point: Vec3) -> Hit {

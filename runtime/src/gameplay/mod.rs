@@ -7,10 +7,11 @@ mod slabs;
 
 pub use hit::{Hit, Ray};
 
-use crate::clips::Posture;
+use crate::clips::{Pose, Posture};
+use crate::hma1::Affine;
 use crate::ids::{AttachmentId, BoneId};
 use crate::math::scalar::scale_by_power;
-use crate::math::{BoneTransform, Placement, Rotation, Vec3, unit_length, widen};
+use crate::math::{Placement, Rotation, Vec3, unit_length, widen};
 use crate::model::Model;
 
 /// A posed model at a place in the world. It answers where its bones and attachments are, and what
@@ -54,21 +55,21 @@ impl<'a> Figure<'a> {
     }
 
     /// From stored units and their left-handed frame.
-    #[inline(never)]
+    #[inline(always)]
     fn inches(&self, [x, y, z]: [i32; 3]) -> Vec3 {
         match 12 - self.model.unit_shift() {
             up @ 0..=12 => Vec3::from_bits([x << up, y << up, z.wrapping_neg() << up]),
-            exponent => {
-                Vec3::from_bits([x, y, z.wrapping_neg()].map(|c| scale_by_power(c, exponent)))
-            }
+            exponent => scaled_by_power([x, y, z.wrapping_neg()], exponent),
         }
     }
 
     #[inline(never)]
-    fn within(&self, outer: &Placement, inner: &BoneTransform) -> Placement {
+    fn within(&self, outer: &Placement, inner: &Affine) -> Placement {
+        let whole = |axis: usize| inner.t[axis].wrapping_add(2) >> 2;
+        let offset = self.inches([whole(0), whole(1), whole(2)]);
         Placement {
-            position: outer.apply(self.inches(widen(inner.translation))),
-            rotation: outer.rotation * Rotation(inner.rotation).mirrored(),
+            position: outer.apply(offset),
+            rotation: outer.rotation.after(&Rotation(inner.r).mirrored()),
             scale: outer.scale,
         }
     }
@@ -76,16 +77,24 @@ impl<'a> Figure<'a> {
     /// With the bone's scale, if it has one, in the rotation.
     #[inline(always)]
     fn frame(&self, bone: BoneId) -> Option<Placement> {
-        let exists = bone.index() < self.model.bone_count();
-        exists.then(|| self.within(&self.placement, &self.transform(bone)))
+        if bone.index() >= self.model.bone_count() {
+            return None;
+        }
+        Some(match &self.posture.pose {
+            pose if matches!(pose, Pose::Palette(_)) || pose.lacks(bone) => {
+                self.within(&self.placement, &self.worked_out(bone))
+            }
+            pose => self.within(&self.placement, pose.evaluated(bone)),
+        })
     }
 
+    /// Any pose's bone, even one that must first be blended, or that a level of detail skipped.
     #[inline(never)]
-    fn transform(&self, bone: BoneId) -> BoneTransform {
+    fn worked_out(&self, bone: BoneId) -> Affine {
         let posed = |figure: &Figure| figure.posture.pose.bone(bone, false, 0);
         let skipped = self.posture.pose.lacks(bone);
         let found = skipped.then(|| self.with_every_bone(|figure| Some(posed(figure))));
-        found.flatten().unwrap_or_else(|| posed(self))
+        found.flatten().unwrap_or_else(|| posed(self)).into()
     }
 
     #[inline(always)]
@@ -106,7 +115,7 @@ impl<'a> Figure<'a> {
     /// model held there. It moves with a bone that scales, but does not scale with it.
     pub fn attachment(&self, attachment: AttachmentId) -> Option<Placement> {
         let (bone, to_bone) = self.model.attachment(attachment)?;
-        self.unscaled(Some(self.within(&self.frame(bone)?, &to_bone)))
+        self.unscaled(Some(self.within(&self.frame(bone)?, &to_bone.into())))
     }
 
     /// A hitbox's frame in the world, and its least and greatest corners in that frame, in inches.
@@ -124,4 +133,9 @@ impl<'a> Figure<'a> {
 #[cold]
 fn normalise_axes(rotation: &mut Rotation) {
     *rotation = Rotation(rotation.inverse().0.map(unit_length)).inverse();
+}
+
+#[cold]
+fn scaled_by_power(stored: [i32; 3], exponent: i32) -> Vec3 {
+    Vec3::from_bits(stored.map(|c| scale_by_power(c, exponent)))
 }

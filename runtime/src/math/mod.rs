@@ -59,6 +59,21 @@ impl Placement {
     }
 }
 
+/// `outer * inner` is `inner`, given along `outer`'s axes, in the world: a hand's attachment times
+/// a grip is where the weapon goes.
+impl core::ops::Mul for Placement {
+    type Output = Self;
+
+    #[inline]
+    fn mul(self, inner: Self) -> Self {
+        Self {
+            position: self.apply(inner.position),
+            rotation: self.rotation.after(&inner.rotation),
+            scale: self.scale.saturating_mul(inner.scale),
+        }
+    }
+}
+
 impl Default for Placement {
     fn default() -> Self {
         Self::IDENTITY

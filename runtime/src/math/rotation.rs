@@ -104,6 +104,12 @@ impl Rotation {
         transform(self, point, offset)
     }
 
+    /// `self * first`, without copying either.
+    #[inline(always)]
+    pub(crate) fn after(&self, first: &Self) -> Self {
+        multiply(self, first)
+    }
+
     /// The turn that undoes this one.
     #[inline]
     pub const fn inverse(self) -> Self {

@@ -73,13 +73,17 @@ impl<'a> Model<'a> {
         require(tag::FACES, model.mesh.has_stream())
     }
 
-    /// Joins such a model, at the cost of finding its arrays and no more.
+    /// Joins such a model, at the cost of finding its arrays and no more. `INLINE` spends 2 KB of
+    /// code to save copying the result, which is a third of the time.
     ///
     /// # Safety
     /// [`check_parts`](Self::check_parts) must have passed on the same bytes, at addresses that
     /// are the same modulo 4.
     #[inline(always)]
-    pub(crate) unsafe fn from_checked_parts(file: &'a [u8], apart: Apart<'a>) -> Self {
+    pub(crate) unsafe fn from_checked_parts<const INLINE: bool>(
+        file: &'a [u8],
+        apart: Apart<'a>,
+    ) -> Self {
         // SAFETY: `check_parts` took each of these steps, and none failed.
         unsafe {
             // The chunks are aligned, and so then is the header.
@@ -87,8 +91,11 @@ impl<'a> Model<'a> {
             let layout = Layout::from_header(zerocopy::transmute!(header));
             let mut payloads = Payloads::new();
             payloads.add(&Chunks::find_again(file, layout.tracks.end));
-            let Ok(model) = Self::read(Validated::new(), file, &layout, &payloads, apart);
-            model
+            if INLINE {
+                let Ok(model) = Self::read(Validated::new(), file, &layout, &payloads, apart);
+                return model;
+            }
+            Self::read_again(file, &layout, &payloads, apart)
         }
     }
 
@@ -117,7 +124,11 @@ impl<'a> Model<'a> {
             },
         };
         // SAFETY: each caller has made the layout from the file, and the model is checked before use.
-        let mut model = unsafe { Self::read(Untrusted, file, layout, &payloads, apart)? };
+        // Reading only for its checks, and again for its result, compiles to half as much code.
+        let mut model = unsafe {
+            Self::read(Untrusted, file, layout, &payloads, apart)?;
+            Self::read_again(file, layout, &payloads, apart)
+        };
         model.mesh.triangles = triangles;
         model.check()?;
         model.check_lods(is_whole)?;
@@ -125,6 +136,22 @@ impl<'a> Model<'a> {
             model.reach = model.mesh.vertices.reach();
         }
         Ok(model)
+    }
+
+    /// [`read`](Self::read) without its checks.
+    ///
+    /// # Safety
+    /// As for `read`, which must have succeeded on the same arguments.
+    #[inline(never)]
+    unsafe fn read_again(
+        file: &'a [u8],
+        layout: &Layout,
+        chunks: &Payloads<'a>,
+        apart: Apart<'a>,
+    ) -> Self {
+        // SAFETY: the caller's promises.
+        let Ok(model) = unsafe { Self::read(Validated::new(), file, layout, chunks, apart) };
+        model
     }
 
     /// Finds each view's arrays without looking inside them.

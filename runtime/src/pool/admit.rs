@@ -8,8 +8,13 @@ use crate::format::chunks::TextureRecord;
 use crate::format::pack::{CHECKSUM_BYTES, Directory, Key, PackHead, PieceEntry};
 use crate::texture::is_sound_in_vram;
 
+/// A texture's place, and the key of its pixels.
+type Texture<'a> = (&'a TextureRecord, &'a Key);
+
 /// Gives each of the directory's pieces a block: one that holds it already, or a new one. After an
 /// error the load must be abandoned.
+#[inline(never)]
+#[cfg_attr(target_arch = "mips", optimize(size))]
 pub(super) fn admit(
     arena: &mut Arena,
     levels: &Levels,
@@ -44,21 +49,18 @@ pub(super) fn admit(
     }
 
     let directory = arena.directory(*root).ok_or(PoolError::Damaged)?;
-    for level in levels.directories(arena) {
-        for held in textures(&level) {
-            let rects = held.0.rects();
-            for (new, _) in textures(&directory).filter(|&new| new != held) {
-                let [palette, texels] = new.rects();
-                let is_hit = |rect: &&VramRect| palette.overlaps(rect) || texels.overlaps(rect);
-                if let Some(&rect) = rects.iter().find(is_hit) {
-                    return Err(PoolError::VramInUse(rect));
-                }
-            }
+    for new in textures(&directory) {
+        let is_in_the_way = |held: Texture| held != new && overlap(held.0, new.0).is_some();
+        let held = find_resident(arena, levels, &is_in_the_way);
+        if let Some(rect) = held.and_then(|held| overlap(held, new.0)) {
+            return Err(PoolError::VramInUse(rect));
         }
     }
     mark_clips(arena, *root).ok_or(PoolError::Damaged)
 }
 
+#[inline(never)]
+#[cfg_attr(target_arch = "mips", optimize(size))]
 fn mark_clips(arena: &mut Arena, root: Root) -> Option<()> {
     let mut end = 0;
     for index in 0..arena.directory(root)?.models.len() {
@@ -71,28 +73,60 @@ fn mark_clips(arena: &mut Arena, root: Root) -> Option<()> {
 }
 
 /// Whether a resident level has put this very texture in this place.
-pub(super) fn is_in_vram(arena: &Arena, levels: &Levels, texture: (&TextureRecord, &Key)) -> bool {
-    let mut held = levels.directories(arena).flat_map(|held| textures(&held));
-    held.any(|held| held == texture)
+pub(super) fn is_in_vram(arena: &Arena, levels: &Levels, texture: Texture) -> bool {
+    find_resident(arena, levels, &|held| held == texture).is_some()
+}
+
+/// The first texture of a resident level that passes `test`.
+#[inline(never)]
+#[cfg_attr(target_arch = "mips", optimize(size))]
+fn find_resident<'a>(
+    arena: &'a Arena,
+    levels: &Levels,
+    test: &dyn Fn(Texture) -> bool,
+) -> Option<&'a TextureRecord> {
+    for &root in levels.roots() {
+        if let Some((texture, _)) = textures(&arena.directory(root)?).find(|&held| test(held)) {
+            return Some(texture);
+        }
+    }
+    None
+}
+
+/// The rectangle of `held` that `new` would overwrite.
+#[inline(never)]
+#[cfg_attr(target_arch = "mips", optimize(size))]
+fn overlap(held: &TextureRecord, new: &TextureRecord) -> Option<VramRect> {
+    for rect in &held.rects() {
+        for other in &new.rects() {
+            if rect.overlaps(other) {
+                return Some(*rect);
+            }
+        }
+    }
+    None
 }
 
 /// Where a piece with the same contents is, in a resident level or among `earlier` ones.
 fn twin(arena: &Arena, levels: &Levels, earlier: &[PieceEntry], piece: &PieceEntry) -> Option<u32> {
-    let find = |pieces: &[PieceEntry]| {
-        // The first word of the key rules nearly all of them out, with one load.
-        let mut alike = pieces.iter().filter(|other| other.key[0] == piece.key[0]);
-        Some(
-            alike
-                .find(|other| other.key[1] == piece.key[1] && other.bytes == piece.bytes)?
-                .offset,
-        )
-    };
-    (levels
-        .resident_roots()
-        .find_map(|root| find(arena.pieces(root))))
-    .or_else(|| find(earlier))
+    for &root in levels.roots() {
+        if let Some(offset) = twin_among(arena.pieces(root), piece) {
+            return Some(offset);
+        }
+    }
+    twin_among(earlier, piece)
 }
 
+#[inline(never)]
+fn twin_among(pieces: &[PieceEntry], piece: &PieceEntry) -> Option<u32> {
+    // The first word of the key rules nearly all of them out, with one load.
+    let mut alike = pieces.iter().filter(|other| other.key[0] == piece.key[0]);
+    let twin = alike.find(|other| other.key[1] == piece.key[1] && other.bytes == piece.bytes)?;
+    Some(twin.offset)
+}
+
+#[inline(never)]
+#[cfg_attr(target_arch = "mips", optimize(size))]
 fn is_sound(directory: &Directory, head: &PackHead) -> bool {
     let listed = (directory.listings()).map(|model| 1 + model.sections.len() + model.clips.len());
     directory.is_whole()
@@ -128,9 +162,7 @@ fn pack_bytes(directory: &Directory, head: &PackHead) -> u64 {
 }
 
 /// Those that the level uses.
-fn textures<'a>(
-    directory: &Directory<'a>,
-) -> impl Iterator<Item = (&'a TextureRecord, &'a Key)> + use<'a> {
+fn textures<'a>(directory: &Directory<'a>) -> impl Iterator<Item = Texture<'a>> + use<'a> {
     let all = directory.textures.iter().zip(directory.texture_keys);
     all.filter(|(texture, _)| !texture.is_absent())
 }

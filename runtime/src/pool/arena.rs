@@ -66,6 +66,8 @@ impl<'a> Arena<'a> {
         unsafe { slice::from_raw_parts(self.start.as_ptr(), self.used) }
     }
 
+    #[inline(never)]
+    #[cfg_attr(target_arch = "mips", optimize(size))]
     fn bytes_mut(&mut self, range: Range<usize>) -> &mut [u8] {
         assert!(self.frozen <= range.start && range.start <= range.end && range.end <= self.used);
         // SAFETY: the range is within the buffer, and none of it is lent out.
@@ -93,6 +95,8 @@ impl<'a> Arena<'a> {
     }
 
     /// A new block of `bytes`, a multiple of 4. `None` if there is no room.
+    #[inline(never)]
+    #[cfg_attr(target_arch = "mips", optimize(size))]
     pub fn allocate(&mut self, bytes: u32) -> Option<usize> {
         let end = Some(Self::grown(self.used, bytes)).filter(|&end| end <= self.capacity())?;
         let block = self.used + BLOCK_HEAD_BYTES;
@@ -101,6 +105,8 @@ impl<'a> Arena<'a> {
         Some(block)
     }
 
+    #[inline(never)]
+    #[cfg_attr(target_arch = "mips", optimize(size))]
     fn head(&mut self, block: usize) -> &mut BlockHead {
         let head = self.bytes_mut(block - BLOCK_HEAD_BYTES..block);
         BlockHead::mut_from_bytes(head).unwrap_or_else(|_| unreachable!("blocks are aligned"))
@@ -110,6 +116,8 @@ impl<'a> Arena<'a> {
         span(self.bytes(), block)
     }
 
+    #[inline(never)]
+    #[cfg_attr(target_arch = "mips", optimize(size))]
     pub fn contents_mut(&mut self, block: usize) -> &mut [u8] {
         let span = self.span(block);
         self.bytes_mut(span)
@@ -120,6 +128,8 @@ impl<'a> Arena<'a> {
     }
 
     /// The pieces of a directory that is known to be whole. It is quicker than parsing it all.
+    #[inline(never)]
+    #[cfg_attr(target_arch = "mips", optimize(size))]
     pub fn pieces(&self, root: Root) -> &[PieceEntry] {
         let bytes = &mut &self.bytes()[root.block..];
         let head: Option<&DirectoryHead> = take_one(bytes);
@@ -128,6 +138,8 @@ impl<'a> Arena<'a> {
     }
 
     /// An entry of a directory that is known to have it.
+    #[inline(never)]
+    #[cfg_attr(target_arch = "mips", optimize(size))]
     pub fn entry(&mut self, root: Root, index: usize) -> &mut PieceEntry {
         let start = root.block + size_of::<DirectoryHead>() + index * size_of::<PieceEntry>();
         let entry = self.bytes_mut(start..start + size_of::<PieceEntry>());
@@ -135,12 +147,14 @@ impl<'a> Arena<'a> {
     }
 
     /// Frees every block that no root needs, and slides the rest down in order.
-    pub fn compact(&mut self, roots: &mut [Option<&mut Root>]) {
+    #[inline(never)]
+    #[cfg_attr(target_arch = "mips", optimize(size))]
+    pub fn compact(&mut self, roots: &mut [Root]) {
         self.frozen = 0;
-        for root in roots.iter().flatten() {
+        for root in &*roots {
             self.head(root.block).moves_to = 1;
             for index in 0..root.placed {
-                let piece = self.entry(**root, index).offset as usize;
+                let piece = self.entry(*root, index).offset as usize;
                 self.head(piece).moves_to = 1;
             }
         }
@@ -152,10 +166,10 @@ impl<'a> Arena<'a> {
                 end = Self::grown(end, head.bytes);
             }
         });
-        for root in roots.iter_mut().flatten() {
+        for root in roots {
             for index in 0..root.placed {
-                let piece = self.entry(**root, index).offset as usize;
-                self.entry(**root, index).offset = self.head(piece).moves_to;
+                let piece = self.entry(*root, index).offset as usize;
+                self.entry(*root, index).offset = self.head(piece).moves_to;
             }
             root.block = self.head(root.block).moves_to as usize;
         }
@@ -186,6 +200,7 @@ pub(super) fn directory(memory: &[u8], root: Root) -> Option<Directory<'_>> {
     Directory::parse(&memory[span(memory, root.block)])
 }
 
+#[inline(never)]
 fn span(memory: &[u8], block: usize) -> Range<usize> {
     let head = BlockHead::ref_from_bytes(&memory[block - BLOCK_HEAD_BYTES..block]);
     block..block + head.map_or(0, |head| head.bytes as usize)

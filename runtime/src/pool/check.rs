@@ -2,6 +2,8 @@
 
 use zerocopy::IntoBytes;
 
+use super::arena::Arena;
+use super::levels::Levels;
 use crate::format::chunks::{require, tag};
 use crate::format::pack::{Listing, PieceEntry};
 use crate::format::stream::{END, Section};
@@ -42,13 +44,16 @@ impl ModelCheck {
     }
 
     /// Takes the next step, and returns whether the model has passed. It is then ready for another
-    /// model. A piece needs no check if a `resident` model has it, with the same mesh.
-    pub fn step<'a>(
+    /// model. A piece needs no check if a resident model has it, with the same mesh.
+    #[inline(never)]
+    #[cfg_attr(target_arch = "mips", optimize(size))]
+    pub fn step(
         &mut self,
-        memory: &[u8],
+        arena: &Arena,
+        levels: &Levels,
         listing: &Listing,
-        resident: impl Iterator<Item = Listing<'a>>,
     ) -> Result<bool, LoadError> {
+        let memory = arena.bytes();
         let file = listing.mesh.within(memory).ok_or(LoadError::Empty)?;
         let apart = |entries| Apart {
             sections: Items::Scattered(Scattered {
@@ -57,7 +62,7 @@ impl ModelCheck {
             }),
             clips: Items::Scattered(Scattered { entries, memory }),
         };
-        let mut twins = resident.filter(|twin| twin.mesh.offset == listing.mesh.offset);
+        let any_twin = |test: &dyn Fn(&Listing) -> bool| any_twin(arena, levels, listing, test);
         let is_among = |all: &[PieceEntry], piece: &PieceEntry| {
             (all.iter()).any(|other| (other.offset, other.clip) == (piece.offset, piece.clip))
         };
@@ -65,13 +70,13 @@ impl ModelCheck {
         if let Some(index) = self.piece.checked_sub(1) {
             let clip = index.checked_sub(listing.sections.len());
             let clips = clip.map_or(&[][..], |clip| &listing.clips[clip..=clip]);
-            let is_known = twins.any(|twin| match clips {
+            let is_known = any_twin(&|twin| match clips {
                 [clip] => is_among(twin.clips, clip),
                 _ => is_among(twin.sections, &listing.sections[index]),
             });
             if !is_known {
                 // SAFETY: the first step passed on this mesh, and the clip is used only by its check.
-                let model = unsafe { Model::from_checked_parts(file, apart(clips)) };
+                let model = unsafe { Model::from_checked_parts::<false>(file, apart(clips)) };
                 if clip.is_some() {
                     model.clips.check()?;
                 } else if !self.continue_section(&model, listing.sections[index].within(memory))? {
@@ -84,12 +89,12 @@ impl ModelCheck {
                 tag::CLIPS,
                 listing.clips.is_sorted_by(|a, b| a.clip < b.clip),
             )?;
-            if twins.next().is_none() {
+            if !any_twin(&|_| true) {
                 if self.lod.0 == 0 {
                     Model::check_parts(file, apart(&[]))?;
                 }
                 // SAFETY: that has passed on this mesh, in this step or an earlier one.
-                if !self.continue_lods(&unsafe { Model::from_checked_parts(file, apart(&[])) })? {
+                if !self.continue_lods(&unsafe { Model::from_checked_parts::<false>(file, apart(&[])) })? {
                     return Ok(false);
                 }
             }
@@ -130,4 +135,26 @@ impl ModelCheck {
         self.section = SectionCheck::new();
         require(tag::FACES, is_sound).map(|()| true)
     }
+}
+
+/// Whether some resident model with the same mesh as `listing` passes `test`.
+#[inline(never)]
+#[cfg_attr(target_arch = "mips", optimize(size))]
+fn any_twin(
+    arena: &Arena,
+    levels: &Levels,
+    listing: &Listing,
+    test: &dyn Fn(&Listing) -> bool,
+) -> bool {
+    for &root in levels.roots() {
+        let Some(directory) = arena.directory(root) else {
+            continue;
+        };
+        for twin in directory.listings() {
+            if twin.mesh.offset == listing.mesh.offset && test(&twin) {
+                return true;
+            }
+        }
+    }
+    false
 }

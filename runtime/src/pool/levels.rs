@@ -2,7 +2,6 @@
 
 use super::PoolError;
 use super::arena::{Arena, Root};
-use crate::format::pack::Directory;
 
 pub(super) const MAX_LEVELS: usize = 4;
 
@@ -16,56 +15,72 @@ pub struct Level(u32);
 
 #[derive(Clone, Copy)]
 pub(super) struct Levels {
-    slots: [Option<(Level, Root)>; MAX_LEVELS],
+    /// The first `count` of each are in use. One more root has room for a pack that is loading.
+    levels: [Level; MAX_LEVELS],
+    roots: [Root; MAX_LEVELS + 1],
+    count: usize,
     loads: u32,
 }
 
 impl Levels {
     pub const NONE: Self = Self {
-        slots: [None; MAX_LEVELS],
+        levels: [Level(0); MAX_LEVELS],
+        roots: [Root {
+            block: 0,
+            placed: 0,
+        }; MAX_LEVELS + 1],
+        count: 0,
         loads: 0,
     };
 
     pub fn is_full(&self) -> bool {
-        self.slots.iter().all(Option::is_some)
+        self.count >= MAX_LEVELS
     }
 
     pub fn add(&mut self, root: Root) -> Result<Level, PoolError> {
-        let free = self.slots.iter_mut().find(|slot| slot.is_none());
-        let free = free.ok_or(PoolError::TooManyLevels)?;
+        if self.is_full() {
+            return Err(PoolError::TooManyLevels);
+        }
         self.loads = self.loads.wrapping_add(1);
-        Ok(free.insert((Level(self.loads), root)).0)
+        (self.levels[self.count], self.roots[self.count]) = (Level(self.loads), root);
+        self.count += 1;
+        Ok(Level(self.loads))
+    }
+
+    #[inline(always)]
+    fn position(&self, level: Level) -> Option<usize> {
+        (0..self.count.min(MAX_LEVELS)).find(|&index| self.levels[index] == level)
     }
 
     pub fn root(&self, level: Level) -> Option<Root> {
-        let mut resident = self.slots.iter().flatten();
-        Some(resident.find(|(held, _)| *held == level)?.1)
+        Some(self.roots[self.position(level)?])
     }
 
-    pub fn remove(&mut self, is_unwanted: impl Fn(Level) -> bool) {
-        for slot in &mut self.slots {
-            slot.take_if(|(level, _)| is_unwanted(*level));
+    pub fn remove(&mut self, level: Level) {
+        if let Some(index) = self.position(level) {
+            self.count -= 1;
+            self.levels[index] = self.levels[self.count];
+            self.roots[index] = self.roots[self.count];
         }
     }
 
-    pub fn directories<'a>(&self, arena: &'a Arena) -> impl Iterator<Item = Directory<'a>> {
-        self.resident_roots()
-            .filter_map(|root| arena.directory(root))
+    pub fn clear(&mut self) {
+        self.count = 0;
     }
 
-    pub fn resident_roots(&self) -> impl Iterator<Item = Root> {
-        self.slots.iter().flatten().map(|&(_, root)| root)
+    /// Out of line, so that the compiler cannot see how few they are and unroll every loop over them.
+    #[inline(never)]
+    pub fn roots(&self) -> &[Root] {
+        &self.roots[..self.count]
     }
 
-    /// Their roots, and after them that of a pack which is partly loaded.
-    pub fn roots<'a>(
-        &'a mut self,
-        loading: Option<&'a mut Root>,
-    ) -> [Option<&'a mut Root>; MAX_LEVELS + 1] {
-        let [a, b, c, d] = self
-            .slots
-            .each_mut()
-            .map(|slot| Some(&mut slot.as_mut()?.1));
-        [a, b, c, d, loading]
+    /// Frees all that neither these levels nor a pack that is `loading` need.
+    pub fn compact(&mut self, arena: &mut Arena, loading: Option<&mut Root>) {
+        let Some(loading) = loading else {
+            return arena.compact(&mut self.roots[..self.count]);
+        };
+        self.roots[self.count] = *loading;
+        arena.compact(&mut self.roots[..=self.count]);
+        *loading = self.roots[self.count];
     }
 }

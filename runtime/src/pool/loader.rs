@@ -204,6 +204,8 @@ impl Loader {
         self.offset += taken.len();
     }
 
+    #[inline(never)]
+    #[cfg_attr(target_arch = "mips", optimize(size))]
     fn verify(&mut self) -> Result<(), PoolError> {
         let expected = match self.item {
             Item::Head => self.running.bytes(),
@@ -218,6 +220,8 @@ impl Loader {
     }
 
     /// If a strip of a texture has come, uploads it. Returns whether another strip follows.
+    #[inline(never)]
+    #[cfg_attr(target_arch = "mips", optimize(size))]
     fn upload_strip(&mut self, upload: Upload) -> bool {
         let Item::Texture {
             rects, rect, strip, ..
@@ -249,6 +253,8 @@ impl Loader {
     }
 
     /// Acts on the item that has just been completed, and starts the next.
+    #[inline(never)]
+    #[cfg_attr(target_arch = "mips", optimize(size))]
     fn next_item(&mut self, arena: &mut Arena, levels: &Levels) -> Result<(), PoolError> {
         match self.item {
             Item::Head => {
@@ -267,6 +273,8 @@ impl Loader {
     }
 
     /// Starts the piece or texture after the current item, or whatever follows the last.
+    #[inline(never)]
+    #[cfg_attr(target_arch = "mips", optimize(size))]
     fn next_data(&mut self, arena: &Arena, levels: &Levels) {
         let Some(directory) = self.root.and_then(|root| arena.directory(root)) else {
             return;
@@ -314,6 +322,8 @@ impl Loader {
         }
     }
 
+    #[inline(never)]
+    #[cfg_attr(target_arch = "mips", optimize(size))]
     fn start(&mut self, item: Item, length: usize, is_resident: bool) {
         (self.item, self.length, self.is_resident) = (item, length, is_resident);
         (self.at_checksum, self.sum) = (false, WordSum::new(self.seed, self.offset));
@@ -325,6 +335,8 @@ impl Loader {
     }
 
     /// Takes one step of a model's check. Returns the directory once all models have passed.
+    #[inline(never)]
+    #[cfg_attr(target_arch = "mips", optimize(size))]
     fn check(
         &mut self,
         arena: &Arena,
@@ -338,8 +350,7 @@ impl Loader {
         let Workspace::Check(check) = &mut self.workspace else {
             unreachable!("`start_checks` sets both");
         };
-        let checked = levels.directories(arena).flat_map(|level| level.listings());
-        let has_passed = (check.step(arena.bytes(), &listing, checked))
+        let has_passed = (check.step(arena, levels, &listing))
             .map_err(|error| PoolError::Model(ModelId(listing.id), error))?;
         self.item = Item::Check {
             model: model + usize::from(has_passed),

@@ -17,7 +17,7 @@ use crate::format::VramRect;
 use crate::format::pack::Directory;
 use crate::ids::ModelId;
 use crate::model::Model;
-use arena::{Arena, Root};
+use arena::Arena;
 use levels::Levels;
 use loader::Loader;
 
@@ -187,30 +187,25 @@ impl<'a> Pool<'a> {
 
     /// Frees what only `level` needs, and compacts the rest. Releasing it again does nothing.
     pub fn release(&mut self, level: Level) {
-        self.levels.remove(|held| held == level);
+        self.levels.remove(level);
         self.compact();
     }
 
     /// Releases every level, and drops a pack that is partly loaded.
     pub fn clear(&mut self) {
         self.loader = None;
-        self.levels.remove(|_| true);
+        self.levels.clear();
         self.compact();
     }
 
     fn compact(&mut self) {
         self.may_have_garbage = self.loader.is_some();
         let loading = self.loader.as_mut().and_then(|loader| loader.root.as_mut());
-        self.arena.compact(&mut self.levels.roots(loading));
+        self.levels.compact(&mut self.arena, loading);
     }
 
-    fn directory_at(&self, root: Option<Root>) -> Result<Directory<'_>, PoolError> {
-        let directory = root.and_then(|root| self.arena.directory(root));
-        directory.ok_or(PoolError::Released)
-    }
-
-    fn directory(&self, level: Level) -> Result<Directory<'_>, PoolError> {
-        self.directory_at(self.levels.root(level))
+    fn directory(&self, level: Level) -> Option<Directory<'_>> {
+        self.arena.directory(self.levels.root(level)?)
     }
 
     /// One of a level's models, with that level's clips, bodies and skins. Draw it with
@@ -236,12 +231,14 @@ impl<'a> Pool<'a> {
 
     /// The model of a level that has this name in the manifest.
     pub fn find_model(&self, level: Level, name: &str) -> Option<ModelId> {
-        Some(self.models(level).find(|&(_, held)| held == name)?.0)
+        let mut listings = self.directory(level)?.listings();
+        let found = listings.find(|listing| listing.name == name.as_bytes())?;
+        Some(ModelId(found.id))
     }
 
     /// A level's name in the manifest, or `None` if it has been released.
     pub fn level_name(&self, level: Level) -> Option<&str> {
-        Some(text(self.directory(level).ok()?.name))
+        Some(text(self.directory(level)?.name))
     }
 
     /// The bytes in use. With one level resident, or two, it is the figure in the cooker's report.
