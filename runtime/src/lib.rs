@@ -72,8 +72,9 @@ pub use clips::{
     Posture, Tracks,
 };
 pub use draw::{
-    Camera, DepthMap, DrawError, DrawStats, Fog, Instance, Light, Lighting, PacketBytes,
-    PacketsFull, Projection, Renderer, Rgb, Shading, Sorting, Target, Visibility,
+    Camera, DepthMap, DrawError, DrawStats, Fog, Ground, Instance, Light, Lighting, PacketBytes,
+    PacketsFull, PointLight, Projection, Renderer, Rgb, Scenery, Shading, Sorting, Target,
+    Visibility,
 };
 #[doc(inline)]
 pub use format::{

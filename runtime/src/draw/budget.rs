@@ -39,7 +39,7 @@ impl Model<'_> {
         let triangles = self.body_triangle_count(body);
         // The last face is only written if the largest packet would fit.
         let besides = LARGEST_PACKET - triangle
-            + if instance.sorting == Sorting::Whole {
+            + if instance.sorting != Sorting::Faces {
                 OWN_SLOTS
             } else {
                 0

@@ -66,9 +66,46 @@ impl Polygon {
     }
 }
 
+/// Writes the triangles that cutting leaves.
+pub(super) trait Writer {
+    /// False if there is no room.
+    fn write(
+        &self,
+        gte: &mut Gte,
+        sink: &mut Sink,
+        surface: &Surface,
+        corners: [&Corner; 3],
+    ) -> bool;
+}
+
+/// Writes each as one packet.
+pub(super) struct Whole;
+
+impl Writer for Whole {
+    #[inline(always)]
+    fn write(
+        &self,
+        gte: &mut Gte,
+        sink: &mut Sink,
+        surface: &Surface,
+        corners: [&Corner; 3],
+    ) -> bool {
+        match surface.command & GOURAUD {
+            0 => sink.write(gte, surface, corners, false),
+            _ => write_gouraud(gte, sink, surface, corners),
+        }
+    }
+}
+
 /// Cuts and writes every face that `sink` has put aside.
 #[inline(never)]
-pub(super) fn draw_deferred(gte: &mut Gte, sink: &mut Sink, frustum: &Frustum, slots: &mut Slots) {
+pub(super) fn draw_deferred(
+    gte: &mut Gte,
+    sink: &mut Sink,
+    frustum: &Frustum,
+    slots: &mut Slots,
+    writer: &impl Writer,
+) {
     let memory: &mut Memory = bytemuck::cast_mut(slots);
     (memory.near, memory.focal) = (frustum.near << FRACTION_BITS, frustum.focal);
     memory.centre = [frustum.centre(0), frustum.centre(1)];
@@ -89,6 +126,7 @@ pub(super) fn draw_deferred(gte: &mut Gte, sink: &mut Sink, frustum: &Frustum, s
                         indices,
                         corners: 3,
                     },
+                    writer,
                 );
             }
         }
@@ -144,7 +182,7 @@ impl Memory {
 
     /// Cuts one triangle, and writes what is left of it as a fan.
     #[inline(always)]
-    fn draw(&mut self, gte: &mut Gte, sink: &mut Sink, mut polygon: Polygon) {
+    fn draw(&mut self, gte: &mut Gte, sink: &mut Sink, mut polygon: Polygon, writer: &impl Writer) {
         let corner = |corner| &self.vertices[polygon.index(corner)];
         let (a, b, c) = (corner(0), corner(1), corner(2));
         if a.planes & b.planes & c.planes != 0 {
@@ -170,10 +208,7 @@ impl Memory {
             let piece = [corner(0), corner(last - 1), corner(last)];
             if gte.area([piece[0].screen, piece[1].screen, piece[2].screen]) < 0 {
                 is_drawn = true;
-                is_dropped |= !match self.surface.command & GOURAUD {
-                    0 => sink.write(gte, &self.surface, piece, false),
-                    _ => write_gouraud(gte, sink, &self.surface, piece),
-                };
+                is_dropped |= !writer.write(gte, sink, &self.surface, piece);
             }
         }
         sink.count(is_drawn.into(), !is_dropped);

@@ -31,6 +31,13 @@ pub enum Sorting {
     /// The faces sort among themselves in 256 slots of their own, which go into the game's table at
     /// the depth of the model's centre. For coarse tables. It takes 1 KiB more packet memory.
     Whole,
+    /// As `Whole`, but in the table's last slot, so that it never covers anything: for the ground,
+    /// and for a room that the camera is in.
+    #[doc(alias("background", "backdrop"))]
+    Behind,
+    /// As `Whole`, but in the table's first slot, so that nothing covers it.
+    #[doc(alias("foreground", "overlay"))]
+    InFront,
 }
 
 /// How one copy of a model is drawn.

@@ -30,6 +30,11 @@ impl Rgb {
     }
 
     #[inline(always)]
+    pub(super) fn word(self) -> u32 {
+        u32::from_le_bytes([self.r, self.g, self.b, 0])
+    }
+
+    #[inline(always)]
     fn channel(&self, index: usize) -> u32 {
         (*[&self.r, &self.g, &self.b][index]).into()
     }
@@ -39,7 +44,7 @@ impl Rgb {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Light {
     /// Q12 and of unit length.
-    towards: [i16; 3],
+    pub(super) towards: [i16; 3],
     /// What it adds to a face that is turned full to it.
     pub colour: Rgb,
 }
@@ -137,7 +142,8 @@ impl Default for Lighting {
     }
 }
 
-/// Fades each model as a whole by the distance of its centre.
+/// Fades each model as a whole by the distance of its centre, and
+/// [scenery](crate::Renderer::draw_scenery) by that of each corner.
 ///
 /// The GPU can only multiply a texture, so black fog hides a model entirely and any other tints it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -7,6 +7,9 @@
 //!    Near the camera, each vertex gets an `outcode`, and a face that needs cutting is put aside.
 //! 4. `clip` cuts and writes the faces that were put aside.
 //!
+//! `scenery` replaces step 3 with a slower loop that does more for each face. `shadow` and
+//! `view_model` are draw calls with other arguments.
+//!
 //! On the console the inner loops are assembly kernels. Each has a portable twin, which hosts run
 //! and the self-test compares it with. A game does not link the twins.
 
@@ -25,8 +28,11 @@ mod outcode;
 mod packets;
 mod paint;
 mod plain;
+mod point_light;
 mod renderer;
+mod scenery;
 mod scratchpad;
+mod shadow;
 mod stream;
 #[cfg(target_arch = "mips")]
 mod stream_kernel;
@@ -34,6 +40,7 @@ mod target;
 mod view;
 #[cfg(target_arch = "mips")]
 mod view_kernel;
+mod view_model;
 mod workspace;
 
 pub use budget::PacketBytes;
@@ -41,6 +48,9 @@ pub use camera::{Camera, Projection};
 pub use depth::DepthMap;
 pub use instance::{Instance, Shading, Sorting};
 pub use light::{Fog, Light, Lighting, Rgb};
+pub use point_light::PointLight;
 pub use renderer::{DrawError, DrawStats, Renderer};
+pub use scenery::Scenery;
+pub use shadow::Ground;
 pub use target::{PacketsFull, Target};
 pub use view::Visibility;

@@ -5,6 +5,7 @@
 use super::Projection;
 use super::view::{GUARD, Screen};
 use crate::gte::{Gte, GteVertexWords, op, pair, reg};
+use crate::math::scalar::{divide, mul};
 
 pub(super) const LEFT: u32 = 1 << 16;
 pub(super) const RIGHT: u32 = 1 << 17;
@@ -55,6 +56,36 @@ impl Frustum {
         self.corner[axis] + (self.size[axis] >> 1)
     }
 
+    /// Where a classified vertex is in view space.
+    #[inline]
+    pub fn unproject(&self, screen: u32, depth: u32) -> [i32; 3] {
+        let (x, y, z) = (
+            i32::from(screen as i16),
+            screen as i32 >> 16,
+            i32::from(depth as i16),
+        );
+        if depth & UNPROJECTED != 0 {
+            return [x, y, z];
+        }
+        let per_pixel = divide((z as u32) << 8, self.focal as u32) as i32;
+        let along = |pixel: i32, axis| mul(pixel - self.centre(axis), per_pixel) >> 8;
+        [along(x, 0), along(y, 1), z]
+    }
+
+    /// The outcode of a pixel, for the picture's four sides.
+    #[inline(always)]
+    pub fn sides(&self, [x, y]: [i32; 2]) -> u32 {
+        self.sides_from_corner([x - self.corner[0], y - self.corner[1]])
+    }
+
+    #[inline(always)]
+    fn sides_from_corner(&self, [x, y]: [i32; 2]) -> u32 {
+        bit(LEFT, x < 0)
+            | bit(RIGHT, x >= self.size[0])
+            | bit(ABOVE, y < 0)
+            | bit(BELOW, y >= self.size[1])
+    }
+
     /// Adds a vertex's outcode to its depth. `vertex` fetches it again, for the matrix that is loaded.
     #[inline(always)]
     pub fn classify(
@@ -93,11 +124,11 @@ impl Frustum {
                 }
             }
         }
-        let bit = |bit: u32, is_set: bool| if is_set { bit } else { 0 };
-        *depth |= bit(LEFT, place[0] < 0)
-            | bit(RIGHT, place[0] >= self.size[0])
-            | bit(ABOVE, place[1] < 0)
-            | bit(BELOW, place[1] >= self.size[1])
-            | bit(NEAR, z < self.near);
+        *depth |= self.sides_from_corner(place) | bit(NEAR, z < self.near);
     }
+}
+
+#[inline(always)]
+fn bit(bit: u32, is_set: bool) -> u32 {
+    if is_set { bit } else { 0 }
 }

@@ -5,6 +5,7 @@ use super::material::Material;
 use super::outcode::Frustum;
 use super::packets::{Sink, Tally, remove_texturing};
 use super::plain::Plain;
+use super::scenery::SeenScenery;
 use super::stream::Prepared;
 use super::workspace::{self, Needs};
 use super::{Instance, Shading, Target, clip, matrices, scratchpad};
@@ -24,6 +25,7 @@ pub(super) struct Call<'a> {
     pub body: Body,
     /// Set if some faces may need clipping.
     pub frustum: Option<&'a Frustum>,
+    pub scenery: Option<SeenScenery<'a>>,
     pub unlit_colour: u32,
     pub may_use_scratchpad: bool,
 }
@@ -107,10 +109,11 @@ impl Call<'_> {
                 self.unlit_colour,
                 prepared.materials,
             );
-            (
-                prepared.run::<PORTABLE>(gte, mesh.sections(body), &mut sink),
-                are_textured,
-            )
+            let triangles = match &self.scenery {
+                Some(scenery) => scenery.paint(gte, self, &mut prepared, &mut sink),
+                None => prepared.run::<PORTABLE>(gte, mesh.sections(body), &mut sink),
+            };
+            (triangles, are_textured)
         } else {
             let plain = Plain {
                 model,
@@ -131,7 +134,7 @@ impl Call<'_> {
             )
         };
         if let Some(frustum) = frustum.filter(|_| sink.end < sink.memory.len()) {
-            clip::draw_deferred(gte, &mut sink, frustum, slots);
+            clip::draw_deferred(gte, &mut sink, frustum, slots, &clip::Whole);
         }
         let (used, tally) = (sink.used, sink.tally);
         if !are_textured {

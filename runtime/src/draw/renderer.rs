@@ -2,10 +2,11 @@
 
 use core::fmt;
 
-use super::depth::Depths;
+use super::depth::{DepthMap, Depths};
 use super::outcode::Frustum;
 use super::packets::Tally;
 use super::paint::{Call, OWN_SLOTS};
+use super::scenery::Scenery;
 use super::view::{self, Sight, Sphere, View};
 use super::{Camera, Fog, Instance, Lighting, Sorting, Target, Visibility, light, scratchpad};
 use crate::clips::Posture;
@@ -136,7 +137,7 @@ impl Renderer {
         instance: &Instance,
         target: &mut Target,
     ) -> Result<DrawStats, DrawError> {
-        self.draw_by::<false>(model, posture, instance, target)
+        self.draw_by::<false>(model, posture, instance, None, target)
     }
 
     /// [`draw`](Self::draw) without the assembly kernels, for the self-test to compare them with.
@@ -149,15 +150,17 @@ impl Renderer {
         instance: &Instance,
         target: &mut Target,
     ) -> Result<DrawStats, DrawError> {
-        self.draw_by::<true>(model, posture, instance, target)
+        self.draw_by::<true>(model, posture, instance, None, target)
     }
 
+    /// Inlined, so that a caller with no `scenery` links none of that code.
     #[inline(always)]
-    fn draw_by<const PORTABLE: bool>(
+    pub(super) fn draw_by<const PORTABLE: bool>(
         &self,
         model: &Model,
         posture: &Posture,
         instance: &Instance,
+        scenery: Option<&Scenery>,
         target: &mut Target,
     ) -> Result<DrawStats, DrawError> {
         let gte = &mut Gte::new();
@@ -177,8 +180,8 @@ impl Renderer {
         let near;
         let frustum = match view.locate::<PORTABLE>(gte, &self.camera, &instance.placement, bounds)
         {
-            Sight::Whole => None,
-            Sight::Near => {
+            Sight::Whole if scenery.is_none() => None,
+            Sight::Whole | Sight::Near => {
                 near = Frustum::new(&self.camera.projection, view.near);
                 Some(&near)
             }
@@ -191,13 +194,17 @@ impl Renderer {
             }
             Sight::Mirrored => return Err(DrawError::Mirrored),
         };
+        // Scenery is fogged at each corner instead.
+        let scenery = scenery.filter(|_| model.mesh.has_stream());
+        let fog = self.fog.as_ref().filter(|_| scenery.is_none());
         let call = Call {
             model,
             posture,
             instance,
             body,
             frustum,
-            unlit_colour: self.load_lights(gte, instance, &view),
+            scenery: scenery.map(|scenery| scenery.seen_by(self, view.unit)),
+            unlit_colour: self.load_lights(gte, instance, fog, &view),
             may_use_scratchpad: self.lend_scratchpad
                 && !scratchpad::is_in_use(self, (model, posture, instance), target),
         };
@@ -216,22 +223,22 @@ impl Renderer {
     /// Loads the lights, in the model's stored frame, and returns the colour of an unlit face.
     /// V0 to V2 hold the placement's rotation.
     #[inline(always)]
-    fn load_lights(&self, gte: &mut Gte, instance: &Instance, view: &View) -> u32 {
+    fn load_lights(
+        &self,
+        gte: &mut Gte,
+        instance: &Instance,
+        fog: Option<&Fog>,
+        view: &View,
+    ) -> u32 {
         gte.write_five::<{ reg::LIGHT }>(self.lighting.directions());
         let turned =
             gte.products::<{ op::ILLUMINATE }, { op::ILLUMINATE_V1 }, { op::ILLUMINATE_V2 }>();
         gte.write_five::<{ reg::LIGHT }>(words_of_columns(view::from_stored(turned)));
-        light::load_colours(
-            gte,
-            &self.lighting,
-            &instance.tint,
-            self.fog.as_ref(),
-            view.distance,
-        )
+        light::load_colours(gte, &self.lighting, &instance.tint, fog, view.distance)
     }
 
-    /// Loads the depth map. For [`Sorting::Whole`], also returns the entry of the game's table that
-    /// takes the model's own.
+    /// Loads the depth map. If the model has a table of its own, also returns the entry of the
+    /// game's table that takes it.
     #[inline(always)]
     fn load_depths(
         &self,
@@ -242,8 +249,8 @@ impl Renderer {
     ) -> (Depths, Option<usize>) {
         let mut map = self.camera.depth_map(target.slots());
         map.offset += i32::from(instance.depth_bias);
-        if instance.sorting == Sorting::Whole {
-            let entry = target.entry(map.slot(view.distance, target.slots()));
+        if instance.sorting != Sorting::Faces {
+            let entry = target.entry(own_slot(instance, &map, view, target.slots()));
             return (load_own_depths(gte, view), Some(entry));
         }
         let mut depths = Depths::new(
@@ -288,6 +295,16 @@ fn stats(triangles: usize, tally: Tally, visibility: Visibility) -> DrawStats {
         culled,
         dropped,
         visibility,
+    }
+}
+
+/// The slot that takes a model's own table. `map` includes the instance's bias.
+#[inline(never)]
+fn own_slot(instance: &Instance, map: &DepthMap, view: &View, slots: usize) -> usize {
+    match instance.sorting {
+        Sorting::Behind => (slots - 1).saturating_add_signed(instance.depth_bias.into()),
+        Sorting::InFront => instance.depth_bias.max(0) as usize,
+        Sorting::Faces | Sorting::Whole => map.slot(view.distance, slots),
     }
 }
 

@@ -163,7 +163,7 @@ impl Prepared<'_> {
 }
 
 #[inline]
-fn load_light(gte: &mut Gte, matrices: Option<&RangeMatrices>) {
+pub(super) fn load_light(gte: &mut Gte, matrices: Option<&RangeMatrices>) {
     if let Some(matrices) = matrices {
         gte.set_matrix::<{ reg::LIGHT }>(&matrices.light);
     }

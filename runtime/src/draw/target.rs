@@ -2,6 +2,8 @@
 
 use core::fmt;
 
+use super::DrawError;
+
 const ADDRESS_MASK: u32 = 0xFF_FFFF;
 /// Ends a DMA list.
 const END_OF_LIST: u32 = ADDRESS_MASK;
@@ -139,6 +141,58 @@ impl<'a> Target<'a> {
         packet[1..].copy_from_slice(command);
         self.used += packet.len();
         Ok(())
+    }
+
+    /// Adds two packets, of which `first` is drawn first, or neither.
+    #[inline(always)]
+    pub(super) fn push_pair<const A: usize, const B: usize>(
+        &mut self,
+        slot: usize,
+        first: [u32; A],
+        second: [u32; B],
+    ) -> Result<(), PacketsFull> {
+        let (index, start) = (self.entry(slot), self.used);
+        let address = self.packets_address() + 4 * start as u32;
+        let entry = self.table.get_mut(index).ok_or(PacketsFull)?;
+        let words = self.packets.get_mut(start..start + A + B + 2);
+        let (head, tail) = words.ok_or(PacketsFull)?.split_at_mut(A + 1);
+        head[0] = (address + 4 * (A as u32 + 1)) | (A as u32) << 24;
+        tail[0] = core::mem::replace(entry, address) | (B as u32) << 24;
+        head[1..].copy_from_slice(&first);
+        tail[1..].copy_from_slice(&second);
+        self.used += A + B + 2;
+        Ok(())
+    }
+
+    /// Lends `fill` a target whose table is just one slot of this one. What it adds is kept only if
+    /// it returns true beside its result.
+    pub(super) fn in_one_slot<T>(
+        &mut self,
+        slot: usize,
+        fill: impl FnOnce(&mut Target) -> Result<(T, bool), DrawError>,
+    ) -> Result<T, DrawError> {
+        let index = self.entry(slot);
+        let table = self.table.get_mut(index..=index);
+        let table = table.ok_or(DrawError::EmptyTable)?;
+        let before = table[0];
+        let mut narrow = Target {
+            table,
+            packets: self.packets,
+            used: self.used,
+            forward: false,
+            scratchpad: self.scratchpad.as_deref_mut(),
+        };
+        let filled = fill(&mut narrow);
+        match filled {
+            Ok((_, true)) => self.used = narrow.used,
+            _ => narrow.table[0] = before,
+        }
+        filled.map(|(result, _)| result)
+    }
+
+    /// The words that were added after [`used_words`](Self::used_words) gave `start`.
+    pub(super) fn added_since(&self, start: usize) -> &[u32] {
+        self.packets.get(start..self.used).unwrap_or_default()
     }
 
     /// Each command's words, in the order that the GPU would draw them. It ends early at a link

@@ -145,10 +145,17 @@ impl Record {
     }
 
     pub fn write(self, out: &mut impl Extend<u32>) {
+        out.extend([self.first_word()]);
+        if let Self::Face(face) = self {
+            out.extend([face.uv[0], face.uv[1], face.normal]);
+        }
+    }
+
+    /// All of any record but a face.
+    #[inline(always)]
+    pub(crate) fn first_word(self) -> u32 {
         let (low, operand) = match self {
-            Self::Face(face) => {
-                return out.extend([face.corners, face.uv[0], face.uv[1], face.normal]);
-            }
+            Self::Face(face) => return face.corners,
             Self::Project { first, count, slot } => (
                 TAG_PROJECT | (slot as u32) << 2 | (count as u32) << 9,
                 first,
@@ -158,7 +165,7 @@ impl Record {
             Self::Material(slot) => (MATERIAL, slot),
             Self::End => (END, 0),
         };
-        out.extend([low | (operand as u32) << 16]);
+        low | (operand as u32) << 16
     }
 }
 

@@ -68,6 +68,12 @@ fn triple(a: Point, b: Point, c: Point) -> f64 {
         .sum()
 }
 
+/// The weights of a triangle's corners at the point where a ray from the eye meets its plane.
+pub fn barycentric(ray: Point, [a, b, c]: [Point; 3]) -> [f64; 3] {
+    let weights = [triple(ray, b, c), triple(a, ray, c), triple(a, b, ray)];
+    weights.map(|weight| weight / weights.iter().sum::<f64>())
+}
+
 /// Whether the ray through a pixel meets the front of a triangle beyond the near plane.
 pub fn ray_hits(shot: &Shot, triangles: &[[Point; 3]], [x, y]: [i32; 2]) -> bool {
     let camera = &shot.renderer.camera;

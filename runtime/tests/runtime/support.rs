@@ -3,8 +3,8 @@
 use hmd8::hma1::Affine;
 use hmd8::math::{Fixed, Vec3};
 use hmd8::{
-    Camera, ClipId, DrawError, DrawStats, Instance, Model, Player, Projection, Renderer, Target,
-    Textures, VramPoint, include_model,
+    Camera, ClipId, DrawError, DrawStats, Instance, Model, Player, Posture, Projection, Renderer,
+    Target, Textures, VramPoint, include_model,
 };
 
 macro_rules! vectors {
@@ -43,6 +43,7 @@ pub static FOX: &[u8] = include_model!("../fixtures/fox-palettes.hmd8");
 pub static FOX_TRACKS: &[u8] = include_model!("../fixtures/fox-tracks.hmd8");
 pub static FOX_PLAIN: &[u8] = include_model!("../fixtures/fox-plain.hmd8");
 pub static PLANT: &[u8] = include_model!("../fixtures/plant.hmd8");
+pub static YARD: &[u8] = include_model!("../fixtures/yard.hmd8");
 
 /// The fixtures and the vectors.
 pub fn all_blobs() -> impl Iterator<Item = &'static [u8]> {
@@ -158,7 +159,12 @@ impl Polygon {
                 polygon.uv.push(words.next().unwrap());
             }
         }
-        assert_eq!((command & 0xE0, words.next()), (0x20, None), "{packet:x?}");
+        // Only a shadow's packets hold more than one command.
+        let is_shadow = polygon.colours == [[0; 3]];
+        assert!(
+            command & 0xE0 == 0x20 && (is_shadow || words.next().is_none()),
+            "{packet:x?}"
+        );
         polygon
     }
 }
@@ -199,15 +205,39 @@ impl<'a> Shot<'a> {
         self.draw_marked(&mut target)
     }
 
-    /// A no-op ends each slot, and so shows which slot a face is in.
     pub fn draw_marked(&self, target: &mut Target) -> (DrawStats, Vec<Polygon>) {
-        (0..SLOTS).for_each(|slot| target.push(slot, &[0]).unwrap());
-        let stats = self.draw_into(target).unwrap();
-        let mut ended = 0;
-        let polygons = target.packets().filter_map(|packet| {
-            ended += usize::from(packet == [0]);
-            (packet != [0]).then(|| Polygon::parse(SLOTS - 1 - ended, packet))
-        });
-        (stats, polygons.collect())
+        marked(target, |target| self.draw_into(target).unwrap())
     }
+
+    /// What `call` returns, and the polygons that it adds, in drawing order.
+    pub fn capture<T>(&self, call: impl FnOnce(&Posture, &mut Target) -> T) -> (T, Vec<Polygon>) {
+        let mut scratch = [Affine::IDENTITY; 64];
+        let posture = self.player.posture(&self.model, &mut scratch).unwrap();
+        let (mut table, mut packets) = ([0; SLOTS], vec![0xDEAD_BEEF; 100_000]);
+        let mut target = Target::cleared(&mut table, &mut packets);
+        marked(&mut target, |target| call(&posture, target))
+    }
+}
+
+/// A no-op ends each slot, and so shows which slot a face is in.
+fn marked<T>(target: &mut Target, call: impl FnOnce(&mut Target) -> T) -> (T, Vec<Polygon>) {
+    (0..SLOTS).for_each(|slot| target.push(slot, &[0]).unwrap());
+    let (result, mut polygons, mut ended) = (call(target), Vec::new(), 0);
+    for mut packet in target.packets() {
+        ended += usize::from(packet == [0]);
+        while let [command, ..] = *packet {
+            let words = match command >> 24 {
+                0 | 0xE6 => 1,
+                0x62 => 3,
+                _ => {
+                    let polygon = Polygon::parse(SLOTS - 1 - ended, packet);
+                    let words = polygon.corners.len() + polygon.colours.len() + polygon.uv.len();
+                    polygons.push(polygon);
+                    words
+                }
+            };
+            packet = &packet[words..];
+        }
+    }
+    (result, polygons)
 }

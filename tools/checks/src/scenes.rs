@@ -2,8 +2,9 @@
 
 use hmd8::math::{Angle, Fixed, Rotation, Unit, Vec3};
 use hmd8::{
-    Blend, BoneId, Camera, ClipId, DepthMap, Fog, Instance, Micros, Model, Play, Player,
-    Projection, Renderer, Rgb, Shading, Sorting, Target, Textures, Visibility, VramPoint,
+    Blend, BoneId, Camera, ClipId, DepthMap, Fog, Ground, Instance, Micros, Model, Play, Player,
+    PointLight, Projection, Renderer, Rgb, Scenery, Shading, Sorting, Target, Textures, Visibility,
+    VramPoint,
 };
 
 use crate::memory::{PACKET_WORDS, SLOTS};
@@ -58,13 +59,23 @@ struct Setup<'a> {
     /// Packet memory besides the workspace, if it is to be short.
     spare_words: Option<usize>,
     forward_table: bool,
+    call: Call,
+}
+
+/// Which of the renderer's calls draws.
+#[derive(Clone, Copy)]
+enum Call {
+    Draw,
+    Scenery,
+    Shadows,
+    ViewModel,
 }
 
 /// A name, and how the scene differs from a flat-shaded model in full view.
 pub struct Scene(pub &'static str, fn(&mut Setup));
 
 /// All of them.
-pub const SCENES: [Scene; 21] = [
+pub const SCENES: [Scene; 25] = [
     Scene("flat", |_| {}),
     Scene("forward", |setup| setup.forward_table = true),
     Scene("unlit", |setup| setup.instance.shading = Shading::Unlit),
@@ -144,6 +155,21 @@ pub const SCENES: [Scene; 21] = [
             Rgb::new(10, 60, 90),
         ));
     }),
+    Scene("scenery", |setup| {
+        (setup.call, setup.distance) = (Call::Scenery, Fixed::ONE / 5);
+        (setup.instance.shading, setup.instance.sorting) = (Shading::Gouraud, Sorting::Behind);
+        let end = setup.renderer.camera.far / 6;
+        setup.renderer.fog = Some(Fog::new(Fixed::ZERO, end, Rgb::new(10, 60, 90)));
+    }),
+    Scene("scenery-full", |setup| {
+        (setup.call, setup.distance) = (Call::Scenery, Fixed::ONE / 3);
+        setup.spare_words = Some(400);
+    }),
+    Scene("shadows", |setup| setup.call = Call::Shadows),
+    Scene("view-model", |setup| {
+        setup.call = Call::ViewModel;
+        setup.instance.placement.position.x = setup.renderer.camera.far / 2;
+    }),
     Scene("fading", |setup| {
         let last = ClipId::from(setup.model.clip_count() - 1);
         setup
@@ -204,6 +230,7 @@ impl Scene {
             distance: Fixed::ONE * 3 / 2,
             spare_words: None,
             forward_table: false,
+            call: Call::Draw,
         };
         setup.renderer.camera.near = size / 32;
         setup.renderer.camera.far = size * 4;
@@ -278,14 +305,31 @@ impl Setup<'_> {
         } else {
             Renderer::draw
         };
-        let stats = draw(
-            &self.renderer,
-            self.model,
-            &posture,
-            &self.instance,
-            &mut target,
-        )
-        .ok()?;
+        let (renderer, model, instance) = (&self.renderer, self.model, &self.instance);
+        let reach = renderer.camera.far / 8;
+        let stats = match self.call {
+            Call::Draw => draw(renderer, model, &posture, instance, &mut target),
+            Call::Scenery => {
+                let mut scenery = Scenery::DEFAULT;
+                let lights = [PointLight::new(
+                    Vec3::Y * reach,
+                    reach,
+                    Rgb::new(200, 90, 0),
+                )];
+                (scenery.max_warp, scenery.point_lights) = (1, &lights);
+                renderer.draw_scenery(model, &posture, instance, &scenery, &mut target)
+            }
+            Call::Shadows => {
+                let mut ground = Ground::at(-Vec3::Y * (reach / 8));
+                ground.normal = Vec3::from_ints(1, 6, 1).normalized();
+                renderer
+                    .draw_blob_shadow(&ground, reach / 2, &mut target)
+                    .ok()?;
+                renderer.draw_shadow(model, &posture, instance, &ground, &mut target)
+            }
+            Call::ViewModel => renderer.draw_view_model(model, &posture, instance, &mut target),
+        };
+        let stats = stats.ok()?;
         for packet in target.packets() {
             outcome
                 .digest

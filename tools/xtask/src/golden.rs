@@ -10,13 +10,15 @@ use crate::emulator;
 use crate::paths;
 
 /// In the gallery's order.
-const PAGES: [&str; 6] = [
+const PAGES: [&str; 8] = [
     "shading",
     "variants",
     "wall",
     "close-up",
     "animation",
     "others",
+    "shadows",
+    "night",
 ];
 const FIELDS: usize = 12;
 
@@ -38,7 +40,8 @@ pub const POOL_BYTES: usize = 57_344;
 /// With `bless`, the frames become the golden ones.
 pub fn run(bless: bool) -> Result<()> {
     let console = Console::get()?;
-    let program = console.build("gallery", &fixtures())?;
+    let yard = paths::root().join("runtime/tests/fixtures/yard.hmd8");
+    let program = console.build("gallery", &[&fixtures()[..], &[yard]].concat())?;
     program.check_hazards()?;
     let mednafen = emulator::mednafen()?;
     let frames = mednafen

@@ -6,8 +6,8 @@ use console::frames::{Frames, upload};
 use console::take_static;
 use hmd8::math::{Angle, Fixed, Placement, Rotation, Vec3};
 use hmd8::{
-    Affine, Aligned, BoneId, Camera, ClipId, Figure, Instance, Micros, Model, Play, Player, Pool,
-    Projection, Ray, Renderer, Textures,
+    Affine, Aligned, BoneId, Camera, ClipId, Figure, Fog, Ground, Instance, Micros, Model, Play,
+    Player, PointLight, Pool, Posture, Projection, Ray, Renderer, Rgb, Scenery, Target, Textures,
 };
 use psx_demo::models::{PACKS, POOL_BYTES};
 use psx_demo::profile;
@@ -50,6 +50,15 @@ pub fn maths() {
     });
     report("rotation_yaw", &mut |angle| {
         cold(|| Rotation::yaw(black_box(angle)))
+    });
+    report("placement_product", &mut |angle| {
+        let (a, b) = (placed(angle), placed(-angle));
+        cold(|| *black_box(&a) * *black_box(&b))
+    });
+    report("with_point_light", &mut |angle| {
+        let light = PointLight::new(point(angle), Fixed::const_from_int(120), Rgb::NEUTRAL);
+        let (lighting, centre) = (renderer().lighting, point(-angle));
+        cold(|| black_box(&lighting).with_point_light(black_box(&light), *black_box(&centre)))
     });
     report("rotation_product", &mut |angle| {
         let (a, b) = (placed(angle).rotation, Rotation::pitch(angle));
@@ -141,34 +150,104 @@ pub fn pooled(frames: &mut Frames, scratch: &mut [Affine]) {
         cold(|| black_box(&pool).model(level, black_box(enemy)))
     });
 
-    let mut draw = |name, model, place: &dyn Fn(&mut Renderer, Angle) -> Placement| {
+    type Call<'a> = &'a dyn Fn(&Renderer, &Model, &Posture, &Instance, &mut Target);
+    let mut time = |name, model, place: &dyn Fn(&mut Renderer, Angle) -> Placement, call: Call| {
         let model = pool.model(level, id(model)).unwrap();
         let posture = Player::new(ClipId(0)).posture(&model, scratch).unwrap();
         let (mut renderer, mut instance) = (renderer(), Instance::new(Textures::POOLED));
         report(name, &mut |angle| {
             instance.placement = place(&mut renderer, angle);
             let target = &mut frames.begin();
-            cold(|| renderer.draw(&model, &posture, black_box(&instance), target))
+            cold(|| call(&renderer, &model, &posture, black_box(&instance), target))
         });
-        for _ in 0..100 {
+        for _ in 0..20 {
             let target = &mut frames.begin();
             evict_instructions();
-            _ = profile::during(|| renderer.draw(&model, &posture, black_box(&instance), target));
+            profile::during(|| call(&renderer, &model, &posture, black_box(&instance), target));
         }
         profile::report(name);
     };
-    draw("draw_prop", "barrel", &|_, angle| placed(angle));
-    draw("draw_out_of_view", "barrel", &|_, _| {
-        Placement::at(Vec3::from_ints(-200, 0, 0))
-    });
+    let draw: Call = &|renderer, model, posture, instance, target| {
+        _ = black_box(&renderer.draw(model, posture, instance, target));
+    };
+    let ahead = &|_: &mut Renderer, angle| placed(angle);
+    time("draw_prop", "barrel", ahead, draw);
+    let behind = &|_: &mut Renderer, _| Placement::at(Vec3::from_ints(-200, 0, 0));
+    time("draw_out_of_view", "barrel", behind, draw);
     let held = |back: i32| {
         move |renderer: &mut Renderer, _| {
-            renderer
-                .camera
-                .place(Vec3::from_ints(-back, 0, 0), Rotation::IDENTITY);
+            let eye = Vec3::from_ints(-back, 0, 0);
+            renderer.camera.place(eye, Rotation::IDENTITY);
             Placement::IDENTITY
         }
     };
-    draw("draw_view_model", "shotgun", &held(0));
-    draw("draw_view_model_unclipped", "shotgun", &held(60));
+    time("draw_view_model", "shotgun", &held(0), draw);
+    time("draw_view_model_unclipped", "shotgun", &held(60), draw);
+    time(
+        "view_model_call",
+        "shotgun",
+        &held(0),
+        &|renderer, model, posture, instance, target| {
+            _ = black_box(&renderer.draw_view_model(model, posture, instance, target));
+        },
+    );
+
+    time(
+        "blob_shadow",
+        "barrel",
+        ahead,
+        &|renderer, _, _, instance, target| {
+            let (ground, radius) = (
+                Ground::at(instance.placement.position),
+                Fixed::const_from_int(12),
+            );
+            _ = black_box(renderer.draw_blob_shadow(&ground, black_box(radius), target));
+        },
+    );
+    time("draw_enemy", "enemy", ahead, draw);
+    time(
+        "own_shadow",
+        "enemy",
+        ahead,
+        &|renderer, model, posture, instance, target| {
+            let ground = &Ground::at(instance.placement.position);
+            _ = black_box(&renderer.draw_shadow(model, posture, instance, ground, target));
+        },
+    );
+
+    let turned = &|_: &mut Renderer, angle| Placement {
+        position: Vec3::ZERO,
+        ..placed(angle)
+    };
+    time("draw_yard", "yard", turned, draw);
+    time(
+        "scenery",
+        "yard",
+        turned,
+        &|renderer, model, posture, instance, target| {
+            _ = black_box(&renderer.draw_scenery(
+                model,
+                posture,
+                instance,
+                &Scenery::DEFAULT,
+                target,
+            ));
+        },
+    );
+    time(
+        "scenery_fogged_and_lit",
+        "yard",
+        turned,
+        &|renderer, model, posture, instance, target| {
+            let (mut renderer, mut scenery) = (*renderer, Scenery::DEFAULT);
+            let [near, far] = [120, 500].map(Fixed::const_from_int);
+            let lights = [PointLight::new(
+                Vec3::from_ints(90, 30, 0),
+                near,
+                Rgb::NEUTRAL,
+            )];
+            (renderer.fog, scenery.point_lights) = (Some(Fog::new(near, far, Rgb::BLACK)), &lights);
+            _ = black_box(&renderer.draw_scenery(model, posture, instance, &scenery, target));
+        },
+    );
 }

@@ -14,7 +14,7 @@ use crate::{demo, paths};
 use game::Game;
 
 /// What the console programs can profile.
-const PROFILES: [&str; 13] = [
+const PROFILES: [&str; 15] = [
     "third_person",
     "first_person",
     "melee",
@@ -28,6 +28,8 @@ const PROFILES: [&str; 13] = [
     "draw_out_of_view",
     "draw_view_model",
     "draw_view_model_unclipped",
+    "own_shadow",
+    "scenery",
 ];
 
 #[derive(Default, clap::Args)]

@@ -1,9 +1,12 @@
 //! Still pages, one for each group of visual features, that the tests compare with golden frames.
 //!
-//! The built-in models are the sample with palettes, with tracks and as a plain file, then the plant.
+//! The built-in models are the sample with palettes, with tracks and as a plain file, then the plant
+//! and the yard.
 #![no_std]
 #![no_main]
 #![feature(asm_experimental_arch)]
+
+mod world;
 
 use console::display::{self, Rect};
 use console::frames::{Frames, SLOTS};
@@ -21,7 +24,16 @@ entry!(run);
 
 /// How long each page stays. The tests know this too.
 const FIELDS: u16 = 12;
-const PAGES: [fn(&mut Page); 6] = [shading, variants, wall, close_up, animation, others];
+const PAGES: [fn(&mut Page); 8] = [
+    shading,
+    variants,
+    wall,
+    close_up,
+    animation,
+    others,
+    world::shadows,
+    world::night,
+];
 
 #[derive(Clone, Copy)]
 struct Actor {
@@ -54,6 +66,7 @@ impl Actor {
 
 struct Page<'a> {
     cast: &'a [Actor; 4],
+    yard: Actor,
     renderer: Renderer,
     target: Target<'a>,
     scratch: &'a mut [Affine],
@@ -81,13 +94,13 @@ impl Page<'_> {
 fn run() -> ! {
     let mut frames = Frames::take([56, 64, 88]);
     let scratch = take_static!([Affine; 64] = [Affine::IDENTITY; 64]);
-    let cast = [0, 1, 2, 3].map(|index| {
+    let [cast @ .., yard] = [0, 1, 2, 3, 4].map(|index| {
         let model = MODELS
             .get(index)
-            .expect("the gallery needs four models")
+            .expect("the gallery lacks a model")
             .load()
             .unwrap();
-        let place = VramPoint::new(320 + 320 * (index as u16 % 2), 256 * (index as u16 / 2));
+        let place = VramPoint::new(320 + 192 * (index as u16 / 2), 256 * (index as u16 % 2));
         let textures = model.upload_textures(place, |to, pixels| {
             display::upload(
                 Rect {
@@ -113,6 +126,7 @@ fn run() -> ! {
             let target = frames.begin();
             compose(&mut Page {
                 cast: &cast,
+                yard,
                 renderer,
                 target,
                 scratch,
