@@ -130,7 +130,8 @@ impl Renderer {
     /// Draws the posed model's own shadow, as the first of the three lights casts it on the ground.
     /// A light that is under 30 degrees above the ground counts as being at that height.
     ///
-    /// It costs a little more than drawing the model unlit. To keep its faces from darkening a pixel
+    /// Pass a coarse [level of detail](Model::lod): it costs nearly twice as much as drawing that.
+    /// To keep its faces from darkening a pixel
     /// twice it uses the GPU's mask bit, and it leaves the mask mode off.
     ///
     /// # Errors

@@ -94,7 +94,9 @@ impl ModelCheck {
                     Model::check_parts(file, apart(&[]))?;
                 }
                 // SAFETY: that has passed on this mesh, in this step or an earlier one.
-                if !self.continue_lods(&unsafe { Model::from_checked_parts::<false>(file, apart(&[])) })? {
+                if !self.continue_lods(&unsafe {
+                    Model::from_checked_parts::<false>(file, apart(&[]))
+                })? {
                     return Ok(false);
                 }
             }
