@@ -5,3 +5,4 @@
 pub mod bounds;
 pub mod models;
 pub mod profile;
+pub mod stage;

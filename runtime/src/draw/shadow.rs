@@ -119,7 +119,7 @@ impl Renderer {
         ]);
 
         let [m0, m1, m2, m3, m4, m5, m6] = blending(Blend::Average);
-        let slot = self.shadow_slot(ground, target.slots());
+        let slot = self.shadow_slot(ground, radius >> 1, target.slots());
         target.push_pair(
             slot,
             [m0, m1, m2, m3, m4, m5, m6, DARK_QUAD, a, b, c, d],
@@ -165,7 +165,8 @@ impl Renderer {
         placement.scale = placement.scale.saturating_add(placement.scale);
 
         // The faces get a table of one slot, which is then put between its two mask settings.
-        let slot = self.shadow_slot(ground, target.slots());
+        let behind = instance.placement.scale.saturating_mul_int(CLEARANCE / 2);
+        let slot = self.shadow_slot(ground, behind.to_bits(), target.slots());
         let mut own = Self { fog: None, ..*self };
         own.camera.depth = Some(DepthMap::new(Rate::ZERO, 0));
         target.in_one_slot(slot, |target| {
@@ -187,17 +188,21 @@ impl Renderer {
     }
 
     #[inline(always)]
-    fn shadow_slot(&self, ground: &Ground, slots: usize) -> usize {
+    fn shadow_slot(&self, ground: &Ground, behind: i32, slots: usize) -> usize {
         match ground.sorting {
             Sorting::Behind => slots.saturating_sub(2),
-            _ => self.slot_on_platform(&ground.point, slots),
+            _ => self.slot_on_platform(&ground.point, behind, slots),
         }
     }
 
-    /// Behind the feet, and in front of scenery, which is sorted further back still.
+    /// `behind` puts it behind the feet. Scenery is sorted further back still.
     #[inline(never)]
-    fn slot_on_platform(&self, point: &Vec3, slots: usize) -> usize {
-        let distance = self.camera.to_view(*point).z.saturating_add(CLEARANCE / 2);
+    fn slot_on_platform(&self, point: &Vec3, behind: i32, slots: usize) -> usize {
+        let distance = self
+            .camera
+            .to_view(*point)
+            .z
+            .saturating_add(Fixed::from_bits(behind));
         self.camera.depth_map(slots).slot(distance, slots)
     }
 }

@@ -8,8 +8,9 @@ use std::{fs, io};
 use glam::{Quat, Vec2, Vec3, vec3};
 use image::{Rgba, RgbaImage};
 
-use crate::source::{Animation, BodyOption, BodyPart, Hitbox, LOOP, Model, Sequence, vtf};
-use crate::{Bone, Files, Mesh, Pose, Vertex, fox};
+use crate::shapes::{bone, joined, prop, rigged, surface, textured, tube};
+use crate::source::{Hitbox, Model};
+use crate::{Files, Mesh, fox};
 
 /// The budget has room for each mesh to be as large as its own limit allows.
 pub const MANIFEST: &str = r#"budget = 65536
@@ -48,8 +49,8 @@ pub fn write(folder: &Path) -> io::Result<PathBuf> {
     fox::write(folder)?;
     for (model, colour) in [
         (yard(), [112, 124, 96]),
-        (prop("barrel", barrel()), [150, 96, 48]),
-        (prop("knife", knife()), [190, 196, 204]),
+        (prop("barrel", vec![barrel()]), [150, 96, 48]),
+        (prop("knife", vec![knife()]), [190, 196, 204]),
         (shotgun(), [96, 100, 116]),
         (mannequin(), [196, 170, 130]),
     ] {
@@ -67,8 +68,7 @@ pub fn path(name: &str) -> String {
 
 /// A model's files, with a chequered texture that shows any warping.
 fn painted(mut model: Model, colour: [u8; 3]) -> Files {
-    let material = model.name.clone();
-    (model.materials, model.skins) = (vec![material.clone()], vec![vec![0]]);
+    model.name.insert_str(0, "arena/");
     let image = RgbaImage::from_fn(64, 64, |x, y| {
         let [r, g, b] = colour.map(|c| {
             if (x / 4 + y / 4) % 2 == 0 {
@@ -79,97 +79,7 @@ fn painted(mut model: Model, colour: [u8; 3]) -> Files {
         });
         Rgba([r, g, b, 255])
     });
-    let vmt = format!("VertexLitGeneric {{ $basetexture \"{material}\" }}");
-    let mut files = model.files();
-    files.insert(format!("materials/{material}.vmt"), vmt.into());
-    files.insert(format!("materials/{material}.vtf"), vtf(&image).bytes());
-    files
-}
-
-/// A surface of `columns` by `rows` quads on one bone. `point` maps the unit square onto it, and
-/// it faces the side from which u turns towards v counter-clockwise.
-fn surface(bone: usize, [columns, rows]: [u16; 2], point: impl Fn(Vec2) -> Vec3) -> Mesh {
-    let mut mesh = Mesh::default();
-    for (row, column) in (0..=rows).flat_map(|row| (0..=columns).map(move |column| (row, column))) {
-        let uv = Vec2::new(column.into(), row.into()) / Vec2::new(columns.into(), rows.into());
-        let slope = |along: Vec2| point(uv + along / 256.0) - point(uv - along / 256.0);
-        mesh.vertices.push(Vertex {
-            position: point(uv),
-            normal: slope(Vec2::X).cross(slope(Vec2::Y)).normalize_or(Vec3::Z),
-            uv,
-            weights: vec![(bone, 1.0)],
-        });
-        if row > 0 && column > 0 {
-            let last = row * (columns + 1) + column;
-            let [a, b, c, d] = [last - columns - 2, last - columns - 1, last - 1, last];
-            mesh.triangles.extend([[a, b, c], [c, b, d]]);
-        }
-    }
-    mesh
-}
-
-/// A tube from `from` to `to`, whose `radius` is given along its length.
-fn tube(bone: usize, size: [u16; 2], [from, to]: [Vec3; 2], radius: impl Fn(f32) -> f32) -> Mesh {
-    let turn = Quat::from_rotation_arc(Vec3::Z, (to - from).normalize());
-    surface(bone, size, |uv| {
-        let around = Vec2::from_angle(uv.x.fract() * TAU) * radius(uv.y.clamp(0.0, 1.0));
-        from.lerp(to, uv.y) + turn * around.extend(0.0)
-    })
-}
-
-fn joined(meshes: impl IntoIterator<Item = Mesh>) -> Mesh {
-    let mut all = Mesh::default();
-    meshes.into_iter().for_each(|mesh| all.append(mesh));
-    all
-}
-
-fn bone(index: usize, parent: Option<usize>, offset: Vec3) -> Bone {
-    Bone {
-        name: format!("bone{index}"),
-        parent,
-        bind: Pose::at(offset),
-    }
-}
-
-/// A model with a looping clip for each of `swings`, in which every bone rocks by that angle.
-fn rigged(name: &str, bones: Vec<Bone>, mesh: Mesh, swings: &[f32]) -> Model {
-    let clip = |&swing: &f32| {
-        let frame = |frame: u16| {
-            let pose = |(index, bone): (usize, &Bone)| {
-                let angle = swing * (f32::from(frame) / 30.0 * TAU + index as f32).sin();
-                let axis = vec3(1.0, index as f32 % 3.0, 0.5).normalize();
-                bone.bind.turned(Quat::from_axis_angle(axis, angle))
-            };
-            bones.iter().enumerate().map(pose).collect()
-        };
-        Animation {
-            held: None,
-            fps: 30.0,
-            flags: LOOP,
-            frames: (0..=30).map(frame).collect(),
-            movement: None,
-        }
-    };
-    let sequence = |index| Sequence::new(&format!("sway{index}"), index, LOOP);
-    Model {
-        name: format!("arena/{name}"),
-        animations: swings.iter().map(clip).collect(),
-        sequences: (0..swings.len() as i16).map(sequence).collect(),
-        bones,
-        body_parts: vec![BodyPart {
-            name: name.into(),
-            options: vec![BodyOption {
-                name: name.into(),
-                meshes: vec![mesh],
-                lods: Vec::new(),
-            }],
-        }],
-        ..Model::default()
-    }
-}
-
-fn prop(name: &str, mesh: Mesh) -> Model {
-    rigged(name, vec![bone(0, None, Vec3::ZERO)], mesh, &[0.0])
+    textured(model, &[image])
 }
 
 /// A floor 720 inches square inside four walls: 480 triangles.
@@ -181,7 +91,10 @@ fn yard() -> Model {
             turn * vec3(uv.x * 720.0 - 360.0, 360.0, uv.y * 100.0)
         })
     };
-    prop("yard", joined([floor].into_iter().chain((0..4).map(wall))))
+    prop(
+        "yard",
+        vec![joined([floor].into_iter().chain((0..4).map(wall)))],
+    )
 }
 
 /// 76 triangles.
@@ -247,7 +160,7 @@ fn shotgun() -> Model {
         ),
     ];
     let mesh = joined(parts.map(|(bone, size, ends, radius)| tube(bone, size, ends, |_| radius)));
-    rigged("shotgun", bones.collect(), mesh, &[0.02])
+    rigged("shotgun", bones.collect(), vec![mesh], &[0.02])
 }
 
 /// A hub with six limbs of six bones each: 37 bones, 39 hitboxes and three clips.
@@ -288,6 +201,6 @@ fn mannequin() -> Model {
     }
     Model {
         hitboxes,
-        ..rigged("mannequin", bones, joined(meshes), &[0.2, 0.35, 0.5])
+        ..rigged("mannequin", bones, vec![joined(meshes)], &[0.2, 0.35, 0.5])
     }
 }

@@ -13,6 +13,7 @@ mod install;
 mod levels;
 mod pad;
 mod paths;
+mod quest;
 mod released;
 mod rom;
 mod selftest;
@@ -38,6 +39,8 @@ use console::Console;
 enum Task {
     /// Cook models and show them in the viewer, through `hmd8 view`
     Demo(demo::Options),
+    /// Build the sample game and its disc, and play it
+    Quest(RunOptions),
     /// Run every check: formatting, lints, host tests, and the console's
     Test {
         /// Only the steps whose names contain one of these
@@ -103,6 +106,7 @@ enum Task {
 fn main() -> ExitCode {
     let result = match Task::parse() {
         Task::Demo(options) => demo::run(&options),
+        Task::Quest(options) => quest::play(&options),
         Task::Bench(options) => bench::run(&options),
         Task::Selftest { models } => selftest::run(&models),
         Task::New { folder } => game::create(&folder),

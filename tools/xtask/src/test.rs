@@ -10,7 +10,7 @@ use hmd8_devkit::toolchain::Toolchain;
 use crate::background::Background;
 use crate::console::Console;
 use crate::steps::{Outcome, Steps};
-use crate::{bench, cd, demo, golden, install, levels, pad, paths, released, selftest};
+use crate::{bench, cd, demo, golden, install, levels, pad, paths, quest, released, selftest};
 
 const WORKSPACES: [&str; 4] = [
     "Cargo.toml",
@@ -88,6 +88,7 @@ pub fn run(only: &[String]) -> Result<()> {
     })?;
     steps.run("golden frames", || golden::run(false))?;
     steps.run("levels", levels::check)?;
+    steps.run("quest", quest::check)?;
     steps.run("benchmark and its hazard scan", || {
         bench::run(&bench::Options::default())
     })?;

@@ -2,9 +2,10 @@
 
 use hmd8::math::{Angle, Fixed, Placement, Rotation, Vec3};
 use hmd8::{
-    Affine, BoneId, Camera, ClipId, Figure, Instance, Level, Micros, Model, Play, Player, Pool,
-    Posture, Projection, Ray, Renderer, Target, Textures,
+    Affine, BoneId, Camera, ClipId, Figure, Level, Micros, Model, Play, Player, Pool, Projection,
+    Ray, Renderer, Target,
 };
+use psx_demo::stage::{Character, Counts, Stage, at};
 
 const STEP: Micros = Micros(2 * Micros::NTSC_FRAME.0);
 const ENEMIES: usize = 8;
@@ -20,19 +21,6 @@ pub enum Shot {
     Melee,
 }
 
-/// Totals over all frames. Triangles are submitted if their model is drawn at all.
-#[derive(Clone, Copy, Default)]
-pub struct Counts {
-    pub submitted: u32,
-    pub drawn: u32,
-    pub hits: u32,
-}
-
-struct Character {
-    player: Player,
-    placement: Placement,
-}
-
 pub struct Game<'a> {
     shot: Shot,
     frame: usize,
@@ -46,6 +34,7 @@ pub struct Game<'a> {
     enemies: [Character; ENEMIES],
     shotgun: Player,
     pub counts: Counts,
+    pub hits: u32,
 }
 
 impl<'a> Game<'a> {
@@ -65,12 +54,9 @@ impl<'a> Game<'a> {
                 ),
                 _ => Vec3::from_ints(150 + 90 * row, 0, (column * 2 - 3) * (22 + 14 * row)),
             };
-            let mut player = Player::new(clips[0]);
-            player.advance(&models[1], Micros::from_millis(137 * index as u32));
-            Character {
-                player,
-                placement: Placement::at(position),
-            }
+            let mut enemy = Character::new(clips[0], position);
+            (enemy.player).advance(&models[1], Micros::from_millis(137 * index as u32));
+            enemy
         };
         let mut renderer = Renderer::new(Camera::new(Projection::new(320, 240)));
         renderer.lend_scratchpad = true;
@@ -80,14 +66,12 @@ impl<'a> Game<'a> {
             renderer,
             clips,
             chest: models[0].find_bone("chest").unwrap(),
-            hero: Character {
-                player: Player::new(clips[0]),
-                placement: Placement::IDENTITY,
-            },
+            hero: Character::new(clips[0], Vec3::ZERO),
             enemies: core::array::from_fn(enemy),
             shotgun: Player::new(ClipId(0)),
             models,
             counts: Counts::default(),
+            hits: 0,
         }
     }
 
@@ -101,31 +85,37 @@ impl<'a> Game<'a> {
         self.frame += 1;
 
         let heading = Rotation::yaw(Angle((self.frame as u16 * 90).wrapping_sub(1400)));
-        self.hero.placement.rotation = heading;
-        let at_hero = |x, y| self.hero.placement.apply(Vec3::from_ints(x, y, 0));
+        self.hero.instance.placement.rotation = heading;
+        let at_hero = |x, y| self.hero.instance.placement.apply(Vec3::from_ints(x, y, 0));
         let (eye, ahead) = match self.shot {
             Shot::ThirdPerson => (at_hero(-110, 75), at_hero(60, 25)),
             _ => (at_hero(0, 46), at_hero(200, 30)),
         };
         self.renderer.camera.look_at(eye, ahead);
-        let mut canvas = Canvas {
-            renderer: &self.renderer,
-            target,
-            counts: &mut self.counts,
-        };
+        let mut stage = Stage::new(self.renderer, target);
 
         let still = Player::new(ClipId(0));
         let posture = still.posture(yard, scratch).unwrap();
-        canvas.draw(yard, &posture, Placement::IDENTITY, 120);
+        let mut floor = at(Placement::IDENTITY);
+        floor.depth_bias = 120;
+        stage.draw(yard, &posture, &floor);
         for (x, z) in BARRELS {
             let posture = still.posture(barrel, scratch).unwrap();
-            canvas.draw(barrel, &posture, Placement::at(Vec3::from_ints(x, 0, z)), 0);
+            stage.draw(
+                barrel,
+                &posture,
+                &at(Placement::at(Vec3::from_ints(x, 0, z))),
+            );
         }
 
         let fires = self.shot != Shot::ThirdPerson && self.frame % 8 == 0;
         let bullet = Ray::new(
             eye,
-            self.enemies[1].placement.apply(Vec3::from_ints(0, 30, 0)) - eye,
+            self.enemies[1]
+                .instance
+                .placement
+                .apply(Vec3::from_ints(0, 30, 0))
+                - eye,
             Fixed::const_from_int(600),
         );
         for (index, character) in self.enemies.iter_mut().enumerate() {
@@ -138,23 +128,23 @@ impl<'a> Game<'a> {
                 };
                 character.player.play(Play::new(next).looped().fading(fade));
             }
-            let placement = &mut character.placement;
-            let step = character.player.advance(enemy, STEP);
-            placement.position = placement.apply(step.root_motion().offset);
+            let step = character.advance(enemy, STEP);
+            let placement = &mut character.instance.placement;
             placement.rotation = Rotation::facing(-placement.position, Vec3::Y);
             core::hint::black_box(step.events().count());
-            if !canvas.renderer.may_see(enemy, placement) {
+            if !stage.renderer.may_see(enemy, placement) {
                 continue;
             }
             let posture = character.player.posture(enemy, scratch).unwrap();
-            canvas.draw(enemy, &posture, *placement, 0);
-            canvas.shadow(placement.position);
+            let placement = &character.instance.placement;
+            stage.draw(enemy, &posture, &character.instance);
+            shadow(&mut stage, placement.position);
             if fires
                 && Figure::new(enemy, &posture, *placement)
                     .raycast(&bullet)
                     .is_some()
             {
-                canvas.counts.hits += 1;
+                self.hits += 1;
             }
         }
 
@@ -166,61 +156,38 @@ impl<'a> Game<'a> {
             }
             self.hero.player.advance(hero, STEP);
             let posture = self.hero.player.posture(hero, scratch).unwrap();
-            canvas.draw(hero, &posture, self.hero.placement, 0);
-            canvas.shadow(self.hero.placement.position);
-            let figure = Figure::new(hero, &posture, self.hero.placement);
+            stage.draw(hero, &posture, &self.hero.instance);
+            shadow(&mut stage, self.hero.instance.placement.position);
+            let figure = Figure::new(hero, &posture, self.hero.instance.placement);
             let grip = figure.attachment(hmd8::AttachmentId(0)).unwrap();
-            canvas.draw(knife, &still.posture(knife, scratch).unwrap(), grip, 0);
+            stage.draw(knife, &still.posture(knife, scratch).unwrap(), &at(grip));
         } else {
             self.shotgun.advance(shotgun, STEP);
             let mut held = Placement::at(eye);
             held.rotation = Rotation::facing(ahead - eye, Vec3::Y);
-            canvas.draw(
-                shotgun,
-                &self.shotgun.posture(shotgun, scratch).unwrap(),
-                held,
-                0,
-            );
+            let posture = self.shotgun.posture(shotgun, scratch).unwrap();
+            stage.draw(shotgun, &posture, &at(held));
         }
+        self.counts.submitted += stage.counts.submitted;
+        self.counts.drawn += stage.counts.drawn;
     }
 }
 
-struct Canvas<'a, 't> {
-    renderer: &'a Renderer,
-    target: &'a mut Target<'t>,
-    counts: &'a mut Counts,
-}
-
-impl Canvas<'_, '_> {
-    #[inline(never)]
-    fn draw(&mut self, model: &Model, posture: &Posture, placement: Placement, depth_bias: i16) {
-        let mut instance = Instance::new(Textures::POOLED);
-        (instance.placement, instance.depth_bias) = (placement, depth_bias);
-        let stats = self
-            .renderer
-            .draw(model, posture, &instance, self.target)
-            .unwrap();
-        assert!(stats.dropped == 0, "the packet memory is full");
-        self.counts.submitted += stats.drawn + stats.culled;
-        self.counts.drawn += stats.drawn;
-    }
-
-    /// A dark square on the floor.
-    #[inline(never)]
-    fn shadow(&mut self, centre: Vec3) {
-        const TRANSLUCENT_BLACK_QUAD: u32 = 0x2A00_0000;
-        let camera = &self.renderer.camera;
-        let mut packet = [TRANSLUCENT_BLACK_QUAD; 5];
-        for (word, (x, z)) in packet[1..]
-            .iter_mut()
-            .zip([(-9, -9), (9, -9), (-9, 9), (9, 9)])
-        {
-            match camera.to_screen(centre + Vec3::from_ints(x, 0, z)) {
-                Some((x @ -350..670, y @ -135..375)) => *word = x as u16 as u32 | (y as u32) << 16,
-                _ => return,
-            }
+/// A dark square on the floor, as a game would make it by hand.
+#[inline(never)]
+fn shadow(stage: &mut Stage, centre: Vec3) {
+    const TRANSLUCENT_BLACK_QUAD: u32 = 0x2A00_0000;
+    let camera = &stage.renderer.camera;
+    let mut packet = [TRANSLUCENT_BLACK_QUAD; 5];
+    for (word, (x, z)) in packet[1..]
+        .iter_mut()
+        .zip([(-9, -9), (9, -9), (-9, 9), (9, 9)])
+    {
+        match camera.to_screen(centre + Vec3::from_ints(x, 0, z)) {
+            Some((x @ -350..670, y @ -135..375)) => *word = x as u16 as u32 | (y as u32) << 16,
+            _ => return,
         }
-        let slot = camera.slot(centre, self.target.slots()) + 40;
-        self.target.push(slot, &packet).unwrap();
     }
+    let slot = camera.slot(centre, stage.target.slots()) + 40;
+    stage.target.push(slot, &packet).unwrap();
 }

@@ -45,11 +45,7 @@ fn run() -> ! {
             display::finish();
             gpu += watch.cycles();
         }
-        let game::Counts {
-            submitted,
-            drawn,
-            hits,
-        } = game.counts;
+        let (submitted, drawn, hits) = (game.counts.submitted, game.counts.drawn, game.hits);
         println!(
             "{name} cycles={cycles} worst={worst} gpu={gpu} frames={FRAMES} submitted={submitted} drawn={drawn} hits={hits}"
         );

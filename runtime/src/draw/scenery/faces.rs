@@ -53,7 +53,13 @@ impl SeenScenery<'_> {
         let subdivider = &Subdivider {
             frustum,
             fog: DepthFog::new(self.renderer.fog.as_ref(), self.unit),
-            clearance: CLEARANCE.to_bits() as u32 >> self.unit,
+            clearance: call
+                .instance
+                .placement
+                .scale
+                .saturating_mul_int(CLEARANCE)
+                .to_bits() as u32
+                >> self.unit,
             tolerance: 2 * i32::from(self.settings.max_warp),
         };
         let mut painter = Painter {

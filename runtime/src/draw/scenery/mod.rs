@@ -7,12 +7,11 @@ mod subdivide;
 
 use super::{DrawError, DrawStats, Instance, PointLight, Renderer, Target};
 use crate::clips::Posture;
-use crate::math::Fixed;
 use crate::model::Model;
 
-/// How far behind its far corner a face is sorted. A character's faces are sorted by their middles,
+/// How far behind its far corner a face is sorted, in the model's inches. A character's faces are sorted by their middles,
 /// so one that touches the corner can count as this much further away.
-pub(super) const CLEARANCE: Fixed = Fixed::const_from_int(16);
+pub(super) const CLEARANCE: i32 = 16;
 
 /// The settings of [`Renderer::draw_scenery`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -33,7 +32,7 @@ impl Scenery<'_> {
         point_lights: &[],
     };
 
-    /// For a view whose unit is 2 to the power `unit` of [`Fixed`]'s.
+    /// For a view whose unit is 2 to the power `unit` of [`Fixed`](crate::math::Fixed)'s.
     #[inline(always)]
     pub(super) fn seen_by<'a>(&'a self, renderer: &'a Renderer, unit: i32) -> SeenScenery<'a> {
         SeenScenery {

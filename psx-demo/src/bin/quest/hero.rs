@@ -1,0 +1,90 @@
+//! The fox that the player steers.
+
+use hmd8::math::{Angle, Fixed, Rotation, Vec3};
+use hmd8::{Affine, AttachmentId, Figure, Micros, Model, Play, Shading};
+use psx_demo::stage::{Character, Stage};
+
+use crate::controls::Orders;
+use crate::game::{Clips, FADE};
+use crate::world::ground;
+
+pub struct Hero {
+    pub character: Character,
+    /// The body variant: 0 holds the sword, and 1 the mallet.
+    pub weapon: usize,
+    heading: Angle,
+    /// Whether its weapon lands in this frame.
+    strikes: bool,
+}
+
+impl Hero {
+    pub fn new(clips: &Clips) -> Self {
+        let mut character = Character::new(clips.idle, Vec3::from_ints(-200, 0, 0));
+        character.instance.shading = Shading::Gouraud;
+        Self {
+            character,
+            weapon: 0,
+            heading: Angle::ZERO,
+            strikes: false,
+        }
+    }
+
+    pub fn position(&self) -> Vec3 {
+        self.character.instance.placement.position
+    }
+
+    /// Turns a part of the way to face along `direction`.
+    pub fn turn_to(&mut self, direction: Vec3) {
+        let turn = Angle::atan2(-direction.z, direction.x) - self.heading;
+        self.heading += Angle((turn.0 as i16 / 4) as u16);
+        self.character.instance.placement.rotation = Rotation::yaw(self.heading);
+    }
+
+    pub fn update(&mut self, model: &Model, clips: &Clips, orders: &Orders, elapsed: Micros) {
+        if let Some(direction) = orders.walk {
+            self.turn_to(direction);
+        }
+        let Character { player, instance } = &mut self.character;
+        self.weapon ^= usize::from(orders.swaps_weapon);
+        instance.body = Some(model.body_variant(self.weapon));
+        let is_attacking = player.clip() == clips.attack && !player.is_finished(model);
+        let (clip, speed) = match orders {
+            _ if is_attacking || orders.attacks => (clips.attack, Fixed::lit("1.5")),
+            Orders { walk: Some(_), .. } => (clips.walk, Fixed::lit("2.8")),
+            _ => (clips.idle, Fixed::ONE),
+        };
+        if player.clip() != clip || player.is_finished(model) {
+            player.play(Play::new(clip).fading(FADE));
+        }
+        player.speed = speed;
+
+        let step = self.character.advance(model, elapsed);
+        self.strikes = step.events().any(|event| event.id == clips.hit);
+        let Vec3 { x, y, z } = self.position();
+        let within = |value: Fixed, low: i32, high: i32| {
+            value.clamp(Fixed::from_num(low), Fixed::from_num(high))
+        };
+        let inside = Vec3::new(within(x, -260, 340), y, within(z, -70, 60));
+        self.character.instance.placement.position = ground(inside).point;
+    }
+
+    /// Draws it and its shadow, and returns where its weapon lands, if that is now.
+    pub fn draw(
+        &self,
+        stage: &mut Stage,
+        lods: &[Model; 3],
+        scratch: &mut [Affine],
+    ) -> Option<Vec3> {
+        let Character { player, instance } = &self.character;
+        let posture = player.posture(&lods[0], scratch).unwrap();
+        stage.draw(&lods[0], &posture, instance);
+        let under = &ground(self.position());
+        (stage
+            .renderer
+            .draw_shadow(&lods[1], &posture, instance, under, stage.target))
+        .unwrap();
+        let figure = Figure::new(&lods[0], &posture, instance.placement);
+        let tip = self.strikes.then(|| figure.attachment(AttachmentId(0)))??;
+        Some(tip.position)
+    }
+}
