@@ -1,4 +1,4 @@
-//! Writes the Rust source of `--rust`: a constant for each model, clip, bone, attachment and event.
+//! Writes the Rust source of `--rust`: a constant for each model, clip, bone and so on.
 
 use std::collections::{BTreeMap, HashSet};
 use std::fmt::Write;
@@ -102,6 +102,18 @@ fn id_modules(model: &Model) -> String {
     });
     module("event", "EventId", &|index| {
         model.event_name(index.into()).map(str::to_owned)
+    });
+    // Most models have none of these, and a game may use the names for modules of its own.
+    let mut optional = |name, id, names: &dyn Fn(usize) -> Option<String>| {
+        if names(0).is_some() {
+            module(name, id, names);
+        }
+    };
+    optional("morph", "MorphId", &|index| {
+        model.morph_name(index.into()).map(str::to_owned)
+    });
+    optional("ik_chain", "IkChainId", &|index| {
+        model.ik_chain_name(index.into()).map(str::to_owned)
     });
     source
 }

@@ -32,7 +32,9 @@ pub struct Cooked {
     pub skeleton: Option<Skeleton>,
     pub hitboxes: Vec<Hitbox>,
     pub attachments: Vec<Attachment>,
+    /// Those that have names come first.
     pub morphs: Vec<Morph>,
+    pub extras: Extras,
     /// One to about 24 typical poses, each with every bone's transform; the first is the first
     /// clip's first frame. Face normals are fitted to them.
     pub sample_poses: Vec<Vec<Affine3A>>,
@@ -68,6 +70,8 @@ pub struct Vertex {
     pub part: u8,
     /// Whether a palette's mouth transform moves it.
     pub mouth: bool,
+    /// Baked light, where 128 leaves a texture as it is. All vertices have it, or none.
+    pub colour: Option<[u8; 3]>,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -279,4 +283,21 @@ pub struct Attachment {
     pub name: String,
     pub bone: u16,
     pub to_bone: BoneTransform,
+}
+
+/// What a game can control or read of a model besides its clips.
+#[derive(Clone, Debug, Default)]
+pub struct Extras {
+    /// Of the first morphs.
+    pub morph_names: Vec<String>,
+    pub mouth_morph: Option<u16>,
+    pub ik_chains: Vec<IkChain>,
+}
+
+#[derive(Clone, Debug)]
+pub struct IkChain {
+    pub name: String,
+    pub bones: [u16; 3],
+    /// The side to which a straight limb bends: Q12, in the first bone's frame.
+    pub knee: [i16; 3],
 }

@@ -59,3 +59,18 @@ pub fn not_found_in<'a>(
         ),
     }
 }
+
+/// [`not_found`], listing all the names: they are the choices of an option, and few enough to read.
+pub fn not_among<'a>(
+    what: &str,
+    wanted: &str,
+    known: impl Iterator<Item = &'a str> + Clone,
+) -> String {
+    const MOST_LISTED: usize = 200;
+    let all = Vec::from_iter(known.clone().take(MOST_LISTED)).join(", ");
+    match not_found(what, wanted, known) {
+        guess if guess.ends_with('?') => format!("{guess} The model has {all}"),
+        none if all.is_empty() => none,
+        _ => format!("there is no {what} \"{wanted}\"; the model has {all}"),
+    }
+}

@@ -1,5 +1,7 @@
 //! The `hmd8` command, run as a user would on the sample models.
 
+mod acting;
+
 use std::fs;
 use std::path::PathBuf;
 use std::process::{Command, Output, Stdio};

@@ -4,6 +4,7 @@ macro_rules! id {
     ($(#[$doc:meta])* $name:ident) => {
         $(#[$doc])*
         #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+        #[repr(transparent)]
         pub struct $name(pub u16);
 
         impl $name {
@@ -39,6 +40,14 @@ id! {
 id! {
     /// A kind of event, shared by all of a model's events that have the same name.
     EventId
+}
+id! {
+    /// One of a model's morph targets, which Source calls flexes.
+    MorphId
+}
+id! {
+    /// One of a model's limbs that inverse kinematics can bend.
+    IkChainId
 }
 id! {
     /// One of a pool manifest's models, the same in every level.

@@ -66,10 +66,10 @@ mod patch_space;
 #[cfg(all(feature = "psx", target_arch = "mips"))]
 mod psx_types;
 
-pub use anim::{Play, Player, PoseError, Repeat, RootMotion, Step};
+pub use anim::{IkPose, Play, Player, PoseError, Repeat, RootMotion, Step};
 pub use clips::{
-    BlendedFrame, Clip, Event, InterpolatedModelFrame, Jaw, Micros, ModelFrame, Phase, Pose,
-    Posture, Tracks,
+    BlendedFrame, Clip, Event, InterpolatedModelFrame, Jaw, Micros, ModelFrame, MorphWeight, Phase,
+    Pose, Posture, Tracks,
 };
 pub use draw::{
     Camera, DepthMap, DrawError, DrawStats, Fog, Ground, Instance, Light, Lighting, PacketBytes,
@@ -86,7 +86,7 @@ pub use gameplay::{Figure, Hit, Ray};
 pub use gte::GteVertexWords;
 #[doc(no_inline)]
 pub use hma1::Affine;
-pub use ids::{AttachmentId, BoneId, ClipId, EventId, ModelId};
+pub use ids::{AttachmentId, BoneId, ClipId, EventId, IkChainId, ModelId, MorphId};
 pub use math::transform::BoneTransform;
 pub use mesh::{
     Body, BodyGroup, BoneRange, FaceWordError, RenderFacePayload, RenderFaces, Triangle,
@@ -96,3 +96,7 @@ pub use model::{Aligned, Model, Sample, compact_visible_bodies, strip};
 pub use pool::{Incoming, Level, Pool, PoolError, Resident};
 pub use rig::StudioHitbox;
 pub use texture::{Blend, TextureBinding, TextureDepth, TextureError, TextureImage, Textures};
+
+#[cfg(doctest)]
+#[doc = include_str!("../../docs/acting.md")]
+struct ActingRecipes;

@@ -25,7 +25,7 @@ pub fn describe_in_every_way(blob: &[u8]) -> Vec<String> {
     };
     model.textures().for_each(|image| drop(tim::tim(&image)));
     let options = Line::parse_from(["preview", "--size=32", "--clip=0"]).preview;
-    _ = Preview::new(&model, None, &options).and_then(|preview| preview.contact_sheet());
+    _ = Preview::new(&model, None, None, &options).and_then(|preview| preview.contact_sheet());
     vec![
         inspect::text(&explained, false),
         inspect::text(&explained, true),

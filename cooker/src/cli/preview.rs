@@ -3,10 +3,11 @@
 use std::path::{Path, PathBuf};
 
 use super::progress::Bar;
-use super::{Failure, is_blob, load, named_after, output, read, tell, warn};
+use super::{Failure, is_blob, is_pack, load, named_after, output, read, tell, warn};
 use crate::cook::LoadedModel;
-use crate::message::printable;
-use crate::preview::{Preview, PreviewOptions};
+use crate::explain::with_uploaded_level;
+use crate::message::{not_found_in, printable};
+use crate::preview::{Preview, PreviewOptions, Vram};
 use crate::{CookError, CookOptions, cook_with_progress};
 
 const EXAMPLES: &str = "\
@@ -17,12 +18,15 @@ Examples:
   hmd8 preview guard.hmd8 -o guard.png
   hmd8 preview guard.hmd8 -o walk.gif --clip walk --angle 90
   hmd8 preview guard.hmd8 -o error.png --compare guard.mdl
-  hmd8 preview hero.glb --max-vertices 300";
+  hmd8 preview hero.glb --max-vertices 300
+  hmd8 preview gman.mdl --flexes mouth,blink --view face
+  hmd8 preview v_pistol.mdl --view-model 90 --view first-person
+  hmd8 preview castle.pack --model guard";
 
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Args {
-    /// A blob, or a source to cook first
+    /// A blob, a pack, or a source to cook first
     file: PathBuf,
 
     /// A .png contact sheet or an animated .gif [default: FILE's name with .png, in the current
@@ -33,6 +37,10 @@ pub struct Args {
     /// Show this source beside the result, with a map of the distance between them
     #[arg(long, value_name = "SOURCE")]
     compare: Option<PathBuf>,
+
+    /// Which of a pack's models to show [default: its first]
+    #[arg(long, value_name = "NAME")]
+    model: Option<String>,
 
     #[command(flatten)]
     preview: PreviewOptions,
@@ -66,6 +74,45 @@ fn read_source(
     LoadedModel::read(path, &options)
 }
 
+/// Loads a pack as a game would, and calls `draw` with the model that `--model` names.
+fn with_packed_model(
+    pack: &[u8],
+    args: &Args,
+    draw: impl FnOnce(&hmd8::Model, Option<Vram>) -> Result<Vec<u8>, Failure>,
+) -> Result<Vec<u8>, Failure> {
+    if args.compare.is_some() {
+        return Err(Failure::usage(format_args!(
+            "--compare needs a blob, and not a pack"
+        )));
+    }
+    let vram = std::cell::RefCell::new(Vram::new());
+    let upload = |rect, pixels: &[u8]| vram.borrow_mut().upload(rect, pixels);
+    let drawn = with_uploaded_level(pack, upload, |pool, level| {
+        let models = Vec::from_iter(pool.models(level));
+        let names = models.iter().map(|&(_, name)| name);
+        let wanted = args
+            .model
+            .as_deref()
+            .or(names.clone().next())
+            .unwrap_or_default();
+        let Some(id) = pool.find_model(level, wanted) else {
+            let message = not_found_in("the pack", "model", wanted, names);
+            return Ok(Err(Failure::at(&args.file, message)));
+        };
+        if args.model.is_none() && models.len() > 1 {
+            let all = Vec::from_iter(names).join(", ");
+            warn(&[printable(&format!(
+                "this shows {wanted}; --model chooses among {all}"
+            ))]);
+        }
+        Ok(draw(
+            &pool.model(level, id)?,
+            Some(vram.replace(Vram::new())),
+        ))
+    });
+    drawn.map_err(|error| Failure::at(&args.file, error))?
+}
+
 pub fn run(args: &Args) -> Result<(), Failure> {
     let path = args
         .output
@@ -88,7 +135,11 @@ pub fn run(args: &Args) -> Result<(), Failure> {
     let mut inputs = vec![args.file.clone()];
     output::check([&path], &inputs)?;
 
-    let blob = if is_blob(&args.file)? {
+    let is_pack = is_pack(&args.file)?;
+    if args.model.is_some() && !is_pack {
+        return Err(Failure::usage(format_args!("--model is for a pack")));
+    }
+    let blob = if is_pack || is_blob(&args.file)? {
         read(&args.file)?
     } else {
         let bar = Bar::new();
@@ -98,24 +149,25 @@ pub fn run(args: &Args) -> Result<(), Failure> {
         inputs.extend(cooked.files_read);
         cooked.bytes
     };
-    let model = load(&blob, &args.file)?;
-    let source = args
-        .compare
-        .as_ref()
-        .map(|path| read_source(path, &args.cook, &model))
-        .transpose()?;
-    inputs.extend(source.iter().flat_map(|source| source.files_read.clone()));
-
-    let prepared = source.as_ref().map(|source| &source.prepared);
-    let picture = Preview::new(&model, prepared, &args.preview)
-        .and_then(|preview| {
-            if is("gif") {
-                preview.animation()
-            } else {
-                preview.contact_sheet()
-            }
-        })
-        .map_err(|error| Failure::at(&args.file, error))?;
+    let mut options = args.preview.clone();
+    options.fov = (options.fov).or(args.cook.fit.view_model.map(|degrees| degrees as u8));
+    let mut draw = |model: &hmd8::Model, vram: Option<Vram>| {
+        let source = (args.compare.as_ref())
+            .map(|path| read_source(path, &args.cook, model))
+            .transpose()?;
+        inputs.extend(source.iter().flat_map(|source| source.files_read.clone()));
+        let prepared = source.as_ref().map(|source| &source.prepared);
+        Preview::new(model, vram, prepared, &options)
+            .and_then(|preview| match is("gif") {
+                true => preview.animation(),
+                false => preview.contact_sheet(),
+            })
+            .map_err(|error| Failure::at(&args.file, error))
+    };
+    let picture = match is_pack {
+        true => with_packed_model(&blob, args, draw)?,
+        false => draw(&load(&blob, &args.file)?, None)?,
+    };
     output::write_all(&[(path.clone(), picture)], &inputs)?;
     tell(printable(&path.to_string_lossy()));
     Ok(())

@@ -133,6 +133,8 @@ fn morphed_extents(cooked: &Cooked, clips: &[Clip]) -> Vec<Extent> {
         .map(|vertex| Extent::EMPTY.with(point(vertex.position)));
     let mut extents: Vec<Extent> = at_rest.collect();
     let mut weights = vec![(0, 0); cooked.morphs.len()];
+    // A game may give a named morph any weight from -1 to 1.
+    weights[..cooked.extras.morph_names.len()].fill((-4096, 4096));
     for track in clips.iter().flat_map(|clip| &clip.morph_tracks) {
         let (least, greatest) = &mut weights[track.morph as usize];
         for &(_, weight) in &track.keys {

@@ -9,7 +9,7 @@ use zerocopy::{Immutable, IntoBytes};
 
 use super::bounds::Bounds;
 use super::clips::{self, EventNames};
-use super::{EncodeError, Put, lods, narrow, textures};
+use super::{EncodeError, Put, extras, lods, narrow, textures};
 use crate::cooked::{Bodies, Cooked};
 use crate::stream::{Section, Stream};
 
@@ -56,7 +56,8 @@ pub fn all(cooked: &Cooked, stream: &Stream, bounds: &Bounds) -> Result<Vec<Chun
         });
     let normal = |&vertex: &u16| pack_normal(cooked.shading.vertex_normals[vertex as usize]);
 
-    Ok(vec![
+    let mut chunks = extras::chunks(cooked, &stored);
+    chunks.extend([
         (tag::INFO, array([info])),
         (tag::RANGES, array(ranges)),
         (
@@ -77,7 +78,8 @@ pub fn all(cooked: &Cooked, stream: &Stream, bounds: &Bounds) -> Result<Vec<Chun
         (tag::LODS, lods::chunk(cooked)?),
         (tag::NAMES, names(cooked, events)),
         (tag::PIXELS, textures::pixels(&cooked.sheet)),
-    ])
+    ]);
+    Ok(chunks)
 }
 
 /// Empty chunks are left out.
@@ -102,7 +104,7 @@ pub fn extension(chunks: impl IntoIterator<Item = Chunk>) -> Vec<u8> {
     [head.as_bytes(), &bytes].concat()
 }
 
-fn array<T: IntoBytes + Immutable>(records: impl IntoIterator<Item = T>) -> Vec<u8> {
+pub fn array<T: IntoBytes + Immutable>(records: impl IntoIterator<Item = T>) -> Vec<u8> {
     records.into_iter().collect::<Vec<T>>().as_bytes().to_vec()
 }
 
@@ -165,10 +167,14 @@ pub fn morphs(cooked: &Cooked, stored: &[u16]) -> Vec<u8> {
         index_of[vertex as usize] = index as u16;
     }
     table(cooked.morphs.iter().map(|morph| {
-        array(morph.offsets.iter().map(|&(vertex, offset)| MorphOffset {
-            vertex: index_of[vertex as usize],
-            offset,
-        }))
+        let mut offsets =
+            Vec::from_iter(morph.offsets.iter().map(|&(vertex, offset)| MorphOffset {
+                vertex: index_of[vertex as usize],
+                offset,
+            }));
+        // The runtime looks a range up each time that the offsets leave one.
+        offsets.sort_by_key(|moved| moved.vertex);
+        array(offsets)
     }))
 }
 
@@ -209,5 +215,10 @@ fn names(cooked: &Cooked, events: EventNames) -> Vec<u8> {
         .textures
         .iter()
         .for_each(|texture| add(NameList::Textures, &texture.name));
-    table(lists)
+    let extras = &cooked.extras;
+    (extras.morph_names.iter()).for_each(|name| add(NameList::Morphs, name));
+    (extras.ik_chains.iter()).for_each(|chain| add(NameList::IkChains, &chain.name));
+    let last = lists.iter().rposition(|list| !list.is_empty());
+    let count = last.unwrap_or(0).max(NameList::Textures as usize) + 1;
+    table(lists.into_iter().take(count))
 }

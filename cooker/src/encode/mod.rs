@@ -5,6 +5,7 @@ mod base;
 mod bounds;
 mod chunks;
 mod clips;
+mod extras;
 mod lods;
 mod new_mesh;
 pub mod pack;

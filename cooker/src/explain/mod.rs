@@ -4,4 +4,4 @@ mod blob;
 mod pack;
 
 pub use blob::explain;
-pub use pack::{explain_pack, with_level};
+pub use pack::{explain_pack, with_level, with_uploaded_level};

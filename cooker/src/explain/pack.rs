@@ -56,10 +56,19 @@ pub fn with_level<T>(
     pack: &[u8],
     visit: impl FnOnce(&Pool, Level) -> Result<T, PoolError>,
 ) -> Result<T, PoolError> {
+    with_uploaded_level(pack, |_, _| {}, visit)
+}
+
+/// [`with_level`], giving the level's textures to `upload`.
+pub fn with_uploaded_level<T>(
+    pack: &[u8],
+    upload: impl FnMut(hmd8::VramRect, &[u8]),
+    visit: impl FnOnce(&Pool, Level) -> Result<T, PoolError>,
+) -> Result<T, PoolError> {
     // A pool spends less on each piece than the pack's entry for it takes.
     let mut words = vec![0_u32; pack.len() / 2];
     let mut pool = Pool::new(words.as_mut_bytes())?;
-    let level = pool.load(pack, |_, _| {}).map_err(|error| match error {
+    let level = pool.load(pack, upload).map_err(|error| match error {
         PoolError::TooLarge { .. } => PoolError::Truncated,
         other => other,
     })?;

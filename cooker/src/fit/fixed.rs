@@ -42,3 +42,10 @@ pub fn even_phases(count: u16) -> impl Iterator<Item = u16> {
 pub fn share(phase: u16) -> f32 {
     f32::from(phase) / f32::from(u16::MAX)
 }
+
+/// Linear light as the level that the GPU multiplies an sRGB texel by, where 128 changes nothing.
+pub fn light(linear: glam::Vec3) -> [u8; 3] {
+    (linear.powf(1.0 / 2.2) * 128.0)
+        .to_array()
+        .map(|level| level.round() as u8)
+}

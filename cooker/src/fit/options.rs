@@ -143,6 +143,11 @@ pub struct FitOptions {
     )]
     pub forward: Option<Axis>,
 
+    /// A first-person model: leave out the faces that a camera at its origin never sees, in a view so many degrees wide
+    #[arg(long, value_name = "DEGREES", help_heading = "Model")]
+    #[serde(alias = "view_model")]
+    pub view_model: Option<f32>,
+
     /// Bits for each texel [default: 4 where sixteen colours are enough, else 8]
     #[arg(long, value_name = "BITS", help_heading = "Textures")]
     #[serde(alias = "texture_bits")]
@@ -190,6 +195,7 @@ impl Default for FitOptions {
             scale: 1.0,
             up: None,
             forward: None,
+            view_model: None,
             texture_bits: None,
             dither: false,
             plain: false,
@@ -234,6 +240,8 @@ impl FitOptions {
             format!("--lod-count must be from 1 to {}", hmd8::MAX_LODS)
         } else if self.plain && self.lod_count > 1 {
             "a --plain file has only one level of detail".into()
+        } else if (self.view_model).is_some_and(|degrees| !(10.0..=170.0).contains(&degrees)) {
+            "--view-model must be from 10 to 170 degrees".into()
         } else if self.wrap && !self.plain {
             "--wrap needs --plain".into()
         } else if self.plain && self.texture_bits == Some(TextureBits::Eight) {

@@ -75,11 +75,21 @@ pub fn limits(
         .max_bones
         .map_or(format, |most| most.get().min(format));
 
-    let kept = kept_bones(prepared, options)?;
+    let mut kept = kept_bones(prepared, options)?;
+    let limbs = |is_required: bool| {
+        let chains = scene.extras.ik_chains.iter();
+        let chains = chains.filter(move |chain| chain.is_required == is_required);
+        chains.flat_map(|chain| chain.bones)
+    };
+    let flags = match limbs(true).next() {
+        Some(_) => "--keep-bone and --ik name",
+        None => "--keep-bone names",
+    };
+    kept.extend(limbs(true));
     if kept.len() > most {
         let count = kept.len();
         return Err(FitError::OverBudget(format!(
-            "--keep-bone names {count} bones, and only {most} are allowed"
+            "{flags} {count} bones, and only {most} are allowed"
         )));
     }
     let hitboxes = scene.hitboxes.iter().map(|hitbox| hitbox.bone);
@@ -91,6 +101,9 @@ pub fn limits(
             pinned.len()
         ));
         pinned = kept;
+    }
+    if options.max_bones.is_none() && pinned.len() + limbs(false).count() <= most / 2 {
+        pinned.extend(limbs(false));
     }
     Ok(BoneLimits {
         most,

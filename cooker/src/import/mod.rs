@@ -9,6 +9,7 @@ mod edit;
 mod error;
 mod fbx;
 mod files;
+mod flexes;
 mod gltf;
 mod goldsrc;
 mod input;
@@ -114,6 +115,9 @@ fn read_model(path: &Path, context: &mut Context) -> Result<(Scene, Details)> {
     }
 
     edit::clips::assemble(&mut scene, &catalogue, stored, context, path)?;
+    if format != Format::Source {
+        flexes::from_targets(&mut scene, context, path)?;
+    }
     edit::model(&mut scene, context, path)?;
     scene.jaw = jaw::choose(&scene, options, path)?;
     check::scene(&mut scene, context, path)?;

@@ -7,7 +7,7 @@ use serde::Deserialize;
 
 use super::details::Format;
 use super::error::ImportError;
-use super::syntax::{AddedEvent, BonePoint, Cut, MeshGroup, Rename, UpperBody, checked};
+use super::syntax::{AddedEvent, BonePoint, Cut, Limb, MeshGroup, Rename, UpperBody, checked};
 
 /// What to take from a model file, and where the files that it refers to are.
 ///
@@ -154,6 +154,25 @@ pub struct ImportOptions {
     #[arg(long, help_heading = "Editing")]
     #[serde(alias = "fit_hitboxes")]
     pub fit_hitboxes: bool,
+
+    /// Flexes or morph targets for the game to set. `*` matches any text, NAME=A+B:0.5 mixes one of your own, and `mouth` and `blink` find the model's
+    #[arg(
+        long,
+        value_name = "NAMES",
+        value_delimiter = ',',
+        help_heading = "Control"
+    )]
+    pub flexes: Vec<String>,
+
+    /// Add a limb for IK that ends at BONE, or that is made of three bones
+    #[arg(long = "ik", value_name = "[NAME=][UPPER/LOWER/]BONE", value_delimiter = ',', value_parser = checked::<Limb>, help_heading = "Control")]
+    #[serde(rename = "ik")]
+    pub ik_chains: Vec<String>,
+
+    /// Store the vertex colours, times the light of the scene's lights, as a colour for each vertex
+    #[arg(long, alias = "vertex-colors", help_heading = "Control")]
+    #[serde(alias = "vertex_colours")]
+    pub vertex_colours: bool,
 
     /// The `--up` of the fitting, which says where the ground is.
     #[arg(skip)]

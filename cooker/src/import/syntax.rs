@@ -192,6 +192,27 @@ impl FromStr for BonePoint {
     }
 }
 
+/// `[NAME=][UPPER/LOWER/]BONE`.
+pub struct Limb {
+    pub name: Option<String>,
+    /// One or three.
+    pub bones: Vec<String>,
+}
+
+impl FromStr for Limb {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        let fault = || malformed(text, "[NAME=][UPPER/LOWER/]BONE", "lfoot=foot.l");
+        let BonePoint { name, bone } = text.parse().map_err(|_| fault())?;
+        let bones = Vec::from_iter(bone.split('/').map(|bone| bone.trim().to_owned()));
+        match bones.len() {
+            1 | 3 => Ok(Self { name, bones }),
+            _ => Err(fault()),
+        }
+    }
+}
+
 /// Both sides, trimmed and safe to print, unless one is empty.
 fn pair(sides: Option<(&str, &str)>) -> Option<(String, String)> {
     let (left, right) = sides?;

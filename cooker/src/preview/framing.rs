@@ -1,12 +1,12 @@
 //! The camera and lights, which the console's view and the source's share.
 
-use glam::{Affine3A, Vec2, Vec3, Vec3A};
+use glam::{Affine3A, IVec3, Vec2, Vec3, Vec3A};
 use hmd8::math::{self, Angle, Fixed, Placement, Rotation};
-use hmd8::{Camera, Light, Lighting, Model, Phase, Projection, Renderer};
+use hmd8::{Affine, Camera, Light, Lighting, Model, MorphId, Phase, Projection, Renderer};
 use image::{Rgb, RgbImage};
 
-use super::PreviewOptions;
-use crate::fit::{Moment, bounds, posed_model};
+use super::{PreviewOptions, View, face};
+use crate::fit::bounds;
 
 /// Every model is scaled to about this many inches from its centre to the picture's edge.
 const RADIUS: f32 = 40.0;
@@ -27,6 +27,8 @@ pub struct Framing {
     centre: Vec3A,
     scale: f32,
     size: u16,
+    /// Set for a first-person view: how wide it is, in degrees.
+    eye_view: Option<u8>,
 }
 
 #[derive(Clone, Copy)]
@@ -36,23 +38,28 @@ pub struct Shot {
     pub phase: Phase,
     /// In degrees to the model's left.
     pub angle: i32,
+    /// One to apply in full.
+    pub morph: Option<MorphId>,
 }
 
 impl Framing {
     pub fn around(model: &Model, clip: usize, options: &PreviewOptions) -> Self {
-        let poses = (0..=15).map(|step| {
-            posed_model(
-                model,
-                Moment {
-                    clip,
-                    phase: Phase(step * 0x1111),
-                },
-                options.body.into(),
-            )
-        });
-        let points: Vec<Vec3A> = poses.flatten().flatten().collect();
+        let mut poses = Vec::from_iter(
+            (0..=15).map(|step| vertices(model, clip, Phase(step * 0x1111), options.body.into())),
+        );
+        if options.view == View::Face {
+            let is_face = face::vertices(model, &poses[0]);
+            for (place, is_face) in poses
+                .iter_mut()
+                .flat_map(|pose| pose.iter_mut().zip(&is_face))
+            {
+                place.take_if(|_| !is_face);
+            }
+        }
+        let points: Vec<Vec3A> = poses.into_iter().flatten().flatten().collect();
         let (min, max) = bounds(points.iter().copied());
-        let centre = if points.is_empty() {
+        let eye_view = (options.view == View::FirstPerson).then_some(options.fov.unwrap_or(90));
+        let centre = if points.is_empty() || eye_view.is_some() {
             Vec3A::ZERO
         } else {
             min.midpoint(max)
@@ -71,23 +78,33 @@ impl Framing {
             centre,
             scale: scale.to_num(),
             size: options.size,
+            eye_view,
         }
     }
 
+    /// A first-person view has the console's shape, and any other is square.
+    fn width(self) -> u16 {
+        self.eye_view.map_or(self.size, |_| self.size * 4 / 3)
+    }
+
     fn focal_length(self) -> u16 {
-        (f32::from(self.size) / 2.0 * DISTANCE) as u16
+        let slope = |degrees: u8| (f32::from(degrees) / 2.0).to_radians().tan();
+        (f32::from(self.width()) / 2.0 / self.eye_view.map_or(1.0 / DISTANCE, slope)).round() as u16
     }
 
     pub fn blank(self) -> RgbImage {
-        RgbImage::from_pixel(self.size.into(), self.size.into(), BACKGROUND)
+        RgbImage::from_pixel(self.width().into(), self.size.into(), BACKGROUND)
     }
 
     pub fn renderer(self) -> Renderer {
-        let mut projection = Projection::new(self.size, self.size);
+        let mut projection = Projection::new(self.width(), self.size);
         projection.focal_length = self.focal_length();
         let mut camera = Camera::new(projection);
         camera.look_at(fixed_vector(Vec3::X * RADIUS * DISTANCE), math::Vec3::ZERO);
         camera.far = Fixed::from_num(RADIUS * (DISTANCE + 2.0));
+        if self.eye_view.is_some() {
+            (camera.near, camera.far) = (Fixed::ONE, Fixed::from_num(RADIUS * 2.0));
+        }
         let mut renderer = Renderer::new(camera);
         let [key, fill] = LIGHTS
             .map(|(towards, level)| Light::new(fixed_vector(towards), hmd8::Rgb::grey(level)));
@@ -99,7 +116,8 @@ impl Framing {
     pub fn project(self, point: Vec3A) -> (Vec2, f32) {
         let depth = (RADIUS * DISTANCE - point.x).max(1.0);
         let offset = Vec2::new(-point.z, -point.y) * f32::from(self.focal_length()) / depth;
-        (offset + f32::from(self.size / 2), depth)
+        let middle = Vec2::new((self.width() / 2).into(), (self.size / 2).into());
+        (offset + middle, depth)
     }
 
     /// What a colour is multiplied by, on a surface that faces this way in the world.
@@ -112,19 +130,40 @@ impl Framing {
 }
 
 impl Shot {
+    /// In first person the model stands at the camera, and faces the way that it does.
+    fn stance(self) -> (Vec3, i32) {
+        match self.framing.eye_view {
+            Some(_) => (Vec3::X * RADIUS * DISTANCE, 180),
+            None => (Vec3::ZERO, self.angle),
+        }
+    }
+
     /// From the model's left-handed frame to the right-handed world.
     pub fn to_world(self) -> Affine3A {
-        Affine3A::from_rotation_y((self.angle as f32).to_radians())
+        let (place, angle) = self.stance();
+        Affine3A::from_translation(place)
+            * Affine3A::from_rotation_y((angle as f32).to_radians())
             * Affine3A::from_scale(Vec3::new(1.0, 1.0, -1.0) * self.framing.scale)
             * Affine3A::from_translation((-self.framing.centre).into())
     }
 
     pub fn placement(self) -> Placement {
         let mut placement = Placement::at(fixed_vector(self.to_world().translation.into()));
-        placement.rotation = Rotation::yaw(Angle::from_degrees(self.angle));
+        placement.rotation = Rotation::yaw(Angle::from_degrees(self.stance().1));
         placement.scale = Fixed::saturating_from_num(self.framing.scale);
         placement
     }
+}
+
+/// Each vertex that shows, as the runtime poses it, in inches.
+fn vertices(model: &Model, clip: usize, phase: Phase, variant: usize) -> Vec<Option<Vec3A>> {
+    let (mut scratch, mut posed) = ([Affine::IDENTITY; 256], vec![None; model.vertex_count()]);
+    if let Some(posture) = model.posture_at(clip, phase, 0, &mut scratch) {
+        model.pose_vertices(&posture, model.body_variant(variant), &mut posed);
+    }
+    let inches =
+        |place: [i32; 3]| IVec3::from(place).as_vec3a() * (-model.unit_shift() as f32).exp2();
+    posed.into_iter().map(|place| place.map(inches)).collect()
 }
 
 fn fixed_vector(vector: Vec3) -> math::Vec3 {

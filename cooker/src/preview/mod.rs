@@ -2,17 +2,19 @@
 
 mod compare;
 mod console;
+mod face;
 mod framing;
 mod gpu;
 mod raster;
 pub(crate) mod text;
 
-use hmd8::{ClipId, Model, Phase};
+use hmd8::{ClipId, Model, MorphId, Phase};
 use image::codecs::gif::{GifEncoder, Repeat};
 use image::{Delay, DynamicImage, Frame, ImageFormat, RgbImage, imageops};
 use rayon::prelude::*;
 
 use self::console::Console;
+pub use self::console::Vram;
 use self::framing::{Framing, Shot};
 use crate::fit::PreparedScene;
 use crate::message::not_found;
@@ -63,9 +65,31 @@ pub struct PreviewOptions {
     #[arg(value_parser = clap::value_parser!(u8).range(..=64))]
     pub mouth: u8,
 
+    /// Set a morph that was cooked with --flexes. May be repeated
+    #[arg(long, value_name = "NAME[=WEIGHT]", conflicts_with = "compare")]
+    pub morph: Vec<String>,
+
+    /// Where the camera is
+    #[arg(long, value_name = "KIND", default_value = "body")]
+    pub view: View,
+
+    /// How wide the first-person view is [default: that of --view-model, or 90]
+    #[arg(long, value_name = "DEGREES", value_parser = clap::value_parser!(u8).range(10..=170))]
+    pub fov: Option<u8>,
+
     /// How faces are lit
     #[arg(long, value_name = "KIND", default_value = "gouraud")]
     pub shading: Shading,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
+pub enum View {
+    /// Far enough to see all of the model
+    Body,
+    /// Close to its head. A contact sheet also shows each morph
+    Face,
+    /// At its origin, looking forwards, as a view model is seen
+    FirstPerson,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
@@ -103,8 +127,10 @@ struct Cell {
 }
 
 impl<'a> Preview<'a> {
+    /// `vram` holds the textures of a model from a pack.
     pub fn new(
         model: &'a Model<'a>,
+        vram: Option<Vram>,
         source: Option<&'a PreparedScene>,
         options: &'a PreviewOptions,
     ) -> Result<Self, PreviewError> {
@@ -127,7 +153,7 @@ impl<'a> Preview<'a> {
         Ok(Self {
             model,
             options,
-            console: Console::new(model, options)?,
+            console: Console::new(model, vram, options)?,
             source,
             clip,
         })
@@ -146,10 +172,12 @@ impl<'a> Preview<'a> {
             COLUMNS
         };
         let framing = self.framing(self.clip);
-        let sides: &[i16] = if self.source.is_some() {
-            &[0, 180]
-        } else {
-            &[0, 45, 90, 180, 225, 270]
+        let sides: &[i16] = match (self.options.view, self.source) {
+            (View::FirstPerson, _) => &[],
+            (View::Face, Some(_)) => &[0, 60],
+            (View::Body, Some(_)) => &[0, 180],
+            (View::Face, None) => &[0, 30, 60, 90, 330, 300],
+            (View::Body, None) => &[0, 45, 90, 180, 225, 270],
         };
         let side = |&angle: &i16| Cell {
             shot: Shot {
@@ -157,12 +185,17 @@ impl<'a> Preview<'a> {
                 clip: self.clip,
                 phase: Phase::START,
                 angle: angle.into(),
+                morph: None,
             },
             caption: format!("{angle} degrees"),
         };
         let mut cells: Vec<Cell> = sides.iter().map(side).collect();
 
-        let moving = (0..self.model.clip_count()).filter(|&clip| self.seconds(clip) > 0.0);
+        let has_sides = !cells.is_empty();
+        let moving = (0..self.model.clip_count()).filter(|&clip| match self.model.clip(clip) {
+            Some(own) => own.duration().0 > 0 || !has_sides,
+            None => false,
+        });
         let is_chosen = self.options.clip.is_some();
         let mut clips: Vec<usize> = moving
             .filter(|&clip| !is_chosen || clip == self.clip)
@@ -188,6 +221,7 @@ impl<'a> Preview<'a> {
                     clip,
                     phase: phase(share),
                     angle: self.options.angle.into(),
+                    morph: None,
                 };
                 Cell {
                     shot,
@@ -198,6 +232,9 @@ impl<'a> Preview<'a> {
         if let Some(last) = cells.last_mut().filter(|_| left_out > 0) {
             last.caption += &format!("\n{left_out} more: use --clip");
         }
+        if self.options.view == View::Face && self.source.is_none() {
+            cells.extend(self.morph_cells(framing));
+        }
 
         let pictures: Vec<RgbImage> = cells
             .par_iter()
@@ -206,6 +243,23 @@ impl<'a> Preview<'a> {
         let mut png = Vec::new();
         tile(&pictures, columns).write_to(&mut std::io::Cursor::new(&mut png), ImageFormat::Png)?;
         Ok(png)
+    }
+
+    /// Each named morph by itself.
+    fn morph_cells(&self, framing: Framing) -> impl Iterator<Item = Cell> {
+        let morphs = (0..(COLUMNS * MOST_ROWS) as u16).map(MorphId);
+        morphs.map_while(move |morph| {
+            Some(Cell {
+                caption: self.model.morph_name(morph)?.to_owned(),
+                shot: Shot {
+                    framing,
+                    clip: self.clip,
+                    phase: Phase::START,
+                    angle: self.options.angle.into(),
+                    morph: Some(morph),
+                },
+            })
+        })
     }
 
     /// The clip at its own speed, or a turn of a model that stands still.
@@ -224,6 +278,7 @@ impl<'a> Preview<'a> {
                 clip,
                 phase: phase(self.share(clip, step, count)),
                 angle,
+                morph: None,
             };
             self.picture(&Cell {
                 shot,
@@ -282,9 +337,14 @@ fn clip_name(model: &Model, clip: usize) -> String {
 
 /// A model's first clip is often a ragdoll's or a T-pose.
 fn idle_clip(model: &Model) -> usize {
-    (0..model.clip_count())
-        .find(|&clip| clip_name(model, clip).to_lowercase().starts_with("idle"))
-        .unwrap_or(0)
+    let mut clips = held_clips(model);
+    let is_idle = |&clip: &usize| clip_name(model, clip).to_lowercase().starts_with("idle");
+    clips.clone().find(is_idle).or(clips.next()).unwrap_or(0)
+}
+
+/// A pack holds only the clips that its level plays.
+fn held_clips(model: &Model) -> impl Iterator<Item = usize> + Clone {
+    (0..model.clip_count()).filter(|&clip| model.clip(clip).is_some())
 }
 
 fn find_clip(model: &Model, name: &str) -> Result<usize, PreviewError> {
@@ -296,8 +356,9 @@ fn find_clip(model: &Model, name: &str) -> Result<usize, PreviewError> {
         .find_clip(name)
         .map(ClipId::index)
         .or(number)
+        .filter(|&clip| model.clip(clip).is_some())
         .ok_or_else(|| {
-            let names: Vec<String> = (0..model.clip_count())
+            let names: Vec<String> = held_clips(model)
                 .map(|clip| clip_name(model, clip))
                 .collect();
             PreviewError::BadOption(not_found("clip", name, names.iter().map(String::as_str)))

@@ -13,7 +13,7 @@ use crate::encode::{EncodeError, Sizes};
 use crate::fit::{
     self, AnimKind, Fit, FitError, FitOptions, Outcome, PreparedScene, SurfaceError, Warnings,
 };
-use crate::message::printable;
+use crate::message::{list, printable};
 
 /// The counts, byte sizes, errors and warnings of a cooked model.
 ///
@@ -34,6 +34,10 @@ pub struct Report {
     pub lods: Vec<LodReport>,
     /// In the file's order.
     pub clips: Vec<ClipReport>,
+    /// The names of the morphs that a game can set, in the order of their ids.
+    pub morphs: Vec<String>,
+    /// The names of the IK chains, in the order of their ids.
+    pub ik_chains: Vec<String>,
     /// What the model costs.
     pub bytes: Sizes,
     /// How its animation is stored.
@@ -128,6 +132,8 @@ impl Report {
             anim: fit.goal.kind,
             anim_error: clips.iter().map(|clip| clip.error).fold(0.0, f32::max),
             clips,
+            morphs: names(|index| model.morph_name(index.into())),
+            ik_chains: names(|index| model.ik_chain_name(index.into())),
             bytes: fit.encoded.sizes,
             error,
             size: prepared.size,
@@ -143,6 +149,13 @@ impl Report {
             warnings: warnings.0.iter().map(|line| printable(line)).collect(),
         })
     }
+}
+
+fn names<'a>(name: impl FnMut(usize) -> Option<&'a str>) -> Vec<String> {
+    (0..=u16::MAX.into())
+        .map_while(name)
+        .map(str::to_owned)
+        .collect()
 }
 
 impl fmt::Display for Report {
@@ -191,7 +204,10 @@ impl fmt::Display for Report {
             ),
             ("file bytes", bytes.file, String::new()),
         ];
-        for (name, count, remark) in rows {
+        let controls = [("morphs", &self.morphs), ("IK chains", &self.ik_chains)];
+        let controls = (controls.into_iter().filter(|(_, names)| !names.is_empty()))
+            .map(|(what, names)| (what, names.len(), printable(&list(names))));
+        for (name, count, remark) in rows.into_iter().chain(controls) {
             writeln!(
                 f,
                 "{}",

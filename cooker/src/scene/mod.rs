@@ -1,10 +1,12 @@
 //! The `Scene`, which every importer produces: a model in its source's own coordinates and units.
 
 mod clip;
+mod extras;
 mod material;
 mod mesh;
 
 pub use clip::{Channel, Clip, Event, MeshTrack, RootMotion};
+pub use extras::{Extras, IkChain};
 pub use material::{Alpha, Material, Wrap};
 pub use mesh::{BodyOption, Influence, Joint, Mesh, Morph, Triangle, Vertex};
 
@@ -27,6 +29,7 @@ pub struct Scene {
     pub hitboxes: Vec<Hitbox>,
     pub attachments: Vec<Attachment>,
     pub jaw: Option<Jaw>,
+    pub extras: Extras,
 }
 
 impl Scene {

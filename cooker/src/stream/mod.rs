@@ -38,15 +38,20 @@ pub struct Stream {
     pub sections: Vec<Section>,
 }
 
-/// The ranges, in order of bone, with their vertices in cooked order.
+/// The ranges, in order of bone, with their vertices in cooked order. Vertices that morphs move are
+/// kept apart, since the runtime copies each range that it morphs.
 pub fn ranges(cooked: &Cooked) -> Vec<Range> {
     let mut groups = BTreeMap::<_, Vec<u16>>::new();
+    let mut is_morphed = vec![false; cooked.vertices.len()];
+    for &(vertex, _) in cooked.morphs.iter().flat_map(|morph| &morph.offsets) {
+        is_morphed[usize::from(vertex)] = true;
+    }
     for (index, vertex) in cooked.vertices.iter().enumerate() {
-        let key = (vertex.bone, vertex.part, vertex.mouth);
+        let key = (vertex.bone, vertex.part, vertex.mouth, is_morphed[index]);
         groups.entry(key).or_default().push(index as u16);
     }
     let mut next = 0;
-    let range = |((bone, part, mouth), vertices): (_, Vec<u16>)| Range {
+    let range = |((bone, part, mouth, _), vertices): (_, Vec<u16>)| Range {
         bone,
         part,
         mouth,

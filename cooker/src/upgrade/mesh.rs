@@ -84,6 +84,7 @@ pub fn read(model: &Model, warnings: &mut Warnings) -> Result<Cooked, FitError> 
         hitboxes: Vec::new(),
         attachments: Vec::new(),
         morphs: Vec::new(),
+        extras: Default::default(),
         sample_poses,
         lods: Vec::new(),
     };
@@ -139,6 +140,7 @@ impl Mesh<'_> {
                 .entry((source, part as u8))
                 .or_insert_with(|| {
                     self.vertices.push(Vertex {
+                        colour: None,
                         position: self.model.vertex(source.into()),
                         bone: range.bone.0,
                         part: part as u8,

@@ -56,6 +56,8 @@ pub fn new(
         textures: model.texture_count(),
         lods: LodReport::all(&model),
         clips: clips.map(clip_report).collect(),
+        morphs: Vec::new(),
+        ik_chains: Vec::new(),
         bytes: encoded.sizes,
         anim: if model.has_tracks() {
             AnimKind::Tracks

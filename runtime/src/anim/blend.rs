@@ -156,7 +156,7 @@ fn apply_tracks(tracks: &Tracks, source: &Source, bones: &mut [Affine]) {
 }
 
 #[inline(never)]
-fn frame<'a>(source: &Source<'a>) -> Option<InterpolatedModelFrame<'a>> {
+pub(super) fn frame<'a>(source: &Source<'a>) -> Option<InterpolatedModelFrame<'a>> {
     match &source.clip.keys {
         Keys::Palette(palette) => Some(palette.sample(source.phase, source.clip.loops())),
         Keys::Tracks(_) => None,

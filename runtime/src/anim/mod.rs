@@ -1,10 +1,13 @@
 //! Playing clips over time: the player, its events and root motion, and blends of several clips.
 
 mod blend;
+mod ik;
 mod player;
 mod playhead;
 mod step;
+mod two_bone;
 
+pub use ik::IkPose;
 pub use player::{Play, Player, PoseError};
 pub use playhead::Repeat;
 pub use step::{RootMotion, Step};

@@ -7,7 +7,7 @@ use super::playhead::Playhead;
 use super::{Repeat, Step};
 use crate::clips::{Micros, Posture};
 use crate::hma1::Affine;
-use crate::ids::{BoneId, ClipId};
+use crate::ids::{BoneId, ClipId, IkChainId};
 use crate::math::scalar::fraction;
 use crate::math::transform::ONE;
 use crate::math::{Fixed, Rotation};
@@ -36,7 +36,7 @@ use crate::model::Model;
 /// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Player {
-    current: Playhead,
+    pub(super) current: Playhead,
     /// The clip that `current` is taking over from, and how far it has.
     fading: Option<(Playhead, Ramp)>,
     layer: Option<Layer>,
@@ -110,6 +110,8 @@ pub enum PoseError {
     NeedsTracks,
     /// A plain file of palettes does not say which bones hang from which.
     NeedsHierarchy,
+    /// The model has no such IK chain.
+    NoSuchIkChain(IkChainId),
 }
 
 impl fmt::Display for PoseError {
@@ -120,6 +122,7 @@ impl fmt::Display for PoseError {
             Self::ScratchTooShort(needed) => write!(f, "posing needs {needed} scratch entries"),
             Self::NeedsTracks => f.write_str("a layer needs a model cooked with --anim tracks"),
             Self::NeedsHierarchy => f.write_str("a bone of a plain palette file cannot be turned"),
+            Self::NoSuchIkChain(chain) => write!(f, "the model has no IK chain {}", chain.0),
         }
     }
 }
@@ -309,7 +312,7 @@ impl Player {
 
     #[inline(never)]
     #[cfg_attr(target_arch = "mips", optimize(size))]
-    fn blended_posture<'s>(
+    pub(super) fn blended_posture<'s>(
         &self,
         model: &Model<'s>,
         scratch: &'s mut [Affine],
@@ -345,7 +348,7 @@ impl Player {
 }
 
 #[inline(never)]
-fn source<'a>(
+pub(super) fn source<'a>(
     model: &Model<'a>,
     playhead: &Playhead,
     weight: i32,

@@ -13,7 +13,7 @@ pub(crate) use clip::Keys;
 pub(crate) use palette::Palette;
 pub use palette::{InterpolatedModelFrame, ModelFrame};
 pub use pose::{BlendedFrame, Pose};
-pub use posture::Posture;
+pub use posture::{MorphWeight, Posture};
 pub use time::{Micros, Phase};
 pub use timeline::Event;
 pub(crate) use timeline::{Cues, Timeline};

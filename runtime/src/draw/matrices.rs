@@ -18,7 +18,9 @@ pub(super) struct RangeMatrices {
     pub translation: [i32; 3],
     /// The lights' directions in the bone's frame.
     pub light: Matrix,
-    padding: [u32; 3],
+    /// The first vertex and the count that are in the morphed copy. Set only if there is one.
+    pub morphed: [u32; 2],
+    padding: u32,
 }
 
 const _: () = assert!(size_of::<RangeMatrices>() == 64);

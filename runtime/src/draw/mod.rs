@@ -2,7 +2,7 @@
 //!
 //! A draw call goes through these steps:
 //! 1. `view` places the model in front of the camera, and culls it by its bounds.
-//! 2. `light`, `material` and `matrices` prepare what its faces will need, in the `workspace`.
+//! 2. `light`, `material`, `matrices` and `morph` prepare what its faces will need, in the `workspace`.
 //! 3. `stream` projects vertices and writes packets; `plain` does so for a file with no face stream.
 //!    Near the camera, each vertex gets an `outcode`, and a face that needs cutting is put aside.
 //! 4. `clip` cuts and writes the faces that were put aside.
@@ -24,6 +24,7 @@ mod material;
 mod matrices;
 #[cfg(target_arch = "mips")]
 mod matrix_kernels;
+mod morph;
 mod outcode;
 mod packets;
 mod paint;

@@ -7,8 +7,8 @@ use super::packets::{Sink, Tally, remove_texturing};
 use super::plain::Plain;
 use super::scenery::SeenScenery;
 use super::stream::Prepared;
-use super::workspace::{self, Needs};
-use super::{Instance, Shading, Target, clip, matrices, scratchpad};
+use super::workspace::Needs;
+use super::{Instance, Shading, Target, clip, matrices, morph, scratchpad};
 use crate::clips::Posture;
 use crate::gte::Gte;
 use crate::mesh::{Body, VertexWords, Vertices};
@@ -52,7 +52,7 @@ impl Call<'_> {
         let (table, mut memory, address, lent) = target.parts();
         let needs = Needs::new(
             model,
-            posture.has_morphs(),
+            model.is_morphed(posture),
             instance.shading == Shading::Gouraud,
         );
         let workspace = needs.take_from(&mut memory)?;
@@ -79,12 +79,14 @@ impl Call<'_> {
         let mesh = &model.mesh;
         let lit = mesh.has_stream() && instance.shading != Shading::Unlit;
         matrices::prepare::<PORTABLE>(gte, (model, posture, body), lit, workspace.matrices);
-        let morphed;
-        let mut vertices = &mesh.vertices;
-        if !workspace.morphed.is_empty() {
-            morphed = Vertices::Split(workspace::morph(model, posture, workspace.morphed));
-            vertices = &morphed;
+        let copy;
+        let mut morphed = None;
+        if !workspace.morphed.is_empty() && mesh.has_stream() {
+            let posed = (model, posture, body);
+            copy = morph::apply::<PORTABLE>(posed, workspace.matrices, workspace.morphed);
+            morphed = Some(&copy);
         }
+        let vertices = &mesh.vertices;
         let (colours, plain_memory) = match mesh.has_stream() {
             true => (workspace.extra, &mut [][..]),
             false => (&mut [][..], workspace.extra),
@@ -94,6 +96,7 @@ impl Call<'_> {
                 Vertices::Split(words) => words,
                 Vertices::Interleaved(_) => &VertexWords::EMPTY,
             },
+            morphed,
             normals: mesh.stream.normals,
             materials: workspace.materials,
             matrices: workspace.matrices,

@@ -6,12 +6,14 @@ use super::outcode::{CUT, Frustum, NEAR, OUTSIDE};
 use super::packets::{COLOUR, Corner, Deferred, GOURAUD, QUAD, Sink, Surface};
 use super::workspace::Slots;
 use crate::format::stream::{Face, Record, SLOTS, Section};
-use crate::gte::{Gte, reg};
+use crate::gte::{Gte, GteVertexWords, reg};
 use crate::mesh::VertexWords;
 
 /// What a draw call has prepared for the face stream.
 pub(super) struct Prepared<'a> {
     pub vertices: &'a VertexWords<'a>,
+    /// Holds the vertices that [`RangeMatrices::morphed`] names.
+    pub morphed: Option<&'a VertexWords<'a>>,
     pub normals: &'a [u32],
     /// Last first, and directly before `matrices`.
     pub materials: &'a mut [Material],
@@ -25,7 +27,7 @@ pub(super) struct Prepared<'a> {
     pub has_cut_vertices: bool,
 }
 
-impl Prepared<'_> {
+impl<'a> Prepared<'a> {
     /// Draws `sections`, and returns how many triangles they have.
     #[inline(always)]
     pub fn run<'s, const PORTABLE: bool>(
@@ -55,8 +57,10 @@ impl Prepared<'_> {
                 Record::Face(face) => self.face(gte, &face, &material, outcodes & CUT != 0, sink),
                 Record::Project { first, count, slot } => {
                     let (first, slot) = (usize::from(first), usize::from(slot));
+                    let vertices = self.source(range, first as u32, count.into());
                     for index in 0..count.into() {
-                        outcodes |= self.project(gte, first + index, slot + index);
+                        let vertex = vertices.get(first + index).unwrap_or_default();
+                        outcodes |= self.project(gte, vertex, slot + index);
                     }
                     if !self.colours.is_empty() {
                         load_light(gte, range);
@@ -85,10 +89,20 @@ impl Prepared<'_> {
         sink.tally.is_clipped |= outcodes & NEAR != 0;
     }
 
+    /// Where to read some of a range's vertices.
+    #[inline]
+    fn source(&self, range: Option<&RangeMatrices>, first: u32, count: u32) -> VertexWords<'a> {
+        let is_copied = |range: &RangeMatrices| {
+            let [start, len] = range.morphed;
+            len > 0 && first >= start && first - start + count <= len
+        };
+        let morphed = self.morphed.filter(|_| range.is_some_and(is_copied));
+        *morphed.unwrap_or(self.vertices)
+    }
+
     /// Projects a vertex into a slot, and returns its depth word.
     #[inline]
-    fn project(&mut self, gte: &mut Gte, vertex: usize, slot: usize) -> u32 {
-        let vertex = self.vertices.get(vertex).unwrap_or_default();
+    fn project(&mut self, gte: &mut Gte, vertex: GteVertexWords, slot: usize) -> u32 {
         gte.set_v0(vertex);
         gte.run::<{ crate::gte::op::RTPS }>();
         let (mut screen, mut depth) = (gte.read::<{ reg::SXY2 }>(), gte.read::<{ reg::SZ3 }>());

@@ -329,6 +329,31 @@
     load_light
     b     .Ldispatch
     andi  T, WORD, 2
+
+# Points XY and A3 at the morphed copy if it holds the vertices that WORD projects, and otherwise
+# at the model's own.
+.Lchoose_vertices:
+    lw    A1, SAVED_MATRIX($sp)
+    lw    A3, SAVED_JOB($sp)
+    lw    U, {window}+4(A1)
+    srl   V, WORD, 9
+    andi  V, V, 0x7F
+    beqz  U, 1f
+    addiu A3, A3, {xy}
+    lw    T, {window}(A1)
+    addu  V, V, A0
+    addu  U, U, T
+    sltu  T, A0, T
+    sltu  U, U, V
+    or    T, T, U
+    bnez  T, 1f
+    nop
+    addiu A3, A3, {morphed}-{xy}
+1:  lw    XY, 0(A3)
+    lw    A3, 4(A3)
+    nop
+    b     .Lvertices_chosen
+    sw    A3, SAVED_Z($sp)
     .size hmd8_draw_stream, . - hmd8_draw_stream
 
     .set pop

@@ -1,7 +1,8 @@
 //! Runs a section of the face stream in hand-scheduled assembly. `Prepared::run_twin` is its twin.
 
-use core::mem::offset_of;
+use core::mem::{MaybeUninit, offset_of};
 
+use super::matrices::RangeMatrices;
 use super::outcode::{self, Frustum};
 use super::packets::{DEFERRED_WORDS, Deferred, LARGEST_PACKET, Sink};
 use super::stream::Prepared;
@@ -11,6 +12,8 @@ use crate::gte::op;
 
 /// Set in [`Job::slot_shift`] if vertices need outcodes.
 const CLASSIFIES: u32 = 1 << 8;
+/// Set there if some vertices are to be read from the morphed copy.
+const MORPHS: u32 = 1 << 9;
 /// Set there for Gouraud shading.
 const SHADES_VERTICES: u32 = 1 << 31;
 
@@ -22,11 +25,13 @@ struct Job<'a> {
     slots: u32,
     xy: *const u32,
     z: *const i16,
+    /// The same two streams of the morphed copy, if there is one.
+    morphed: MaybeUninit<[*const u32; 2]>,
     /// The materials lie below, last first.
     matrices: *const u8,
     table: *mut u32,
     table_slots: usize,
-    /// With the two flags above, which a shift ignores.
+    /// With the flags above, which a shift ignores.
     slot_shift: u32,
     slot_offset: i32,
     /// 1 for flat shading. For Gouraud, what to add to a slot's address to find its colour.
@@ -55,6 +60,9 @@ core::arch::global_asm!(
     ncs = const op::NCS,
     transform = const op::TRANSFORM,
     classifies = const CLASSIFIES,
+    morphs = const MORPHS,
+    morphed = const offset_of!(Job, morphed),
+    window = const offset_of!(RangeMatrices, morphed),
     stream = const offset_of!(Job, stream),
     slots = const offset_of!(Job, slots),
     xy = const offset_of!(Job, xy),
@@ -138,6 +146,7 @@ impl Prepared<'_> {
             slots,
             xy: self.vertices.xy.as_ptr(),
             z: self.vertices.z.as_ptr(),
+            morphed: MaybeUninit::uninit(),
             matrices: self.matrices.as_ptr().cast(),
             table: sink.table.as_mut_ptr(),
             table_slots: sink.table.len(),
@@ -152,6 +161,11 @@ impl Prepared<'_> {
             dropped: 0,
             outcodes: 0,
         };
+        if let Some(copy) = self.morphed {
+            job.morphed
+                .write([copy.xy.as_ptr(), copy.z.as_ptr().cast()]);
+            job.slot_shift |= MORPHS;
+        }
         let mut triangles = 0;
         for section in sections {
             job.excess |= u32::from(self.has_cut_vertices) << 1;

@@ -408,7 +408,10 @@ hmd8_draw_stream:
 # a word, so a triple that starts on an even vertex alternates with one that starts on an odd.
 .Lproject:
     lw    A3, SAVED_Z($sp)
+    andi  T, SHIFT, {morphs}
+    bnez  T, .Lchoose_vertices
     sll   A2, A0, 2
+.Lvertices_chosen:
     addu  A2, A2, XY
     andi  T, A0, 1
     sll   V, A0, 1
@@ -504,7 +507,9 @@ hmd8_draw_stream:
     andi  U, SHIFT, {classifies}
     bnez  U, .Lclassify
     nop
-    b     .Lshade_vertices
+    bltz  SHIFT, .Lshade_vertices
+    nop
+    b     .Ldispatch
     nop
 
 # T is bit 0 of WORD.

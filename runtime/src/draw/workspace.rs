@@ -4,7 +4,6 @@
 use super::material::Material;
 use super::matrices::RangeMatrices;
 use super::plain;
-use crate::clips::Posture;
 use crate::format::stream::SLOTS;
 use crate::mesh::VertexWords;
 use crate::model::Model;
@@ -20,7 +19,7 @@ pub(super) struct Needs {
     /// Words for each vertex slot's colour with Gouraud shading, or for all of a plain file's
     /// projected vertices and a batch of its faces.
     extra: usize,
-    /// Words for a morphed copy of the vertices.
+    /// Words for a copy of the vertices, of which morphs fill only the ranges that they move.
     morphed: usize,
 }
 
@@ -102,27 +101,4 @@ unsafe fn carve<'a, T: bytemuck::Pod>(next: &mut *mut u32, count: usize) -> &'a 
         *next = items.add(count).cast();
         core::slice::from_raw_parts_mut(items, count)
     }
-}
-
-/// Fills `memory` with a copy of the model's vertices that the posture's morphs have moved.
-#[inline(never)]
-#[cfg_attr(target_arch = "mips", optimize(size))]
-pub(super) fn morph<'a>(
-    model: &Model,
-    posture: &Posture,
-    memory: &'a mut [u32],
-) -> VertexWords<'a> {
-    let (xy, z) = memory.split_at_mut(model.vertex_count());
-    let z: &mut [i16] = bytemuck::cast_slice_mut(z);
-    for (index, (xy, z)) in xy.iter_mut().zip(&mut *z).enumerate() {
-        let words = model.vertex_gte_words(index);
-        (*xy, *z) = (words.xy, words.z as i16);
-    }
-    let pairs: &mut [[i16; 2]] = bytemuck::cast_slice_mut(xy);
-    model.morph(posture, |vertex, [dx, dy, dz]| {
-        if let (Some([x, y]), Some(z)) = (pairs.get_mut(vertex), z.get_mut(vertex)) {
-            (*x, *y, *z) = (x.wrapping_add(dx), y.wrapping_add(dy), z.wrapping_add(dz));
-        }
-    });
-    VertexWords { xy, z }
 }

@@ -43,9 +43,12 @@ pub enum NameList {
     BodyGroups,
     BodyOptions,
     Textures,
+    Morphs,
+    IkChains,
+    Parameters,
 }
 
-pub const NAME_LISTS: usize = 8;
+pub const NAME_LISTS: usize = 11;
 
 records! {
     pub struct ExtensionHead: 12 {
@@ -156,6 +159,7 @@ records! {
         pub weight: i16,
     }
 
+    #[repr(align(4))]
     pub struct MorphOffset: 8 {
         pub vertex: u16,
         pub offset: [i16; 3],
@@ -217,6 +221,14 @@ impl TextureRecord {
             rect(self.palette_place, [self.colours, 1]),
             rect(self.place, self.size),
         ]
+    }
+}
+
+impl MorphOffset {
+    /// The offset at a Q12 weight.
+    #[inline]
+    pub(crate) fn scaled(&self, weight: i32) -> [i16; 3] {
+        (self.offset).map(|full| ((i32::from(full) * weight + 2048) >> 12) as i16)
     }
 }
 
@@ -295,6 +307,29 @@ impl<'a> Iterator for Chunks<'a> {
     }
 }
 
+/// The bytes of all of an extension's chunks, which are known to be whole.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Extension<'a>(&'a [u8]);
+
+impl<'a> Extension<'a> {
+    pub const NONE: Self = Self(&[]);
+
+    /// Each tag, as a word, and its payload.
+    #[inline(always)]
+    pub(super) fn chunks(self) -> impl Iterator<Item = (u32, &'a [u8])> {
+        let mut rest = self.0;
+        // SAFETY: only `Chunks::find`, or a caller who knows that it succeeds, makes chunks. It has
+        // walked these same steps, and each chunk's head is aligned.
+        core::iter::from_fn(move || unsafe {
+            let [tag, bytes] =
+                (!rest.is_empty()).then(|| rest.as_ptr().cast::<[u32; 2]>().read())?;
+            let (body, bytes) = (rest.get_unchecked(size_of::<ChunkHead>()..), bytes as usize);
+            rest = body.get_unchecked((bytes + 3) & !3..);
+            Some((tag, body.get_unchecked(..bytes)))
+        })
+    }
+}
+
 /// The tags that this version knows.
 const KNOWN: &[Tag] = &[
     tag::INFO,
@@ -350,26 +385,18 @@ fn known_index(tag: u32) -> usize {
 }
 
 /// Where each chunk that this version knows is, found in one pass.
-pub(crate) struct Payloads<'a>([&'a [u8]; KNOWN.len()]);
+pub(crate) struct Payloads<'a>([&'a [u8]; KNOWN.len()], pub Extension<'a>);
 
 impl<'a> Payloads<'a> {
     #[inline(always)]
     pub fn new() -> Self {
-        Self([&[]; KNOWN.len()])
+        Self([&[]; KNOWN.len()], Extension::NONE)
     }
 
     #[inline(never)]
     pub fn add(&mut self, chunks: &Chunks<'a>) {
-        let mut rest = chunks.rest;
-        while !rest.is_empty() {
-            // SAFETY: only `Chunks::find`, or a caller who knows that it succeeds, makes chunks. It
-            // has walked these same steps, and each chunk's head is aligned.
-            let (tag, payload) = unsafe {
-                let [tag, bytes] = rest.as_ptr().cast::<[u32; 2]>().read();
-                let (body, bytes) = (rest.get_unchecked(size_of::<ChunkHead>()..), bytes as usize);
-                rest = body.get_unchecked((bytes + 3) & !3..);
-                (tag, body.get_unchecked(..bytes))
-            };
+        self.1 = Extension(chunks.rest);
+        for (tag, payload) in self.1.chunks() {
             if KNOWN_WORDS[known_index(tag)] == tag {
                 self.0[known_index(tag)] = payload;
             }

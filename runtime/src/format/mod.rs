@@ -5,6 +5,7 @@
 
 pub mod chunks;
 mod error;
+pub mod extras;
 mod items;
 mod layout;
 mod names;

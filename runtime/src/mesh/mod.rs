@@ -185,6 +185,13 @@ impl<'a> Mesh<'a> {
         }
     }
 
+    /// The range that holds a vertex, if the ranges are in order and one does.
+    #[inline]
+    pub fn range_of(&self, vertex: u16) -> usize {
+        let after = (self.ranges).partition_point(|range| range.first.get() <= vertex);
+        after.saturating_sub(1)
+    }
+
     /// Whether a range is part of `body`.
     #[inline]
     pub fn shows_range(&self, body: Body, range: usize) -> bool {
@@ -205,13 +212,19 @@ impl<'a> Mesh<'a> {
         counts.sum::<u32>() as usize
     }
 
+    #[inline(always)]
     pub fn has_morphs(&self) -> bool {
-        Table::read(self.morphs).is_some_and(|morphs| morphs.count() > 0)
+        !self.morphs.is_empty()
+    }
+
+    #[inline(always)]
+    pub fn morphs(&self) -> Table<'a> {
+        Table::read(self.morphs).unwrap_or(Table::EMPTY)
     }
 
     /// The vertices that a morph moves, and how far.
+    #[inline]
     pub fn morph(&self, index: usize) -> &'a [MorphOffset] {
-        let morph = Table::read(self.morphs).and_then(|morphs| morphs.get(index));
-        morph.and_then(take_all).unwrap_or(&[])
+        self.morphs().get(index).and_then(take_all).unwrap_or(&[])
     }
 }

@@ -125,26 +125,18 @@ impl<'a> Model<'a> {
         pose.unwrap_or_else(|| Pose::Palette(self.frame(0).interpolate(self.frame(0), 0)))
     }
 
-    /// Calls `shift` with each vertex that a morph of `posture` moves, and how far.
-    pub(crate) fn morph(&self, posture: &Posture, mut shift: impl FnMut(usize, [i16; 3])) {
-        for (morph, weight) in posture.morph_weights().filter(|&(_, weight)| weight != 0) {
-            for moved in self.mesh.morph(morph) {
-                let part = |full: i16| ((i32::from(full) * weight + 2048) >> 12) as i16;
-                let [x, y, z] = moved.offset;
-                shift(moved.vertex.into(), [part(x), part(y), part(z)]);
-            }
-        }
-    }
-
     /// Each vertex in model space, or `None` if it is hidden. The cooker measures its error by this.
     #[doc(hidden)]
     pub fn pose_vertices(&self, posture: &Posture, body: Body, out: &mut [Option<[i32; 3]>]) {
         for (index, out) in out.iter_mut().enumerate() {
             *out = Some(self.vertex(index).map(i32::from));
         }
-        self.morph(posture, |vertex, offset| {
-            if let Some(Some(position)) = out.get_mut(vertex) {
-                (0..3).for_each(|i| position[i] = position[i].wrapping_add(offset[i].into()));
+        self.each_morph(posture, &mut |morph, weight| {
+            for moved in self.mesh.morph(morph.index()) {
+                if let Some(Some(position)) = out.get_mut(usize::from(moved.vertex)) {
+                    let offset = moved.scaled(weight);
+                    (0..3).for_each(|i| position[i] = position[i].wrapping_add(offset[i].into()));
+                }
             }
         });
         for index in 0..self.bone_range_count() {

@@ -189,6 +189,7 @@ impl<'a> Model<'a> {
             },
             rig,
             names: Names(chunks.get(tag::NAMES)),
+            extension: chunks.1,
             info,
             reach: 0,
             unit_shift: match info {
@@ -213,6 +214,7 @@ impl<'a> Model<'a> {
         )?;
         require(tag::SHEET, self.textures.sheet.is_sound())?;
         require(tag::NAMES, self.names.is_sound())?;
+        self.check_extras()?;
         self.mesh
             .check(self.rig.bones, self.textures.sheet.materials())
     }

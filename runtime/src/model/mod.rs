@@ -4,11 +4,13 @@
 
 mod clips;
 mod compact;
+mod extras;
 mod face_words;
 mod include;
 mod load;
 mod lods;
 mod mesh;
+mod morphs;
 mod names;
 mod rig;
 mod textures;
@@ -21,7 +23,7 @@ pub use ticks::Sample;
 
 use crate::clips::Clips;
 use crate::format::Names;
-use crate::format::chunks::Info;
+use crate::format::chunks::{Extension, Info};
 use crate::mesh::Mesh;
 use crate::rig::Rig;
 use crate::texture::TextureSet;
@@ -47,6 +49,8 @@ pub struct Model<'a> {
     pub(crate) textures: TextureSet<'a>,
     pub(crate) rig: Rig<'a>,
     names: Names<'a>,
+    /// For the chunks that are looked up when they are needed.
+    pub(crate) extension: Extension<'a>,
     /// The bounds of the mesh in all the clips. A plain file has none.
     pub(crate) info: Option<&'a Info>,
     /// If there is no `info`, no vertex is further than this from its bone's origin.
@@ -65,6 +69,7 @@ impl Model<'_> {
         textures: TextureSet::NONE,
         rig: Rig::EMPTY,
         names: Names::NONE,
+        extension: Extension::NONE,
         info: None,
         reach: 0,
         unit_shift: 0,

@@ -1,9 +1,9 @@
-//! Looking up clips, bones, attachments and events by name.
+//! Looking up clips, bones and the rest by name.
 
 use super::Model;
 use crate::clips::Event;
 use crate::format::chunks::NameList;
-use crate::ids::{AttachmentId, BoneId, ClipId, EventId};
+use crate::ids::{AttachmentId, BoneId, ClipId, EventId, IkChainId, MorphId};
 
 macro_rules! named {
     ($noun:literal, $list:ident, $id:ident, $find:ident, $name:ident) => {
@@ -30,6 +30,14 @@ impl<'a> Model<'a> {
         attachment_name
     );
     named!("kind of event", Events, EventId, find_event, event_name);
+    named!("morph", Morphs, MorphId, find_morph, morph_name);
+    named!(
+        "IK chain",
+        IkChains,
+        IkChainId,
+        find_ik_chain,
+        ik_chain_name
+    );
 
     /// The text that the source gave with an event, such as the name of a sound.
     pub fn event_options(&self, event: Event) -> &'a str {

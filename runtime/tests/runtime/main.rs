@@ -1,5 +1,6 @@
 //! The runtime, through its public API.
 
+mod acting;
 mod compaction;
 mod drawing;
 mod gameplay;

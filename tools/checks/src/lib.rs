@@ -3,6 +3,7 @@
 //! Each gives a digest of its results, and the two machines' digests must be equal.
 #![no_std]
 
+mod acting;
 mod clip;
 mod damage;
 mod digest;

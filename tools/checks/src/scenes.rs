@@ -8,7 +8,7 @@ use hmd8::{
 };
 
 use crate::memory::{PACKET_WORDS, SLOTS};
-use crate::{Digest, Memory};
+use crate::{Digest, Memory, acting};
 
 /// Each scene is drawn from this many sides.
 const SIDES: u16 = 3;
@@ -60,6 +60,8 @@ struct Setup<'a> {
     spare_words: Option<usize>,
     forward_table: bool,
     call: Call,
+    /// Whether it sets some morphs, and bends its limbs.
+    acts: bool,
 }
 
 /// Which of the renderer's calls draws.
@@ -75,7 +77,7 @@ enum Call {
 pub struct Scene(pub &'static str, fn(&mut Setup));
 
 /// All of them.
-pub const SCENES: [Scene; 25] = [
+pub const SCENES: [Scene; 27] = [
     Scene("flat", |_| {}),
     Scene("forward", |setup| setup.forward_table = true),
     Scene("unlit", |setup| setup.instance.shading = Shading::Unlit),
@@ -170,6 +172,12 @@ pub const SCENES: [Scene; 25] = [
         setup.call = Call::ViewModel;
         setup.instance.placement.position.x = setup.renderer.camera.far / 2;
     }),
+    Scene("acting", |setup| setup.acts = true),
+    Scene("acting-close", |setup| {
+        (setup.acts, setup.player.mouth) = (true, 50);
+        setup.distance = Fixed::ONE / 6;
+        setup.instance.shading = Shading::Gouraud;
+    }),
     Scene("fading", |setup| {
         let last = ClipId::from(setup.model.clip_count() - 1);
         setup
@@ -231,6 +239,7 @@ impl Scene {
             spare_words: None,
             forward_table: false,
             call: Call::Draw,
+            acts: false,
         };
         setup.renderer.camera.near = size / 32;
         setup.renderer.camera.far = size * 4;
@@ -276,7 +285,10 @@ impl Setup<'_> {
             scratch,
             ..
         } = memory;
-        let posture = self.player.posture(self.model, scratch).ok()?;
+        let posture = match self.acts {
+            true => acting::posture(self.model, &self.player, scratch)?,
+            false => self.player.posture(self.model, scratch).ok()?,
+        };
         let mut packets = &mut packets[..words];
         if path == Path::KernelUncached && cfg!(target_arch = "mips") {
             let uncached = packets

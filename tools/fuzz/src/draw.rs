@@ -3,8 +3,9 @@
 use hmd8::hma1::Affine;
 use hmd8::math::{Angle, Fixed, Rotation, Unit, Vec3};
 use hmd8::{
-    Camera, ClipId, DepthMap, Figure, Fog, Instance, Micros, Model, Phase, Play, Player,
-    Projection, Ray, RenderFacePayload, Renderer, Shading, Sorting, Target, Textures, VramPoint,
+    Camera, ClipId, DepthMap, Figure, Fog, IkPose, Instance, Micros, Model, MorphWeight, Phase,
+    Play, Player, Posture, Projection, Ray, RenderFacePayload, Renderer, Shading, Sorting, Target,
+    Textures, VramPoint,
 };
 use hmd8_samples::damage::Random;
 
@@ -79,6 +80,15 @@ fn upset(shot: &mut Shot, random: &mut Random) {
     }
 }
 
+fn bend_limbs<'a>(mut pose: IkPose<'a>, random: &mut Random) -> Posture<'a> {
+    for chain in [0; 3].map(|_| random.below(5).into()) {
+        let from = random.pick(&[Vec3::ZERO, pose.end(chain).unwrap_or_default()]);
+        _ = pose.reach(chain, from + wild_vector(random));
+        _ = pose.turn_end(chain, wild_rotation(random));
+    }
+    pose.posture()
+}
+
 /// Calls everything. Returns how many triangles were drawn.
 pub fn exercise(model: Model, random: &mut Random, upsets: usize) -> u32 {
     let finest = model;
@@ -139,9 +149,23 @@ pub fn exercise(model: Model, random: &mut Random, upsets: usize) -> u32 {
     step.events()
         .take(9)
         .for_each(|event| _ = model.event_options(event));
-    let Ok(posture) = shot.player.posture(&model, &mut scratch) else {
+    let morphs = [0; 2].map(|_| {
+        MorphWeight::new(
+            random.below(4).into(),
+            Unit::from_bits(random.wild() as i16),
+        )
+    });
+    let posture = match random.below(3) {
+        0 => (shot
+            .player
+            .ik_pose(&model, shot.instance.placement, &mut scratch))
+        .map(|pose| bend_limbs(pose, random)),
+        _ => shot.player.posture(&model, &mut scratch),
+    };
+    let Ok(posture) = posture.map(|posture| posture.with_morphs(&morphs[..a as usize % 3])) else {
         return 0;
     };
+    _ = (model.vertex_colours(), model.ik_chain(index.into()));
 
     let Shot {
         renderer, instance, ..

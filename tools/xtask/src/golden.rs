@@ -10,7 +10,7 @@ use crate::emulator;
 use crate::paths;
 
 /// In the gallery's order.
-const PAGES: [&str; 8] = [
+const PAGES: &[&str] = &[
     "shading",
     "variants",
     "wall",
@@ -19,6 +19,8 @@ const PAGES: [&str; 8] = [
     "others",
     "shadows",
     "night",
+    "faces",
+    "limbs",
 ];
 const FIELDS: usize = 12;
 
@@ -26,6 +28,12 @@ const FIELDS: usize = 12;
 pub fn fixtures() -> [PathBuf; 4] {
     let path = |name| paths::root().join(format!("runtime/tests/fixtures/{name}.hmd8"));
     ["fox-palettes", "fox-tracks", "fox-plain", "plant"].map(path)
+}
+
+/// The committed blobs that have controls for a game.
+pub fn acting_fixtures() -> Vec<PathBuf> {
+    let path = |name| paths::root().join(format!("runtime/tests/fixtures/{name}.hmd8"));
+    ["fox-face"].map(path).into()
 }
 
 /// The committed packs, in an order that their transitions allow.
@@ -41,7 +49,10 @@ pub const POOL_BYTES: usize = 57_344;
 pub fn run(bless: bool) -> Result<()> {
     let console = Console::get()?;
     let yard = paths::root().join("runtime/tests/fixtures/yard.hmd8");
-    let program = console.build("gallery", &[&fixtures()[..], &[yard]].concat())?;
+    let program = console.build(
+        "gallery",
+        &[&fixtures()[..], &[yard], &acting_fixtures()].concat(),
+    )?;
     program.check_hazards()?;
     let mednafen = emulator::mednafen()?;
     let frames = mednafen
@@ -58,7 +69,7 @@ pub fn run(bless: bool) -> Result<()> {
     );
 
     let mut changed = Vec::new();
-    for (page, frame) in PAGES.into_iter().zip(frames) {
+    for (page, frame) in PAGES.iter().zip(frames) {
         let golden = paths::root().join(format!("psx-demo/golden/{page}.png"));
         if bless {
             frame.save(&golden)?;

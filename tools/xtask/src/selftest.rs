@@ -45,6 +45,9 @@ pub fn run(extra: &[PathBuf]) -> Result<()> {
         plan.add_model(&vector)?;
         plan.add_poses(&vector.with_extension("json"))?;
     }
+    for model in golden::acting_fixtures() {
+        plan.add_model(&model)?;
+    }
     for (index, model) in extra.iter().enumerate() {
         plan.add_cooked(&demo::cook(model, &format!("selftest/{index}"), &[])?)?;
     }
@@ -105,7 +108,10 @@ impl Plan {
         let answers = hmd8_checks::queries(&model, &mut memory.scratch, |ask| ask());
         self.lines
             .push(format!("{index} queries {answers:?}, registers changed 0"));
-        if golden::fixtures().iter().any(|fixture| fixture == path) {
+        let mut fixtures = golden::fixtures()
+            .into_iter()
+            .chain(golden::acting_fixtures());
+        if fixtures.any(|fixture| fixture == path) {
             self.add_damage(index, &blob, &mut memory)?;
         }
         if path.ends_with("fox-tracks.hmd8") {

@@ -16,6 +16,7 @@ fn model(bone_of: &[u16], corners: Vec<[u16; 3]>) -> Cooked {
         bone,
         part: 0,
         mouth: false,
+        colour: None,
     };
     let face = |corners: [u16; 3]| Face {
         corners,
@@ -27,6 +28,7 @@ fn model(bone_of: &[u16], corners: Vec<[u16; 3]>) -> Cooked {
         lods: Vec::new(),
         unit_shift: 4,
         shading: Default::default(),
+        extras: Default::default(),
         bones: vec![
             Bone {
                 name: "bone".into(),

@@ -117,7 +117,8 @@ pub(super) fn morph_tracks(source: Source, allowed: f32) -> (Vec<MorphTrack>, f3
         clip,
         ..
     } = source;
-    let curve = |(morph, &(source_mesh, index)): (usize, &(usize, usize))| {
+    let curve = |(morph, members): (usize, &Vec<(usize, usize)>)| {
+        let &(source_mesh, index) = members.first()?;
         let weights = &clip
             .meshes
             .iter()

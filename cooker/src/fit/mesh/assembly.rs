@@ -104,9 +104,11 @@ impl Assembly<'_> {
         }
         let header_shift = *cooked::HEADER_UNIT_SHIFTS.end();
         let header_unit_percent = 100.0 / (prepared.size * f32::from(header_shift).exp2());
-        // A given error is a promise, of which rounding must take as little as it can.
-        let needs_precision =
-            header_unit_percent > UNSEEN_UNIT_PERCENT || options.anim_error.is_some();
+        // A given error is a promise, of which rounding must take as little as it can. A face with
+        // flexes will be seen close up.
+        let needs_precision = header_unit_percent > UNSEEN_UNIT_PERCENT
+            || options.anim_error.is_some()
+            || !prepared.scene.extras.flexes.is_empty();
         let finest = if needs_precision {
             *shifts.end()
         } else {
@@ -226,6 +228,7 @@ impl Assembly<'_> {
                         bone: bone as u16,
                         part: layer.part,
                         mouth: rig.moves_with_jaw(self.bound[vertex].node.bone),
+                        colour: shape.anchors[vertex].light.map(fixed::light),
                     });
                     for &(morph, offset) in &shape.anchors[vertex].morphs {
                         let offset = fixed::units(bind[bone].inverse() * offset * self.unit);

@@ -1,6 +1,7 @@
 //! Fits everything of a model but its clips: the mesh, its bones and its textures.
 
 mod assembly;
+mod extras;
 mod lods;
 
 use std::collections::BTreeSet;
@@ -90,6 +91,7 @@ impl FittedMesh {
                 };
                 prepared.morphs.len()
             ],
+            extras: parts.extras(&mut warnings),
             sample_poses: (prepared.poses.iter().take(SAMPLE_POSES))
                 .map(|pose| {
                     skeleton
@@ -102,6 +104,7 @@ impl FittedMesh {
             lods: Vec::new(),
         };
         parts.add_mesh(&mappings, &mut cooked);
+        extras::trim_flexes(&mut cooked, prepared, &mut warnings);
         cooked.shading = super::shading(&cooked);
         Ok(Self {
             binds: parts.binds(),
@@ -167,6 +170,7 @@ impl FittedMesh {
                 bone: 0,
                 part: 0,
                 mouth: false,
+                colour: None,
             }],
             faces: Vec::new(),
             shading: cooked::Shading {
@@ -183,6 +187,7 @@ impl FittedMesh {
             hitboxes: Vec::new(),
             attachments: Vec::new(),
             morphs: Vec::new(),
+            extras: cooked::Extras::default(),
             sample_poses: self.cooked.sample_poses[..1].to_vec(),
             lods: Vec::new(),
         }

@@ -3,11 +3,13 @@
 
 mod bind_pose;
 mod hiding;
+mod morphs;
 mod parts;
 mod poses;
 mod rig;
 mod select;
 mod surface;
+mod view_model;
 
 use glam::{Affine3A, Vec3A};
 use rayon::prelude::*;
@@ -43,8 +45,8 @@ pub struct PreparedScene {
     /// The coarser authored levels of detail.
     pub lods: Vec<Surface>,
     pub layers: Vec<Layer>,
-    /// The mesh and morph that each of [`Point::morphs`] names.
-    pub morphs: Vec<(usize, usize)>,
+    /// The meshes' morphs that each of [`Point::morphs`] stands for. The scene's flexes come first.
+    pub morphs: Vec<Vec<morphs::MeshMorph>>,
     /// The first is the first clip's first frame.
     pub poses: Vec<TypicalPose>,
     /// The longest side of the default body's box in the bind pose, in inches.
@@ -66,7 +68,7 @@ impl PreparedScene {
         }
         let rig = Rig::new(&scene, options)?;
         let parts = Parts::new(&scene, options, warnings);
-        let morphs = select::played_morphs(&scene, options.plain, warnings);
+        let morphs = morphs::stored(&scene, options.plain, warnings);
 
         let mut layers = Vec::new();
         let mut weld = |lod| Surface::weld(&scene, lod, (&rig, &parts, &morphs), &mut layers);
@@ -103,7 +105,7 @@ impl PreparedScene {
         }
         select::close_loops(&mut scene, &rig, size, warnings);
         let poses = poses::typical(&scene, &rig);
-        let prepared = Self {
+        let mut prepared = Self {
             scene,
             rig,
             parts,
@@ -117,6 +119,9 @@ impl PreparedScene {
         };
         prepared.check_crowding()?;
         prepared.check_range()?;
+        if let Some(degrees) = options.view_model {
+            prepared.drop_unseen(degrees, warnings)?;
+        }
         Ok(prepared)
     }
 
@@ -188,7 +193,8 @@ impl PreparedScene {
     pub fn morph_weights(&self, clip: usize, phase: f32) -> Vec<f32> {
         let clip = &self.scene.clips[clip];
         let frame = phase * (clip.frame_count - 1) as f32;
-        let weight = |&(mesh, morph): &(usize, usize)| {
+        let weight = |members: &Vec<morphs::MeshMorph>| {
+            let &(mesh, morph) = members.first()?;
             let track = clip.meshes.iter().find(|track| track.mesh == mesh)?;
             let weights = track.morph_weights.get(morph)?;
             let [a, b] = [0, 1].map(|step| weights.frame(frame as usize + step));

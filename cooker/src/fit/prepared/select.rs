@@ -63,6 +63,12 @@ pub fn select(
 fn make_plain(scene: &mut Scene, warnings: &mut Warnings) {
     let extras = [
         ("attachments", !scene.attachments.is_empty()),
+        ("flexes", !scene.extras.flexes.is_empty()),
+        ("vertex colours", scene.extras.vertex_colours),
+        (
+            "IK chains",
+            scene.extras.ik_chains.iter().any(|chain| chain.is_required),
+        ),
         ("skins after the first", scene.skins.len() > 1),
         (
             "events",
@@ -92,6 +98,7 @@ fn make_plain(scene: &mut Scene, warnings: &mut Warnings) {
         ));
     }
     scene.attachments.clear();
+    scene.extras = Default::default();
     scene.skins.truncate(1);
     for clip in &mut scene.clips {
         (clip.events, clip.root_motion) = (Vec::new(), None);
@@ -205,39 +212,4 @@ pub fn close_loops(scene: &mut Scene, rig: &Rig, size: f32, warnings: &mut Warni
             list(open)
         ));
     }
-}
-
-/// The mesh and index of each morph that some clip uses.
-pub fn played_morphs(scene: &Scene, plain: bool, warnings: &mut Warnings) -> Vec<(usize, usize)> {
-    let mut played = Vec::new();
-    for track in scene.clips.iter().flat_map(|clip| &clip.meshes) {
-        let count = scene.meshes[track.mesh].morphs.len();
-        for (morph, weights) in track.morph_weights.iter().enumerate().take(count) {
-            if weights.0.iter().any(|&weight| weight != 0.0) {
-                played.push((track.mesh, morph));
-            }
-        }
-    }
-    played.sort_unstable();
-    played.dedup();
-    if plain && !played.is_empty() {
-        warnings.add("a plain file has no morphs, so they are left out");
-        played.clear();
-    }
-    let meshes = scene.meshes.iter().enumerate();
-    let all = meshes.flat_map(|(index, mesh)| {
-        (0..)
-            .zip(&mesh.morphs)
-            .map(move |(at, morph)| ((index, at), morph))
-    });
-    let idle = list(
-        all.filter(|(id, _)| played.binary_search(id).is_err())
-            .map(|(_, morph)| &morph.name),
-    );
-    if !idle.is_empty() && !plain {
-        warnings.add(format!(
-            "morph targets that no clip plays are left out: {idle}"
-        ));
-    }
-    played
 }

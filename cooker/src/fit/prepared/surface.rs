@@ -5,10 +5,12 @@
 
 use std::collections::{BTreeMap, HashMap};
 
-use glam::{Affine3A, Vec2, Vec3A, Vec4};
+use glam::{Affine3A, Vec2, Vec3, Vec3A, Vec4};
 
+use super::morphs::MeshMorph;
 use super::{Parts, Rig};
 use crate::fit::bvh::{Corners, area_vector, bounds};
+use crate::fit::fixed;
 use crate::scene::{Alpha, Material, Mesh, Scene, Vertex};
 
 /// Points nearer than this share of the model's size are one.
@@ -28,6 +30,8 @@ pub struct Point {
     pub skin: Vec<SkinWeight>,
     /// Each morph that moves it, and how far in the bind pose.
     pub morphs: Vec<(usize, Vec3A)>,
+    /// Linear, if the model stores a colour for each vertex.
+    pub light: Option<Vec3>,
 }
 
 /// One bone's share in a point.
@@ -116,6 +120,7 @@ impl Point {
             position: Vec3A::ZERO,
             skin: skin.collect(),
             morphs: Vec::new(),
+            light: None,
         };
         point.position = point.posed(&rig.bind);
         point
@@ -154,6 +159,7 @@ impl Point {
             position: self.position.lerp(other.position, along),
             skin,
             morphs: morphs.into_iter().collect(),
+            light: (self.light.zip(other.light)).map(|(from, to)| from.lerp(to, along)),
         }
     }
 
@@ -196,6 +202,9 @@ impl Point {
         for &(morph, offset) in &self.morphs {
             key.extend([-1, morph as i64].into_iter().chain(cell(offset)));
         }
+        // A hard edge in the light needs a vertex on each side.
+        let levels = |light: Vec3| fixed::light(light).map(|level| i64::from(level / 4));
+        key.extend(self.light.into_iter().flat_map(levels));
         key
     }
 }
@@ -204,7 +213,7 @@ impl Surface {
     pub(super) fn weld(
         scene: &Scene,
         lod: usize,
-        (rig, parts, morphs): (&Rig, &Parts, &[(usize, usize)]),
+        (rig, parts, morphs): (&Rig, &Parts, &[Vec<MeshMorph>]),
         layers: &mut Vec<Layer>,
     ) -> Self {
         let mut surface = Self::default();
@@ -224,12 +233,11 @@ impl Surface {
                     .entry(material_index)
                     .or_insert_with(|| intern(layers, Layer::new(scene, part, material_index)))
             };
-            let played = morphs
-                .iter()
-                .enumerate()
-                .filter(|(_, morph)| morph.0 == index);
-            let played: Vec<_> = played.map(|(id, morph)| (id, morph.1)).collect();
-            surface.append(mesh, rig, &played, layer);
+            let members = (morphs.iter().enumerate())
+                .flat_map(|(id, members)| members.iter().map(move |&member| (id, member)));
+            let own = members.filter(|&(_, (mesh, _))| mesh == index);
+            let played: Vec<_> = own.map(|(id, (_, morph))| (id, morph)).collect();
+            surface.append(mesh, rig, &played, scene.extras.vertex_colours, layer);
             part_of_point.resize(surface.points.len(), part);
         }
 
@@ -258,6 +266,7 @@ impl Surface {
         mesh: &Mesh,
         rig: &Rig,
         morphs: &[(usize, usize)],
+        colours_are_light: bool,
         mut layer_of_material: impl FnMut(usize) -> usize,
     ) {
         let to_bones: Vec<Affine3A> = mesh
@@ -280,6 +289,13 @@ impl Surface {
                 .iter()
                 .map(|vertex| Point::new(vertex, mesh, &to_bones, rig)),
         );
+        for (point, vertex) in self.points[first..].iter_mut().zip(&mesh.vertices) {
+            point.light = colours_are_light.then(|| vertex.colour.truncate());
+        }
+        let paint = |vertex: &Vertex| match colours_are_light {
+            true => Vec3::ONE.extend(vertex.colour.w),
+            false => vertex.colour,
+        };
         for &(id, morph) in morphs {
             for &(vertex, offset) in &mesh.morphs[morph].offsets {
                 let offset = to_bind(&mesh.vertices[vertex as usize]) * Vec3A::from(offset);
@@ -304,7 +320,7 @@ impl Surface {
                 points: corners.map(|corner| first + corner),
                 uv: corners.map(|corner| mesh.vertices[corner].uv),
                 normals: corners.map(|corner| normals[corner]),
-                colours: corners.map(|corner| mesh.vertices[corner].colour),
+                colours: corners.map(|corner| paint(&mesh.vertices[corner])),
                 material_index: triangle.material_index,
                 layer: layer_of_material(triangle.material_index),
             });

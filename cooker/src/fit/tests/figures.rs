@@ -49,6 +49,7 @@ fn scene(bones: Vec<Bone>, mesh: Mesh, material: Material) -> Scene {
         hitboxes: Vec::new(),
         attachments: Vec::new(),
         jaw: None,
+        extras: Default::default(),
     }
 }
 

@@ -2,6 +2,7 @@
 
 pub mod clips;
 mod hitboxes;
+mod limbs;
 mod meshes;
 mod retarget;
 mod root_motion;
@@ -19,7 +20,7 @@ use crate::scene::{Attachment, Scene};
 
 pub use retarget::Retargeter;
 
-/// Applies the options that concern meshes, attachments and hitboxes.
+/// Applies the options that concern meshes, attachments, limbs and hitboxes.
 pub fn model(scene: &mut Scene, context: &mut Context, path: &Path) -> Result<()> {
     let options = context.options;
     for material in &mut scene.materials {
@@ -43,6 +44,8 @@ pub fn model(scene: &mut Scene, context: &mut Context, path: &Path) -> Result<()
             None => scene.attachments.push(added),
         }
     }
+    limbs::add(scene, &options.ik_chains, path)?;
+    scene.extras.vertex_colours = options.vertex_colours;
     if options.fit_hitboxes && scene.hitboxes.is_empty() {
         scene.hitboxes = hitboxes::fit(scene);
     } else if options.fit_hitboxes {

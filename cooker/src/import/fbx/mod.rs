@@ -74,6 +74,7 @@ pub fn import(input: &Input, format: Format, context: &mut Context) -> Result<(S
         clips,
         hitboxes: Vec::new(),
         jaw: None,
+        extras: Default::default(),
     };
     if &*metadata.original_application.name == "Maya" {
         moving_skins::follow(&mut scene, &reader.sources, path, context)?;

@@ -110,6 +110,7 @@ pub fn import(input: Input, context: &mut Context) -> Result<(Scene, Details)> {
         clips,
         hitboxes: Vec::new(),
         jaw: None,
+        extras: Default::default(),
     };
     Ok((scene, details))
 }

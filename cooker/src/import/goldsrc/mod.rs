@@ -81,6 +81,7 @@ pub fn import(input: &Input, context: &mut Context) -> Result<(Scene, Details)> 
         hitboxes: hitboxes(input, &header, bones.len())?,
         attachments: attachments(input, &header, bones.len())?,
         jaw: jaw(input, &header, &records, context)?,
+        extras: Default::default(),
         bones,
     };
     Ok((scene, details))

@@ -138,6 +138,7 @@ pub fn import(input: &Input, context: &mut Context) -> Result<(Scene, Details)> 
         hitboxes: tree.hitboxes,
         attachments: tree.attachments,
         jaw: None,
+        extras: Default::default(),
     };
     Ok((scene, details))
 }

@@ -5,6 +5,7 @@ use std::ops::Range;
 
 use glam::{Vec2, Vec3, Vec4};
 
+use super::face::Face;
 use super::game::Game;
 use super::mdl::Mdl;
 use super::records::{self, affine, header_flag};
@@ -31,7 +32,7 @@ struct Model {
     meshes: Vec<At<records::Mesh>>,
 }
 
-pub fn read(mdl: &Mdl, game: &Game, context: &mut Context) -> Result<Geometry> {
+pub fn read(mdl: &Mdl, game: &Game, face: &Face, context: &mut Context) -> Result<Geometry> {
     let parts = body_parts(mdl)?;
     let mut models = parts.iter().flat_map(|(_, models)| models);
     if context.wants_only_clips() || models.all(|model| model.meshes.is_empty()) {
@@ -51,6 +52,7 @@ pub fn read(mdl: &Mdl, game: &Game, context: &mut Context) -> Result<Geometry> {
     let triangles = vtx::body_parts(&vtx, mdl, &sizes)?;
     let builder = Builder {
         mdl,
+        face,
         vertices: vvd::vertices(&vvd, mdl)?,
         vvd,
     };
@@ -136,6 +138,7 @@ fn body_parts(mdl: &Mdl) -> Result<Vec<(String, Vec<Model>)>> {
 
 struct Builder<'a> {
     mdl: &'a Mdl,
+    face: &'a Face,
     vvd: Input,
     vertices: Vec<At<vvd::Vertex>>,
 }
@@ -156,6 +159,7 @@ impl Builder<'_> {
             inverse_bind: affine(&record.model_to_bone),
         });
         let mut mesh = tidy::empty_mesh(model.name.clone(), joints.collect());
+        mesh.morphs = self.face.morphs();
         for (record, triangles) in model.meshes.iter().zip(triangles) {
             let material_index = input.index(
                 record.at,
@@ -186,6 +190,10 @@ impl Builder<'_> {
                     corners: corners.map(|corner| places[&corner]),
                     material_index,
                 }));
+            let (owner, place) = ((&model.record, record), |vertex| {
+                places.get(&vertex).copied()
+            });
+            (self.face).add_offsets(self.mdl, owner, place, &mut mesh.morphs, context)?;
             if record.kind == EYEBALL_MESH {
                 self.project_iris(model, record, &mut mesh.vertices[start..])?;
             }

@@ -4,7 +4,9 @@ mod animation;
 mod bake;
 mod blend;
 mod describe;
+mod face;
 mod file;
+mod flex_rules;
 mod game;
 mod gameinfo;
 mod geometry;
@@ -34,7 +36,7 @@ use super::input::Input;
 use super::limits::{self, Tally};
 use super::{select, studio};
 use crate::message;
-use crate::scene::{Attachment, Clip, Hitbox, Scene, Transform};
+use crate::scene::{Attachment, Clip, Extras, Hitbox, IkChain, Scene, Transform};
 use bake::{Baker, Playable};
 use game::Game;
 use library::Library;
@@ -44,7 +46,8 @@ use records::header_flag;
 pub fn import(input: Input, context: &mut Context) -> Result<(Scene, Details)> {
     let game = Game::around(&input.path, context);
     let mdl = Mdl::parse(input)?;
-    let mut geometry = geometry::read(&mdl, &game, context)?;
+    let face = face::Face::read(&mdl, context)?;
+    let mut geometry = geometry::read(&mdl, &game, &face, context)?;
     let library = Library::load(mdl, &game, context)?;
     let mdl = library.model();
     check_blend_names(&library, context)?;
@@ -67,8 +70,10 @@ pub fn import(input: Input, context: &mut Context) -> Result<(Scene, Details)> {
     game.report(!library.missing.is_empty(), context);
 
     let header = &mdl.header;
-    context.leave_out("flexes", header.flexes.count > 0);
-    context.leave_out("IK", header.ik_chains.count > 0);
+    context.leave_out(
+        "flexes (--flexes mouth,blink keeps two)",
+        header.flexes.count > 0 && context.options.flexes.is_empty(),
+    );
     context.leave_out("bone controllers", header.controllers.count > 0);
     context.leave_out(
         "procedural bone motion",
@@ -93,7 +98,10 @@ pub fn import(input: Input, context: &mut Context) -> Result<(Scene, Details)> {
         hitboxes: hitboxes(mdl)?,
         attachments: attachments(&library)?,
         jaw: None,
+        extras: Extras::default(),
     };
+    face.finish(&mut scene, context);
+    scene.extras.ik_chains = ik_chains(mdl, &scene, context)?;
     if !library.missing.is_empty() && faces_right(&scene) {
         scene.space.forward = Vec3::NEG_Y;
         context.warn("without its included clips the model stands as it was bound, facing -Y, so that is taken as its front");
@@ -212,6 +220,28 @@ fn check_blend_names(library: &Library, context: &Context) -> Result<()> {
         )),
         None => Ok(()),
     }
+}
+
+fn ik_chains(mdl: &Mdl, scene: &Scene, context: &mut Context) -> Result<Vec<IkChain>> {
+    let (input, mut chains) = (&mdl.input, Vec::new());
+    let records = input.table::<records::IkChain>(0, mdl.header.ik_chains, "IK chains")?;
+    limits::BONES.check(records.len(), &input.path)?;
+    for record in records {
+        let links = input.table::<records::IkLink>(record.at, record.links, "IK links")?;
+        let bones = links.iter().map(|link| mdl.bone(link.at, link.bone));
+        let hangs_from = |below, above| scene.lineage(below).skip(1).any(|bone| bone == above);
+        match bones.collect::<Result<Vec<_>>>()?[..] {
+            [upper, lower, end] if hangs_from(end, lower) && hangs_from(lower, upper) => {
+                chains.push(IkChain {
+                    name: input.string(record.at, record.name)?,
+                    bones: [upper, lower, end],
+                    is_required: false,
+                });
+            }
+            _ => context.leave_out("IK chains that are not three bones in a row", true),
+        }
+    }
+    Ok(chains)
 }
 
 fn hitboxes(mdl: &Mdl) -> Result<Vec<Hitbox>> {

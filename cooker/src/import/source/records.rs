@@ -14,6 +14,9 @@ pub fn affine(rows: &Matrix) -> Affine3A {
 pub mod header_flag {
     pub const STATIC_PROP: u32 = 0x10;
     pub const SHADOW_LOD: u32 = 0x40;
+    /// The offsets of flexes are fixed-point numbers, and not half floats.
+    pub const FIXED_FLEXES: u32 = 0x4000;
+    pub const FLEX_SCALE: u32 = 0x20_0000;
     /// From the lowest bit up.
     pub const NAMES: [&str; 22] = [
         "generated hitboxes",
@@ -115,6 +118,7 @@ records! {
         352 blocks: Table,
         377 root_lod: u8,
         384 flex_sliders: Table,
+        392 flex_scale: f32,
         400 second_header: i32,
     }
     SecondHeader: 32 {
@@ -133,6 +137,31 @@ records! {
     FlexController: 20 {
         4 name: i32,
         12 range: [f32; 2],
+    }
+    FlexRule: 12 {
+        0 flex: i32,
+        4 steps: Table,
+    }
+    FlexStep: 8 {
+        0 operation: i32,
+        4 index: i32,
+        4 value: f32,
+    }
+    /// The vertices of one mesh that a flex moves.
+    Flex: 60 {
+        0 flex: i32,
+        /// The flex's weights at which the vertices start to move, arrive, leave and are back.
+        4 ramp: [f32; 4],
+        20 vertices: Table,
+        /// The flex of the other side of the face, or 0.
+        28 pair: i32,
+        32 has_wrinkles: u8,
+    }
+    FlexVertex: 16 {
+        0 vertex: u16,
+        /// How much it follows the pair, in 255ths.
+        3 side: u8,
+        4 offset: [u16; 3],
     }
     IkChain: 16 {
         0 name: i32,
@@ -245,15 +274,24 @@ records! {
         0 material_index: i32,
         8 vertex_count: i32,
         12 first_vertex: i32,
+        16 flexes: Table,
         24 kind: i32,
         28 eyeball: i32,
     }
     Eyeball: 172 {
         4 bone: i32,
         8 centre: [f32; 3],
+        24 radius: f32,
         28 up: [f32; 3],
         40 forward: [f32; 3],
         60 iris_scale: f32,
+        /// For the upper lid and the lower: the flexes that raise it, rest it and lower it.
+        68 lid_controls: [[i32; 3]; 2],
+        /// How far above the centre each of those puts the lid.
+        92 lid_heights: [[f32; 3]; 2],
+        /// The flexes whose weights are the lids' heights.
+        116 lids: [i32; 2],
+        140 has_no_lids: u8,
     }
     Texture: 64 {
         0 name: i32,

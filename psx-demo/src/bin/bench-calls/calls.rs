@@ -14,13 +14,13 @@ use psx_demo::profile;
 
 use crate::timing::{cold, evict_instructions, report};
 
-fn placed(angle: Angle) -> Placement {
+pub fn placed(angle: Angle) -> Placement {
     let mut placement = Placement::at(Vec3::from_ints(200, -20, 13));
     placement.rotation = Rotation::yaw(angle);
     black_box(placement)
 }
 
-fn renderer() -> Renderer {
+pub fn renderer() -> Renderer {
     let mut renderer = Renderer::new(Camera::new(Projection::new(320, 240)));
     renderer
         .camera

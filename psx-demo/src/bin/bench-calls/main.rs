@@ -1,10 +1,12 @@
 //! Counts the cycles of single calls, for `cargo xtask bench`.
 //!
-//! The built-in files are the mannequin with tracks and with bone palettes, and the game's pack.
+//! The built-in files are the mannequin with tracks and with bone palettes, the models of the
+//! `acting` module, and the game's pack.
 #![no_std]
 #![no_main]
 #![feature(asm_experimental_arch)]
 
+mod acting;
 mod calls;
 mod timing;
 
@@ -23,6 +25,7 @@ fn run() -> ! {
     for (kind, file) in ["tracks", "palettes"].into_iter().zip(MODELS) {
         calls::character(kind, &file.load().expect("a model does not load"), scratch);
     }
+    acting::all(frames, scratch);
     calls::pooled(frames, scratch);
     println!("done");
     loop {

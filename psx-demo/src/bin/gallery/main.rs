@@ -1,11 +1,12 @@
 //! Still pages, one for each group of visual features, that the tests compare with golden frames.
 //!
-//! The built-in models are the sample with palettes, with tracks and as a plain file, then the plant
-//! and the yard.
+//! The built-in models are the sample with palettes, with tracks and as a plain file, then the plant,
+//! the yard, and those of the `acting` pages.
 #![no_std]
 #![no_main]
 #![feature(asm_experimental_arch)]
 
+mod acting;
 mod world;
 
 use console::display::{self, Rect};
@@ -24,7 +25,7 @@ entry!(run);
 
 /// How long each page stays. The tests know this too.
 const FIELDS: u16 = 12;
-const PAGES: [fn(&mut Page); 8] = [
+const PAGES: &[fn(&mut Page)] = &[
     shading,
     variants,
     wall,
@@ -33,6 +34,8 @@ const PAGES: [fn(&mut Page); 8] = [
     others,
     world::shadows,
     world::night,
+    acting::faces,
+    acting::limbs,
 ];
 
 #[derive(Clone, Copy)]
@@ -67,6 +70,7 @@ impl Actor {
 struct Page<'a> {
     cast: &'a [Actor; 4],
     yard: Actor,
+    guests: &'a acting::Guests,
     renderer: Renderer,
     target: Target<'a>,
     scratch: &'a mut [Affine],
@@ -116,6 +120,7 @@ fn run() -> ! {
             player: Player::new(ClipId(0)),
         }
     });
+    let guests = acting::Guests::load();
     loop {
         for compose in PAGES {
             let mut camera = Camera::new(Projection::new(320, 240));
@@ -127,6 +132,7 @@ fn run() -> ! {
             compose(&mut Page {
                 cast: &cast,
                 yard,
+                guests: &guests,
                 renderer,
                 target,
                 scratch,

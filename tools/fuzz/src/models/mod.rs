@@ -81,6 +81,15 @@ pub fn cook(model: &Path, choice: u8) -> Result<Vec<CookOutput>, CookError> {
         (options.import.root_motion, options.import.fit_hitboxes) = (vec!["*".into()], true);
         options.import.anims = vec![model.to_owned()];
     }
+    if !has(2) && !has(7) {
+        // A model that lacks what these name is then cooked without them.
+        let mut controlled = options.clone();
+        controlled.import.flexes = vec!["*".into()];
+        controlled.import.vertex_colours = has(3);
+        if let Ok(whole) = hmd8_cooker::cook(model, &controlled) {
+            return Ok(vec![whole]);
+        }
+    }
     if has(7) && has(6) {
         hmd8_cooker::cook_split(model, &options, |_| ())
     } else {

@@ -3,6 +3,7 @@
 //! It is modelled facing +X with +Y to its left, and is 61 units tall to the tips of its ears.
 
 mod body;
+mod face;
 mod loft;
 mod motion;
 mod paint;
@@ -65,13 +66,22 @@ pub fn model() -> Model {
         }
     };
     let (animations, sequences) = motion::clips();
+    let fox = option("fox", body::fox());
+    let limb = |name: &str, joints: [Joint; 3]| (name.into(), joints.map(|joint| joint as usize));
     Model {
         name: "hmd8/fox".into(),
         bones,
+        face: face::flexes(&fox.meshes[0], turn),
+        ik_chains: vec![
+            limb("lfoot", [LeftThigh, LeftShin, LeftFoot]),
+            limb("rfoot", [RightThigh, RightShin, RightFoot]),
+            limb("lhand", [LeftArm, LeftForearm, LeftHand]),
+            limb("rhand", [RightArm, RightForearm, RightHand]),
+        ],
         body_parts: vec![
             BodyPart {
                 name: "body".into(),
-                options: vec![option("fox", body::fox())],
+                options: vec![fox],
             },
             BodyPart {
                 name: "weapon".into(),

@@ -35,6 +35,13 @@ pub fn write(model: &Model) -> (Vec<u8>, Vec<u8>) {
     for (at, path) in file.table(0, 336, &model.includes, 8) {
         file.point(at, 4).text(path);
     }
+    for (at, (name, bones)) in file.table(0, 284, &model.ik_chains, 16) {
+        file.point(at, 0).text(name);
+        for (link, &bone) in file.table(at, 8, bones, 28) {
+            file.int(link, bone);
+        }
+    }
+    model.face.write_rules(&mut file);
     body_parts(&mut file, model);
     materials(&mut file, model);
     file.int(76, file.end());
@@ -166,6 +173,9 @@ fn body_parts(file: &mut Bytes, model: &Model) {
                 file.int(at, mesh.material_index);
                 file.set(at + 8, [mesh.vertices.len() as u32, count as u32]);
                 file.set(at + 52, [mesh.vertices.len() as u32; 8]);
+                if first_vertex + count == 0 {
+                    model.face.write_shapes(file, at);
+                }
                 count += mesh.vertices.len();
             }
             file.set(at + 80, [count as u32, first_vertex as u32 * 48]);

@@ -1,6 +1,7 @@
 //! Writes Source models: .mdl, .vvd, .vtx, .ani and .vtf.
 
 mod animation;
+pub mod face;
 mod geometry;
 mod mdl;
 mod vtf;
@@ -41,6 +42,9 @@ pub struct Model {
     pub pose_parameters: Vec<(String, [f32; 2])>,
     pub hitboxes: Vec<Hitbox>,
     pub attachments: Vec<Attachment>,
+    pub face: face::Face,
+    /// Each with its three bones.
+    pub ik_chains: Vec<(String, [usize; 3])>,
     pub includes: Vec<String>,
     pub storage: Storage,
 }

@@ -113,6 +113,10 @@ pub fn busy(storage: Storage) -> Model {
     model.attachments = goldsrc::arm().attachments;
     model.includes.push(MDL.into());
     model
+        .face
+        .add("jaw_drop", [(1, Vec3::X), (4, Vec3::Z)].into_iter());
+    model.ik_chains.push(("arm".into(), [0, 1, 2]));
+    model
 }
 
 /// Between them these make each choice that a compiler can.

@@ -18,6 +18,7 @@ pub struct Game {
     console: Console,
     pack: PathBuf,
     mannequin: PathBuf,
+    fox: PathBuf,
 }
 
 impl Game {
@@ -31,6 +32,7 @@ impl Game {
             console: Console::get()?.with_pool(content.pool_bytes),
             pack,
             mannequin: folder.join(arena::path("mannequin")),
+            fox: folder.join(hmd8_samples::fox::PATH),
         })
     }
 
@@ -67,6 +69,12 @@ impl Game {
         let files = [
             mannequin("tracks")?,
             mannequin("palette")?,
+            cook(
+                &self.fox,
+                "face",
+                "--anim tracks --flexes mouth,blink",
+                None,
+            )?,
             self.pack.clone(),
         ];
         let run = Run::of(&self.console, "bench-calls", &files)?;

@@ -1,0 +1,71 @@
+//! Baked light, and view models.
+
+use glam::{Quat, Vec3};
+use hmd8_samples::tiny::{self, source::MDL};
+use hmd8_samples::{Mesh, Pose};
+
+use crate::Project;
+
+#[test]
+fn vertex_colours_are_stored_as_the_gpus_levels() {
+    let (mut buffer, mut document) = tiny::gltf::triangle();
+    // The linear 0.216 is half way up in sRGB.
+    let colours = buffer.floats(&[[1.0, 0.0, 0.0], [0.216; 3], [0.0, 0.0, 1.0]]);
+    tiny::gltf::primitive(&mut document)["attributes"]["COLOR_0"] = colours.into();
+    let project = Project::with_files(&[("wall.glb".into(), buffer.glb(document))].into());
+    assert_eq!(project.cooked("wall.glb").model().vertex_colours(), [0; 0]);
+
+    let cooked = project.cooked("wall.glb --vertex-colours");
+    let model = cooked.model();
+    let colour = |is_it: fn([i16; 3]) -> bool| {
+        model.vertex_colours()[(0..3).position(|at| is_it(model.vertex(at))).unwrap()]
+    };
+    assert_eq!(colour(|at| at == [0; 3]), 0x80);
+    assert_eq!(colour(|[_, _, z]| z != 0), 0x40_4040);
+    assert_eq!(colour(|[_, y, _]| y != 0), 0x80_0000);
+    // The texture is white, with none of the colours painted in.
+    let texture = model.textures().next().unwrap();
+    assert!(
+        texture
+            .palette
+            .as_chunks()
+            .0
+            .iter()
+            .all(|&[low, high]| [0, 0x7FFF].contains(&(u16::from_le_bytes([low, high]) & 0x7FFF)))
+    );
+}
+
+#[test]
+fn a_view_model_loses_what_its_camera_never_sees() {
+    let mut model = tiny::source::arm();
+    let facing_us = |corner: [f32; 3], bone| {
+        let mut mesh = Mesh::triangle(corner, 1.0, bone);
+        mesh.triangles[0].swap(1, 2);
+        mesh
+    };
+    let mut mesh = facing_us([20.0, 0.0, 0.0], 0);
+    // Turned away, behind the camera, and 50 degrees to the side.
+    mesh.append(Mesh::triangle([21.0, 0.0, 0.0], 1.0, 0));
+    mesh.append(Mesh::triangle([-9.0, 0.0, 0.0], 1.0, 0));
+    mesh.append(facing_us([20.0, 24.0, 0.0], 0));
+    // Behind it until the last frame of a clip.
+    mesh.append(Mesh::triangle([-30.0, 0.0, 10.0], 1.0, 1));
+    model.body_parts[0].options[0].meshes = vec![mesh];
+    let turned = Pose::at(Vec3::Z * 10.0).turned(Quat::from_rotation_z(3.0));
+    model.animations[1] = tiny::source::moving(&model, 1, [Pose::at(Vec3::Z * 10.0), turned]);
+    let project = Project::with_source(&model);
+    let triangles =
+        |flags: &str| project.cooked(&format!("{MDL} {flags}")).report["triangles"].clone();
+    assert_eq!(triangles("--view-model 90 --clips idle"), 1);
+    assert_eq!(triangles("--view-model 120 --clips idle"), 2);
+    assert_eq!(triangles("--view-model 90"), 2);
+
+    project.run(
+        "preview out.hmd8 --view first-person --clip idle --size 240 -o eye.png",
+        0,
+    );
+    let picture = image::open(project.path("eye.png")).unwrap().to_rgb8();
+    // At 20 inches an inch is 8 pixels, and the triangle runs left and up from the middle.
+    assert_ne!(picture[(158, 118)], picture[(300, 200)]);
+    assert_eq!(picture[(162, 118)], picture[(300, 200)]);
+}
