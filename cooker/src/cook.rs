@@ -6,7 +6,9 @@ use std::path::{Path, PathBuf};
 use serde::Deserialize;
 
 use crate::CookError;
-use crate::fit::{self, FitError, FitOptions, PreparedScene, Progress, Warnings, Watcher};
+use crate::fit::{
+    self, AnimKind, FitError, FitOptions, PreparedScene, Progress, Warnings, Watcher,
+};
 use crate::import::{self, ImportOptions};
 use crate::report::Report;
 use crate::upgrade;
@@ -171,7 +173,19 @@ impl LoadedModel {
 
     pub fn cook(&self, options: &FitOptions, watch: Watcher) -> Result<CookOutput, FitError> {
         let mut warnings = self.warnings.clone();
-        let fit = fit::fit(&self.prepared, options, watch, &mut warnings)?;
+        let mut fit = fit::fit(&self.prepared, options, watch, &mut warnings)?;
+        // The mesh left cycles for tracks, which bone palettes can spend on vertices.
+        if options.max_cycles.is_some()
+            && options.anim.is_none()
+            && fit.goal.kind == AnimKind::Palette
+        {
+            let palettes = FitOptions {
+                anim: Some(AnimKind::Palette),
+                ..options.clone()
+            };
+            warnings = self.warnings.clone();
+            fit = fit::fit(&self.prepared, &palettes, watch, &mut warnings)?;
+        }
         watch(Progress::begin("measuring"));
         let report = Report::new(&self.prepared, &fit, options, warnings)?;
         Ok(CookOutput {

@@ -40,6 +40,18 @@ pub struct Cooked {
     pub sample_poses: Vec<Vec<Affine3A>>,
     /// The coarser levels of detail, from the finest of them.
     pub lods: Vec<Lod>,
+    /// Set if other models have the same track bones and keys.
+    pub sharing: Option<Sharing>,
+}
+
+/// One model's part in clips that several play.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Sharing {
+    /// What it adds to each track bone's translation, in quarters of a stored unit. Empty if it has
+    /// the proportions of the clips' owner.
+    pub offsets: Vec<[i16; 3]>,
+    /// Whether the keys are stored with another model.
+    pub borrows: bool,
 }
 
 /// A coarse level of detail.

@@ -10,21 +10,20 @@ use hmd8::format::stream::Record;
 
 /// The cycles for each item of a [`Workload`].
 pub const WEIGHTS: Workload = Workload {
-    instances: 7000.0,
-    track_instances: 1000.0,
-    track_bones: 540.0,
-    track_ranges: 300.0,
-    palette_ranges: 430.0,
-    vertices: 16.0,
-    quads: 65.0,
-    triangles: 42.0,
+    instances: 9370.0,
+    track_instances: 330.0,
+    track_bones: 495.0,
+    track_ranges: 280.0,
+    palette_ranges: 495.0,
+    scaled_ranges: 2000.0,
+    materials: 150.0,
+    vertices: 20.2,
+    quads: 52.9,
+    triangles: 60.7,
     state_changes: 40.0,
+    plain_triangles: 217.0,
 };
 
-/// What it costs to decode and compose a track bone.
-pub(crate) const TRACK_BONE: f32 = WEIGHTS.track_bones;
-/// What it costs besides to have vertices on a bone.
-pub(crate) const SKINNED_BONE: f32 = WEIGHTS.track_ranges;
 /// What a vertex of a closed mesh costs with its two triangles, of which most pair into quads.
 pub(crate) const VERTEX_WITH_FACES: f32 =
     WEIGHTS.vertices + 0.75 * WEIGHTS.quads + 0.5 * WEIGHTS.triangles;
@@ -57,6 +56,10 @@ workload! {
     track_ranges,
     /// Matrices that are blended from bone palettes.
     palette_ranges,
+    /// Matrices whose lights are made unit length again, since some bone scales.
+    scaled_ranges,
+    /// Prepared for each instance.
+    materials,
     /// Projected.
     vertices,
     /// Faces of two triangles.
@@ -65,35 +68,80 @@ workload! {
     triangles,
     /// Changes of light or material, and starts of projection.
     state_changes,
+    /// Those of a file with no face stream, in place of the four above.
+    plain_triangles,
 }
 
 impl Workload {
     /// That of the default body, in one clip.
     pub fn of(model: &Model) -> Self {
+        let body = model.body_variant(0);
+        let mut work = Self::of_stream(model.stream_records(body));
+        if work.state_changes == 0.0 {
+            let ranges = (0..model.bone_range_count()).map(|range| model.bone_range(range));
+            let shown = ranges.filter(|range| !model.has_body_masks() || range.body_mask & 1 != 0);
+            work.palette_ranges = shown.count() as f32;
+            work.plain_triangles = model.body_triangle_count(body) as f32;
+        }
+        work.posed(model.posed_track_bones(), model.relights_scaled_bones())
+    }
+
+    /// That of a face stream, with bone palettes.
+    pub(crate) fn of_stream(records: impl Iterator<Item = Record>) -> Self {
         let mut work = Self {
             instances: 1.0,
-            track_bones: model.posed_track_bones() as f32,
             ..Self::default()
         };
         let mut ranges = BTreeSet::new();
-        for record in model.stream_records(model.body_variant(0)) {
+        for record in records {
             match record {
                 Record::Face(face) if face.is_quad() => work.quads += 1.0,
                 Record::Face(_) => work.triangles += 1.0,
-                Record::Project { count, .. } => {
-                    work.vertices += f32::from(count);
-                    work.state_changes += 1.0;
-                }
+                Record::Project { count, .. } => work.vertices += f32::from(count),
                 Record::Matrix(range) => _ = ranges.insert(range),
-                Record::Light(_) | Record::Material(_) | Record::End => work.state_changes += 1.0,
+                Record::Material(index) => {
+                    work.materials = work.materials.max(f32::from(index) + 1.0)
+                }
+                Record::Light(_) | Record::End => {}
             }
+            work.state_changes += f32::from(!matches!(record, Record::Face(_) | Record::Matrix(_)));
         }
-        if model.has_tracks() {
-            (work.track_instances, work.track_ranges) = (1.0, ranges.len() as f32);
-        } else {
-            work.palette_ranges = ranges.len() as f32;
-        }
+        work.palette_ranges = ranges.len() as f32;
         work
+    }
+
+    /// About that of a small mesh that is not yet textured, with bone palettes.
+    pub(crate) fn typical(vertices: usize, triangles: usize, ranges: usize) -> Self {
+        Self {
+            instances: 1.0,
+            palette_ranges: ranges as f32,
+            materials: 1.0,
+            vertices: vertices as f32,
+            quads: triangles as f32 / 4.0,
+            triangles: triangles as f32 / 2.0,
+            state_changes: 3.0 * ranges as f32,
+            ..Self::default()
+        }
+    }
+
+    /// The same mesh with so many track bones, or with bone palettes if that is 0.
+    pub(crate) fn posed(mut self, track_bones: usize, scales: bool) -> Self {
+        self.scaled_ranges = self.palette_ranges * f32::from(scales);
+        if track_bones > 0 {
+            (self.track_instances, self.track_bones) = (1.0, track_bones as f32);
+            self.track_ranges = std::mem::take(&mut self.palette_ranges);
+        }
+        self
+    }
+
+    /// The same as it would be in a plain file.
+    pub(crate) fn plain(self) -> Self {
+        Self {
+            instances: 1.0,
+            palette_ranges: self.palette_ranges,
+            plain_triangles: 2.0 * self.quads + self.triangles,
+            ..Self::default()
+        }
     }
 
     /// To the nearest ten.

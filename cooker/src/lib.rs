@@ -25,6 +25,7 @@ mod pool;
 mod preview;
 mod report;
 mod scene;
+mod share;
 mod stream;
 mod text;
 mod upgrade;
@@ -41,3 +42,4 @@ pub use pool::{
     TransitionReport, cook_pool,
 };
 pub use report::{ClipReport, LodReport, Report, SourceCounts};
+pub use share::cook_sharing_clips;

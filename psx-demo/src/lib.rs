@@ -3,6 +3,7 @@
 #![feature(asm_experimental_arch)]
 
 pub mod bounds;
+pub mod crowd;
 pub mod models;
 pub mod profile;
 pub mod stage;

@@ -1,20 +1,24 @@
 //! `hmd8 cook`.
 
-use std::collections::HashSet;
+use std::collections::{BTreeSet, HashSet};
 use std::path::{Path, PathBuf};
 
 use super::cargo::{includable, tell_cargo};
 use super::progress::Bar;
 use super::{Failure, is_blob, json, load, named_after, output, tell, tim, warn};
 use crate::message::printable;
-use crate::{CookOptions, constants, cook_split, cook_with_progress};
+use crate::{
+    CookOptions, CookOutput, constants, cook_sharing_clips, cook_split, cook_with_progress,
+};
 
 const EXAMPLES: &str = "\
 Examples:
   hmd8 cook models/guard.mdl -o guard.hmd8 --clips 'idle,walk*'
   hmd8 cook hero.glb --max-vertices 400 --max-bytes 40000 --max-vram 16384
   hmd8 cook boss.mdl --anim tracks --anim-error 0.5 --report boss.json
-  hmd8 cook guard.mdl --bodies default,gun=0,gun=2 --skins 0";
+  hmd8 cook guard.mdl --bodies default,gun=0,gun=2 --skins 0
+  hmd8 cook soldier.glb --max-vertices 450 --lod-count 3
+  hmd8 cook knight.glb --share-clips mage.glb,rogue.glb";
 
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
@@ -37,6 +41,16 @@ pub struct Args {
     /// Cut the model into OUT.0.hmd8, OUT.1.hmd8 and so on instead of simplifying it
     #[arg(long)]
     split: bool,
+
+    /// Also cook these models to play the input's clips, which only its blob then stores. Each blob
+    /// is named after its source, beside the input's
+    #[arg(
+        long,
+        value_name = "A,B",
+        value_delimiter = ',',
+        conflicts_with = "split"
+    )]
+    share_clips: Vec<PathBuf>,
 
     /// Also write Rust source with the blob and constants for its clips, bones, attachments and events
     #[arg(long, value_name = "OUT.rs", conflicts_with = "split")]
@@ -65,9 +79,20 @@ pub fn run(args: &Args) -> Result<(), Failure> {
             "this is already cooked and cannot be split; split its source",
         ));
     }
+    let beside =
+        |path: &Path, source: &Path, extension| path.with_file_name(named_after(source, extension));
+    let sharers = Vec::from_iter(
+        args.share_clips
+            .iter()
+            .map(|source| beside(&path, source, "hmd8")),
+    );
     // Found now, a bad path does not cost the wait.
     output::check(
-        [&path].into_iter().chain(&args.report).chain(&args.rust),
+        [&path]
+            .into_iter()
+            .chain(&sharers)
+            .chain(&args.report)
+            .chain(&args.rust),
         std::slice::from_ref(&args.input),
     )?;
 
@@ -75,24 +100,46 @@ pub fn run(args: &Args) -> Result<(), Failure> {
     let watch = |progress| bar.iter().for_each(|bar| bar.show(progress));
     let cooked = if args.split {
         cook_split(&args.input, &args.options, watch)
+    } else if !sharers.is_empty() {
+        cook_sharing_clips(&args.input, &args.share_clips, &args.options, watch)
     } else {
         cook_with_progress(&args.input, &args.options, watch).map(|whole| vec![whole])
     };
     drop(bar);
     let cooked = cooked?;
     let mut told = HashSet::new();
-    let warnings = cooked.iter().flat_map(|piece| &piece.report.warnings);
-    let warnings: Vec<_> = warnings
-        .filter(|&line| told.insert(line))
-        .cloned()
-        .collect();
+    let named = |(index, piece): (usize, &CookOutput)| {
+        let source = index
+            .checked_sub(1)
+            .and_then(|index| args.share_clips.get(index));
+        let name = source.map_or(String::new(), |source| {
+            printable(&format!("{}: ", source.display()))
+        });
+        Vec::from_iter(
+            piece
+                .report
+                .warnings
+                .iter()
+                .map(|line| format!("{name}{line}")),
+        )
+    };
+    let warnings = cooked.iter().enumerate().flat_map(named);
+    let warnings = Vec::from_iter(warnings.filter(|line| told.insert(line.clone())));
+    let files_read = Vec::from_iter(BTreeSet::from_iter(
+        cooked.iter().flat_map(|piece| piece.files_read.clone()),
+    ));
     warn(&warnings);
 
     let numbered = |index| {
         if args.split {
             path.with_extension(format!("{index}.hmd8"))
         } else {
-            path.clone()
+            [&path]
+                .into_iter()
+                .chain(&sharers)
+                .nth(index)
+                .unwrap_or(&path)
+                .clone()
         }
     };
     let mut files = Vec::new();
@@ -104,7 +151,7 @@ pub fn run(args: &Args) -> Result<(), Failure> {
     }
     let reports: Vec<_> = cooked.iter().map(|piece| &piece.report).collect();
     if let Some(path) = &args.report {
-        let text = if args.split {
+        let text = if args.split || !sharers.is_empty() {
             json(&reports)
         } else {
             json(&reports[0])
@@ -112,13 +159,20 @@ pub fn run(args: &Args) -> Result<(), Failure> {
         files.push((path.clone(), (text + "\n").into_bytes()));
     }
     if let Some(rust) = &args.rust {
-        let source = constants::blob(&load(&cooked[0].bytes, &path)?, &includable(&path)?);
-        files.push((rust.clone(), source.into_bytes()));
+        let others = args
+            .share_clips
+            .iter()
+            .map(|source| beside(rust, source, "rs"));
+        for (index, rust) in [rust.clone()].into_iter().chain(others).enumerate() {
+            let blob = numbered(index);
+            let source = constants::blob(&load(&cooked[index].bytes, &blob)?, &includable(&blob)?);
+            files.push((rust, source.into_bytes()));
+        }
     }
     if args.cargo {
-        tell_cargo(&cooked[0].files_read, &warnings)?;
+        tell_cargo(&files_read, &warnings)?;
     }
-    output::write_all_creating(args.tim.as_deref(), &files, &cooked[0].files_read)?;
+    output::write_all_creating(args.tim.as_deref(), &files, &files_read)?;
     if args.split {
         remove_blobs((cooked.len()..).map(numbered))?;
     }

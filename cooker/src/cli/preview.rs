@@ -166,7 +166,13 @@ pub fn run(args: &Args) -> Result<(), Failure> {
     };
     let picture = match is_pack {
         true => with_packed_model(&blob, args, draw)?,
-        false => draw(&load(&blob, &args.file)?, None)?,
+        false => {
+            let model = load(&blob, &args.file)?;
+            if model.lacks_shared_clips() {
+                warn(&["its clips are in another blob, so it stands still; `hmd8 view` plays the two together".into()]);
+            }
+            draw(&model, None)?
+        }
     };
     output::write_all(&[(path.clone(), picture)], &inputs)?;
     tell(printable(&path.to_string_lossy()));

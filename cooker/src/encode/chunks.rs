@@ -9,7 +9,7 @@ use zerocopy::{Immutable, IntoBytes};
 
 use super::bounds::Bounds;
 use super::clips::{self, EventNames};
-use super::{EncodeError, Put, extras, lods, narrow, textures};
+use super::{EncodeError, Put, extras, lods, narrow, sharing, textures};
 use crate::cooked::{Bodies, Cooked};
 use crate::stream::{Section, Stream};
 
@@ -76,6 +76,7 @@ pub fn all(cooked: &Cooked, stream: &Stream, bounds: &Bounds) -> Result<Vec<Chun
             array(cooked.hitboxes.iter().map(|hitbox| hitbox.group)),
         ),
         (tag::LODS, lods::chunk(cooked)?),
+        (tag::SHARING, sharing::chunk(cooked, 0)?),
         (tag::NAMES, names(cooked, events)),
         (tag::PIXELS, textures::pixels(&cooked.sheet)),
     ]);

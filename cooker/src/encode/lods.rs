@@ -14,7 +14,7 @@ pub fn chunk(cooked: &Cooked) -> Result<Vec<u8>, EncodeError> {
 }
 
 /// How many a level poses. Its posture must serve the coarser ones too.
-fn track_bones(cooked: &Cooked, index: usize) -> u16 {
+pub fn track_bones(cooked: &Cooked, index: usize) -> u16 {
     let bones = cooked.lods[index..].iter().flat_map(|lod| &lod.bones);
     let ends = bones
         .filter_map(|&bone| Some(u16::from(cooked.skeleton.as_ref()?.map[usize::from(bone)]) + 1));

@@ -11,14 +11,17 @@ mod new_mesh;
 pub mod pack;
 pub mod pieces;
 mod sections;
+mod sharing;
 #[cfg(test)]
 mod tests;
 mod textures;
 pub mod tracks;
 
 pub use clips::clip_bytes;
+pub use lods::track_bones as lod_track_bones;
 pub use new_mesh::with_new_mesh;
 pub use sections::{Section, Sizes, sections};
+pub use sharing::without_shared_keys;
 pub use textures::record as texture_record;
 
 use hmd8::format::{Tagged, WRAPPER_MAGIC};

@@ -1,7 +1,7 @@
 //! Cuts a model into the pieces that a pack holds apart, so that levels can share some of them.
 
 use hmd8::BoneTransform;
-use hmd8::format::chunks::{TextureRecord, tag};
+use hmd8::format::chunks::{SharingHead, TextureRecord, tag};
 use hmd8::format::pack::ClipPieceHead;
 use hmd8::format::stream::Record;
 use hmd8::format::{PaletteRecord, flag};
@@ -10,7 +10,7 @@ use zerocopy::IntoBytes;
 
 use super::bounds::{self, Bounds};
 use super::clips::{self, EventNames};
-use super::{EncodeError, EncodeOptions, Put, arrange, chunks, textures, tracks};
+use super::{EncodeError, EncodeOptions, Put, arrange, chunks, sharing, textures, tracks};
 use crate::cooked::{Clip, Cooked, Keys, Sheet, Texture};
 use crate::stream::{self, Section};
 
@@ -96,6 +96,18 @@ pub fn mesh(cooked: &Cooked, whole: Option<&hmd8::Model>) -> Result<MeshPieces, 
     let mut kept = chunks::all(cooked, &stream, &bounds)?;
     kept.retain(|(tag, _)| ![tag::FACES, tag::CLIPS, tag::SHEET, tag::PIXELS].contains(tag));
     kept.push((tag::SHEET, skins_alone));
+    if cooked
+        .sharing
+        .as_ref()
+        .is_some_and(|sharing| sharing.borrows)
+    {
+        // Its clips are the owner's pieces, timelines and all.
+        kept.retain(|(tag, _)| *tag != tag::SHARING);
+        kept.push((
+            tag::SHARING,
+            sharing::chunk(cooked, SharingHead::FOREIGN_CUES)?,
+        ));
+    }
     mesh.extend(chunks::extension(kept));
 
     let mut sections = stream.sections;

@@ -53,7 +53,10 @@ pub(super) fn write_section(
     Ok(())
 }
 
-fn blob(skeleton: &Skeleton, clips: &[(&TrackClip, bool)]) -> Result<Vec<u8>, EncodeError> {
+pub(super) fn blob(
+    skeleton: &Skeleton,
+    clips: &[(&TrackClip, bool)],
+) -> Result<Vec<u8>, EncodeError> {
     let mut blob = Vec::new();
     blob.put(&BlobHead {
         bones: (at_most(NO_BONE.into(), skeleton.bones.len(), "track bones")? as u16).into(),

@@ -8,6 +8,7 @@ use hmd8::format::{Layout, WRAPPER_MAGIC};
 use hmd8::{AttachmentId, BoneId, ClipId, LoadError, Model};
 use serde::Serialize;
 
+use crate::LodReport;
 use crate::encode::{Section, Sizes, sections};
 
 const FLAG_NAMES: [&str; 9] = [
@@ -36,6 +37,8 @@ pub struct Explanation {
     skins: usize,
     body_variants: usize,
     stream: Option<Stream>,
+    lods: Vec<LodReport>,
+    lacks_shared_clips: bool,
     sections: Vec<Section>,
     skeleton: Vec<Bone>,
     ranges: Vec<Range>,
@@ -180,6 +183,8 @@ pub fn explain(blob: &[u8]) -> Result<Explanation, LoadError> {
         skins: model.skin_count(),
         body_variants: model.body_variant_count(),
         stream,
+        lods: LodReport::all(&model),
+        lacks_shared_clips: model.lacks_shared_clips(),
         sections: sections(blob)?,
         skeleton: skeleton.collect(),
         ranges: ranges.collect(),
@@ -298,6 +303,19 @@ impl fmt::Display for Explanation {
                  {projected_vertices} projections, {matrix_loads} matrix loads"
             )?;
         }
+        if self.lacks_shared_clips {
+            writeln!(
+                f,
+                "clips     in another blob; it stands still until Model::with_clips_of"
+            )?;
+        }
+        let heading = "Detail vertices triangles  bones   cycles  error, inches";
+        rows(f, heading, &self.lods, |lod| {
+            format!(
+                "{:>8}{:>10}{:>7}{:>9}{:>15.2}",
+                lod.vertices, lod.triangles, lod.bones, lod.cycles, lod.error_inches
+            )
+        })?;
         rows(f, "Sections        offset    bytes", &self.sections, |s| {
             let note = if s.resident { "" } else { "not resident" };
             format!("{:<12}{:>7}{:>9}  {note}", s.name, s.offset, s.bytes)

@@ -1,11 +1,13 @@
 //! The options of fitting: budgets, animation storage, axes and texture depth.
 
+use std::collections::BTreeSet;
 use std::num::NonZeroUsize;
 
 use glam::Vec3;
 use serde::{Deserialize, Serialize};
 
-use super::FitError;
+use super::prepared::Node;
+use super::{FitError, SharedRig};
 use crate::encode::{EncodeOptions, Normals};
 use crate::scene::BodyOption;
 
@@ -15,7 +17,7 @@ const DEFAULT_MAX_VRAM: usize = 65_536;
 /// The coarse levels of detail together may add one part in this many to the finest's VRAM.
 pub(super) const COARSE_VRAM_SHARE: usize = 4;
 /// In percent of the model's size.
-pub(super) const DEFAULT_ANIM_ERROR: f32 = 1.0;
+pub const DEFAULT_ANIM_ERROR: f32 = 1.0;
 /// Vertex indices are 16 bits wide, and a two-sided mesh has four faces for each vertex.
 const MOST_VERTICES: usize = 16_384;
 
@@ -64,6 +66,12 @@ pub struct FitOptions {
     #[arg(long, value_name = "N", default_value_t = 1, help_heading = "Budgets")]
     #[serde(alias = "lod_count")]
     pub lod_count: usize,
+
+    /// The most cycles to pose and draw one instance at its finest, as predicted. A frame at 30 fps
+    /// has 1132000
+    #[arg(long, value_name = "N", help_heading = "Budgets")]
+    #[serde(alias = "max_cycles")]
+    pub max_cycles: Option<NonZeroUsize>,
 
     /// How animation is stored [default: palettes while they are small, else tracks]
     #[arg(long, value_name = "KIND", help_heading = "Animation")]
@@ -173,6 +181,16 @@ pub struct FitOptions {
     #[arg(skip)]
     #[serde(skip)]
     pub(crate) withheld: Vec<BodyOption>,
+
+    /// The track bones, if they are settled because several models share the clips.
+    #[arg(skip)]
+    #[serde(skip)]
+    pub(crate) shared_rig: Option<SharedRig>,
+
+    /// The only nodes that may have vertices, if those are settled.
+    #[arg(skip)]
+    #[serde(skip)]
+    pub(crate) skinned_nodes: Option<BTreeSet<Node>>,
 }
 
 impl Default for FitOptions {
@@ -185,6 +203,7 @@ impl Default for FitOptions {
             max_vram: None,
             max_error: None,
             lod_count: 1,
+            max_cycles: None,
             anim: None,
             anim_error: None,
             keep_bones: Vec::new(),
@@ -202,6 +221,8 @@ impl Default for FitOptions {
             wrap: false,
             normals: None,
             withheld: Vec::new(),
+            shared_rig: None,
+            skinned_nodes: None,
         }
     }
 }

@@ -50,6 +50,19 @@ impl Probes {
             .collect()
     }
 
+    /// The points of several, each scaled. There is at least one.
+    pub fn joined<'a>(all: impl Iterator<Item = (&'a Self, f32)>) -> Self {
+        let lanes = |&[x, y, z]: &[Vec4; 3]| [0, 1, 2, 3].map(|at| Vec3A::new(x[at], y[at], z[at]));
+        let scaled = |(probes, scale): (&'a Self, f32)| {
+            probes
+                .all
+                .iter()
+                .flat_map(lanes)
+                .map(move |point| point * scale)
+        };
+        Self::new(&Vec::from_iter(all.flat_map(scaled)))
+    }
+
     fn new(points: &[Vec3A]) -> Self {
         let furthest = |code: i32| {
             let direction =

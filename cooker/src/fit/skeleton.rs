@@ -109,7 +109,7 @@ pub fn limits(
         most,
         pinned,
         helpers: !options.no_helper_bones,
-        only: None,
+        only: options.skinned_nodes.clone(),
     })
 }
 
@@ -132,6 +132,10 @@ impl Skeleton {
         needed.extend(jaw.map(Node::bone));
         let mut nodes = with_useful_ancestors(prepared, &needed);
         if nodes.len() > most_joints(options) {
+            nodes.clone_from(&needed);
+        }
+        if let Some(shared) = &options.shared_rig {
+            needed.extend(&shared.nodes);
             nodes.clone_from(&needed);
         }
         let parents = hierarchy.parents(prepared, &nodes);

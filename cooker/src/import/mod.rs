@@ -32,6 +32,7 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 pub use details::{ClipSummary, Details, Format};
+pub use edit::{onto_rig_of, rig_mismatch};
 pub use error::{ImportError, ImportErrorKind};
 pub use options::{BlendValue, ImportOptions, Part};
 

@@ -206,6 +206,24 @@ impl ImportOptions {
         }
     }
 
+    /// For a model that is to play another's clips: forgets all that chooses or edits its own.
+    pub(crate) fn without_clips(&mut self) {
+        self.no_clips = true;
+        self.anims.clear();
+        for names in [
+            &mut self.clips,
+            &mut self.looping,
+            &mut self.once,
+            &mut self.root_motion,
+            &mut self.renames,
+            &mut self.cuts,
+            &mut self.events,
+            &mut self.upper_bodies,
+        ] {
+            names.clear();
+        }
+    }
+
     /// Every file and folder that the options name.
     pub(super) fn paths(&self) -> impl Iterator<Item = &Path> {
         let parts = self.parts.iter().map(|part| &part.path);

@@ -34,6 +34,10 @@ impl Fingerprint {
         Self(XxHash3_128::oneshot(&bytes))
     }
 
+    pub fn and(self, other: Self) -> Self {
+        self.with(&other.0)
+    }
+
     pub fn with_file(self, path: &Path) -> io::Result<Self> {
         struct Sink(XxHash3_128);
         impl Write for Sink {

@@ -10,4 +10,6 @@ pub struct LevelModel {
     pub bodies: Vec<Vec<usize>>,
     /// In order.
     pub skins: Vec<usize>,
+    /// How many are in view at once, at each level of detail from the finest.
+    pub counts: Vec<usize>,
 }

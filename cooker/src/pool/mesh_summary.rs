@@ -13,6 +13,8 @@ pub struct MeshSummary {
     /// The 99th percentile of its surface error, in percent of the model's size.
     pub error: f32,
     pub mesh_bytes: usize,
+    /// Predicted, for each level of detail.
+    pub cycles: Vec<usize>,
     pub sections: Vec<SectionSummary>,
     pub textures: Vec<TextureShape>,
     skins: Vec<Vec<u16>>,
@@ -26,7 +28,7 @@ pub struct SectionSummary {
 }
 
 impl MeshSummary {
-    pub fn of(pieces: &MeshPieces, vertices: usize, error: f32) -> Self {
+    pub fn of(pieces: &MeshPieces, vertices: usize, error: f32, cycles: Vec<usize>) -> Self {
         let sections = pieces.sections.iter().map(|section| SectionSummary {
             part: section.part,
             bytes: section.bytes.len(),
@@ -35,6 +37,7 @@ impl MeshSummary {
         Self {
             vertices,
             error,
+            cycles,
             mesh_bytes: pieces.mesh.len(),
             sections: sections.collect(),
             textures: pieces
@@ -62,6 +65,11 @@ impl MeshSummary {
             .flat_map(in_skins)
             .map(usize::from)
             .collect()
+    }
+
+    /// A level past the end means the coarsest, as in the runtime.
+    pub fn cycles_at(&self, lod: usize) -> usize {
+        self.cycles[lod.min(self.cycles.len() - 1)]
     }
 
     pub fn vram_bytes(&self) -> usize {

@@ -4,7 +4,7 @@ use std::fmt;
 
 use serde::Serialize;
 
-use crate::{AnimKind, SurfaceError};
+use crate::{AnimKind, LodReport, SurfaceError};
 
 const TIGHTEST_SHOWN: usize = 3;
 
@@ -38,6 +38,10 @@ pub struct LevelReport {
     pub vram: usize,
     /// The bytes of its pack.
     pub file: usize,
+    /// The predicted cycles to pose and draw as many of each model as it shows.
+    pub cycles: usize,
+    /// The manifest's limit on those.
+    pub max_cycles: Option<usize>,
 }
 
 /// One transition of a [`PoolReport`].
@@ -60,6 +64,12 @@ pub struct ModelReport {
     pub name: String,
     /// Its `ModelId`.
     pub id: usize,
+    /// The longest side of the bind pose's box, in inches.
+    pub size: f32,
+    /// Its levels of detail, from the finest. There is at least one.
+    pub lods: Vec<LodReport>,
+    /// The model that stores its clips, if that is another. Their bytes are then resident once.
+    pub clips_of: Option<String>,
     /// Over all bodies.
     pub vertices: usize,
     /// Over all bodies.
@@ -100,6 +110,35 @@ impl PoolReport {
             .chain(self.transitions.iter().map(|step| step.bytes))
             .max()
             .unwrap_or(0)
+    }
+
+    /// The levels that are nearest their `max-cycles`, and then those with the most cycles.
+    fn slowest(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        let mut levels = Vec::from_iter(&self.levels);
+        levels.sort_by_key(|level| {
+            let left = level
+                .max_cycles
+                .map_or(usize::MAX, |most| most.saturating_sub(level.cycles));
+            (left, std::cmp::Reverse(level.cycles))
+        });
+        levels.truncate(TIGHTEST_SHOWN);
+        let names = levels.iter().map(|level| level.name.chars().count());
+        let width = names.fold(28, usize::max);
+        write!(f, "\n{:<1$}   cycles headroom", "slowest levels", width + 2)?;
+        levels.iter().try_for_each(
+            |LevelReport {
+                 name,
+                 cycles,
+                 max_cycles,
+                 ..
+             }| {
+                write!(f, "\n  {name:<width$}{cycles:>9}")?;
+                max_cycles.map_or(Ok(()), |most| {
+                    let share = 100.0 * *cycles as f32 / most as f32;
+                    write!(f, "{:>9}  {share:.1}% full", most.saturating_sub(*cycles))
+                })
+            },
+        )
     }
 
     fn tightest(
@@ -143,17 +182,22 @@ impl fmt::Display for PoolReport {
         let width = names.fold(3, usize::max);
         write!(
             f,
-            "{:<1$}  vertices     mesh clips    bytes   within     VRAM  error: mean     p99",
+            "{:<1$}   inches  vertices   cycles     mesh clips    bytes   within     VRAM  error: mean     p99",
             "model",
             width + 2
         )?;
         for model in &self.models {
-            let clip_bytes: usize = model.clips.iter().map(|clip| clip.bytes).sum();
+            let clip_bytes = match model.clips_of {
+                Some(_) => "shared".to_owned(),
+                None => (model.clips.iter().map(|clip| clip.bytes).sum::<usize>()).to_string(),
+            };
             write!(
                 f,
-                "\n  {:<width$}{:>10}{:>9}{:>6}{clip_bytes:>9}{:>8.2}%{:>9}{:>12.2}%{:>7.2}%",
+                "\n  {:<width$}{:>9.1}{:>10}{:>9}{:>9}{:>6}{clip_bytes:>9}{:>8.2}%{:>9}{:>12.2}%{:>7.2}%",
                 model.name,
+                model.size,
                 model.vertices,
+                model.lods[0].cycles,
                 model.mesh_bytes,
                 model.clips.len(),
                 model.anim_error,
@@ -161,6 +205,9 @@ impl fmt::Display for PoolReport {
                 model.error.mean,
                 model.error.p99,
             )?;
+            for lod in &model.lods[1..] {
+                write!(f, "\n  {:<width$}{:>19}{:>9}", "", lod.vertices, lod.cycles)?;
+            }
         }
         let levels = self
             .levels
@@ -169,6 +216,7 @@ impl fmt::Display for PoolReport {
         self.tightest(f, "level", levels.collect())?;
         let transitions = (self.transitions.iter())
             .map(|step| (format!("{} -> {}", step.from, step.to), step.bytes));
-        self.tightest(f, "transition", transitions.collect())
+        self.tightest(f, "transition", transitions.collect())?;
+        self.slowest(f)
     }
 }

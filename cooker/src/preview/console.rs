@@ -23,6 +23,7 @@ pub struct Console<'a> {
     instance: Instance<'static>,
     mouth: u8,
     morphs: Vec<MorphWeight>,
+    lod: usize,
 }
 
 impl<'a> Console<'a> {
@@ -56,10 +57,15 @@ impl<'a> Console<'a> {
             morphs: morphs
                 .collect::<Result<_, _>>()
                 .map_err(PreviewError::BadOption)?,
+            lod: options.show_lod.into(),
         })
     }
 
     pub fn draw(&self, shot: &Shot) -> Result<RgbImage, PreviewError> {
+        self.draw_lod(shot, self.lod)
+    }
+
+    pub fn draw_lod(&self, shot: &Shot, level: usize) -> Result<RgbImage, PreviewError> {
         let mut picture = shot.framing.blank();
         let mut scratch = [Affine::IDENTITY; 256];
         let Some(posture) = self
@@ -78,7 +84,7 @@ impl<'a> Console<'a> {
         let mut target = Target::cleared(&mut table, &mut packets);
         shot.framing
             .renderer()
-            .draw(self.model, &posture, &instance, &mut target)?;
+            .draw(&self.model.lod(level), &posture, &instance, &mut target)?;
         target
             .packets()
             .for_each(|packet| self.gpu.draw(packet, &mut picture));

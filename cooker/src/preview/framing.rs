@@ -87,6 +87,16 @@ impl Framing {
         self.eye_view.map_or(self.size, |_| self.size * 4 / 3)
     }
 
+    /// The inches that the picture spans at the model's centre.
+    pub fn inches(self) -> f32 {
+        2.0 * RADIUS / self.scale
+    }
+
+    /// The same view in a picture of another height.
+    pub fn with_size(self, size: u16) -> Self {
+        Self { size, ..self }
+    }
+
     fn focal_length(self) -> u16 {
         let slope = |degrees: u8| (f32::from(degrees) / 2.0).to_radians().tan();
         (f32::from(self.width()) / 2.0 / self.eye_view.map_or(1.0 / DISTANCE, slope)).round() as u16

@@ -5,6 +5,7 @@ mod console;
 mod face;
 mod framing;
 mod gpu;
+mod lods;
 mod raster;
 pub(crate) mod text;
 
@@ -50,6 +51,15 @@ pub struct PreviewOptions {
     /// The body variant to show
     #[arg(long, value_name = "N", default_value_t = 0)]
     pub body: u8,
+
+    /// The level of detail to show, 0 being the finest
+    #[arg(
+        long,
+        value_name = "N",
+        default_value_t = 0,
+        conflicts_with = "compare"
+    )]
+    pub show_lod: u8,
 
     /// The skin to show
     #[arg(long, value_name = "N", default_value_t = 0)]
@@ -137,6 +147,7 @@ impl<'a> Preview<'a> {
         let counts = [
             ("body", options.body, model.body_variant_count()),
             ("skin", options.skin, model.skin_count()),
+            ("level of detail", options.show_lod, model.lod_count()),
         ];
         for (what, number, count) in counts {
             if usize::from(number) >= count {
@@ -236,10 +247,13 @@ impl<'a> Preview<'a> {
             cells.extend(self.morph_cells(framing));
         }
 
-        let pictures: Vec<RgbImage> = cells
+        let mut pictures: Vec<RgbImage> = cells
             .par_iter()
             .map(|cell| self.picture(cell))
             .collect::<Result<_, _>>()?;
+        if self.source.is_none() && self.options.view == View::Body {
+            pictures.splice(..0, self.lod_switches(columns)?);
+        }
         let mut png = Vec::new();
         tile(&pictures, columns).write_to(&mut std::io::Cursor::new(&mut png), ImageFormat::Png)?;
         Ok(png)

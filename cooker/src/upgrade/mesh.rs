@@ -87,6 +87,7 @@ pub fn read(model: &Model, warnings: &mut Warnings) -> Result<Cooked, FitError> 
         extras: Default::default(),
         sample_poses,
         lods: Vec::new(),
+        sharing: None,
     };
     cooked.shading = fit::shading(&cooked);
     Ok(cooked)

@@ -75,7 +75,12 @@ impl<'a> IkPose<'a> {
             Some(leader) => Pose::Blended(BlendedFrame { bones: &[], leader }),
             None => Pose::Tracks { bones: &[], map },
         };
-        let mut posture = Posture::in_clip(pose, mouth, leader.clip.timeline.cues, leader.phase);
+        let mut posture = Posture::in_clip(
+            pose,
+            mouth,
+            model.clips.mesh_cues(&leader.clip),
+            leader.phase,
+        );
         posture.spread = Posture::TURNED;
         let count = model.scratch_len().min(bones.len());
         Self {

@@ -306,7 +306,7 @@ impl Player {
         let (clip, phase) = located.ok_or(PoseError::NoSuchClip(self.clip()))?;
         let pose = model.clips.pose(&clip, phase, self.mouth, scratch);
         let pose = pose.ok_or_else(|| PoseError::ScratchTooShort(model.scratch_len()))?;
-        let posture = Posture::in_clip(pose, self.mouth, clip.timeline.cues, phase);
+        let posture = Posture::in_clip(pose, self.mouth, model.clips.mesh_cues(&clip), phase);
         Ok(posture.sampled_from(self.clip()))
     }
 
@@ -337,7 +337,12 @@ impl Player {
             self.mouth,
             scratch,
         )?;
-        let mut posture = Posture::in_clip(pose, self.mouth, base.clip.timeline.cues, base.phase);
+        let mut posture = Posture::in_clip(
+            pose,
+            self.mouth,
+            model.clips.mesh_cues(&base.clip),
+            base.phase,
+        );
         posture.spread = if self.turn.is_some() {
             Posture::TURNED
         } else {

@@ -4,6 +4,7 @@ mod clip;
 mod palette;
 mod pose;
 mod posture;
+mod sharing;
 mod time;
 mod timeline;
 mod tracks;
@@ -14,6 +15,7 @@ pub(crate) use palette::Palette;
 pub use palette::{InterpolatedModelFrame, ModelFrame};
 pub use pose::{BlendedFrame, Pose};
 pub use posture::{MorphWeight, Posture};
+use sharing::Sharing;
 pub use time::{Micros, Phase};
 pub use timeline::Event;
 pub(crate) use timeline::{Cues, Timeline};
@@ -37,6 +39,7 @@ pub(crate) struct Clips<'a> {
     /// How many track bones, from the first, sampling one clip evaluates. A coarse level of detail
     /// needs only some. 0 with bone palettes.
     pub posed_bones: usize,
+    pub sharing: Sharing<'a>,
     /// Packed: each clip's timeline, with its keys in `palette` or `tracks`. A plain file has none.
     /// Scattered: some of the clips, each whole and by itself.
     items: Items<'a>,
@@ -48,6 +51,7 @@ impl<'a> Clips<'a> {
         palette: Palette::EMPTY,
         tracks: None,
         posed_bones: 0,
+        sharing: Sharing::NONE,
         items: Items::NONE,
     };
 
@@ -91,6 +95,7 @@ impl<'a> Clips<'a> {
             records,
             palette,
             posed_bones: tracks.map_or(0, |tracks| tracks.model.bone_count()),
+            sharing: Sharing::NONE,
             tracks,
             items,
         })

@@ -30,6 +30,7 @@ pub mod tag {
     pub const NAMES: Tag = *b"NAME";
     pub const PIXELS: Tag = *b"PIXL";
     pub const LODS: Tag = *b"LODS";
+    pub const SHARING: Tag = *b"SHAR";
 }
 
 /// The lists of the `NAME` chunk, in order.
@@ -177,6 +178,14 @@ records! {
         pub track_bones: u16,
         pub morph_bytes: u32,
     }
+
+    /// Marks a model whose tracks others play, or which plays another's. If its bones have other
+    /// lengths than the tracks', an `[i16; 3]` to add to each track bone's translation follows.
+    pub struct SharingHead: 12 {
+        /// A hash of the shared tracks.
+        pub key: [u32; 2],
+        pub flags: u32,
+    }
 }
 
 impl Info {
@@ -230,6 +239,13 @@ impl MorphOffset {
     pub(crate) fn scaled(&self, weight: i32) -> [i16; 3] {
         (self.offset).map(|full| ((i32::from(full) * weight + 2048) >> 12) as i16)
     }
+}
+
+impl SharingHead {
+    /// The file's own tracks hold one still pose, in place of the shared ones.
+    pub const STAND_IN: u32 = 1;
+    /// The clips' visibility and morph keys are for another mesh.
+    pub const FOREIGN_CUES: u32 = 2;
 }
 
 impl ClipInfo {
@@ -346,6 +362,7 @@ const KNOWN: &[Tag] = &[
     tag::NAMES,
     tag::PIXELS,
     tag::LODS,
+    tag::SHARING,
 ];
 
 /// The same as words, which are aligned and so take one load.

@@ -53,6 +53,8 @@ pub enum LoadError {
     NotPlain,
     /// The remap table of a compaction needs this many entries.
     RemapTooShort(usize),
+    /// The two models were not cooked together to share these clips.
+    ClipsNotShared,
 }
 
 impl fmt::Display for LoadError {
@@ -93,6 +95,9 @@ impl fmt::Display for LoadError {
             Self::NotTextures => f.write_str("the texture chunk does not start with HLTX"),
             Self::NotPlain => f.write_str("only a plain file can be compacted; cook with --bodies"),
             Self::RemapTooShort(needed) => write!(f, "the remap table needs {needed} entries"),
+            Self::ClipsNotShared => {
+                f.write_str("the models were not cooked together with --share-clips")
+            }
         }
     }
 }

@@ -49,7 +49,11 @@ impl<'a> Model<'a> {
         let binds = trust.take(rest, bones, blame)?;
         *rest = trust.skip(rest, rest.len().wrapping_sub(blob.len()) % 4, blame)?;
         Ok(Self {
-            skeleton: Skeleton { parents, binds },
+            skeleton: Skeleton {
+                parents,
+                binds,
+                offsets: &[],
+            },
             clip_offsets: trust.take(rest, head.clips.get().into(), blame)?,
             blob,
         })

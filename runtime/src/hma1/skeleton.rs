@@ -114,6 +114,9 @@ impl Default for Affine {
 pub(crate) struct Skeleton<'a> {
     pub parents: &'a [u8],
     pub binds: &'a [[I16; 3]],
+    /// What to add to each bone's translation, for a model that plays the clips of one with other
+    /// proportions. Usually empty.
+    pub offsets: &'a [[i16; 3]],
 }
 
 impl Skeleton<'_> {
@@ -152,6 +155,9 @@ impl Skeleton<'_> {
         if jaw.bone != NO_BONE {
             jaw.turn(bones);
         }
+        if !self.offsets.is_empty() {
+            lengthen(bones, self.offsets);
+        }
         #[cfg(target_arch = "mips")]
         super::kernel::compose(self, bones);
         #[cfg(not(target_arch = "mips"))]
@@ -161,6 +167,15 @@ impl Skeleton<'_> {
                 bones[bone].local(),
             );
         }
+    }
+}
+
+#[inline(never)]
+#[cfg_attr(target_arch = "mips", optimize(size))]
+fn lengthen(bones: &mut [Affine], offsets: &[[i16; 3]]) {
+    for (bone, &[x, y, z]) in bones.iter_mut().zip(offsets) {
+        let add = |at: i32, offset: i16| at.wrapping_add(offset.into());
+        bone.t = [add(bone.t[0], x), add(bone.t[1], y), add(bone.t[2], z)];
     }
 }
 

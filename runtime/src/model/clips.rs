@@ -92,7 +92,7 @@ impl<'a> Model<'a> {
     {
         let clip = self.clip(id)?;
         let pose = self.clips.pose(&clip, phase, mouth, scratch)?;
-        Some(Posture::in_clip(pose, mouth, clip.timeline.cues, phase).sampled_from(id))
+        Some(Posture::in_clip(pose, mouth, self.clips.mesh_cues(&clip), phase).sampled_from(id))
     }
 
     /// The pose of a [`Sample`](crate::Sample) `(a, b, k)`, with the jaw of tracks opened by `mouth`

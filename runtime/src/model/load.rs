@@ -173,13 +173,14 @@ impl<'a> Model<'a> {
             scale => scale,
         };
         // SAFETY: the caller's promises.
-        let (mesh, clips, rig) = unsafe {
+        let (mesh, mut clips, rig) = unsafe {
             (
                 Mesh::read(trust, file, layout, chunks, sections)?,
                 Clips::read(trust, file, layout, clips)?,
                 Rig::read(trust, file, layout, chunks)?,
             )
         };
+        clips.read_sharing(trust, chunks.get(tag::SHARING))?;
         Ok(Self {
             mesh,
             clips,

@@ -66,6 +66,12 @@ impl<'a> Model<'a> {
         self.clips.posed_bones
     }
 
+    /// Whether lighting must make up for bones that scale. The cooker predicts cycles from this.
+    #[doc(hidden)]
+    pub fn relights_scaled_bones(&self) -> bool {
+        self.has_scaled_bones()
+    }
+
     /// The face stream that drawing `body` runs. The cooker predicts cycles from this.
     #[doc(hidden)]
     pub fn stream_records(&self, body: Body) -> impl Iterator<Item = Record> + use<'a, '_> {

@@ -13,6 +13,7 @@ mod mesh;
 mod morphs;
 mod names;
 mod rig;
+mod sharing;
 mod textures;
 mod ticks;
 

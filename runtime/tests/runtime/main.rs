@@ -12,6 +12,7 @@ mod player;
 mod pool;
 mod reference;
 mod scenery;
+mod sharing;
 mod stream;
 mod streaming;
 mod support;

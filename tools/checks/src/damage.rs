@@ -52,7 +52,7 @@ pub fn damaged(
             let flip = [1 << random.below(8), random.bits() as u8][random.below(2)];
             places.iter().for_each(|&at| copy[at] ^= flip);
             if let Ok(model) = Model::from_bytes(copy) {
-                break model;
+                break model.lod(hmd8::MAX_LODS);
             }
             places.iter().for_each(|&at| copy[at] ^= flip);
         };
@@ -89,7 +89,7 @@ fn spans(blob: &[u8]) -> Option<[core::ops::Range<usize>; 9]> {
         layout.vertices,
         animation,
         info,
-        faces.clone(),
+        chunk(tag::LODS).unwrap_or(faces.clone()),
         faces,
         normals,
         sheet,

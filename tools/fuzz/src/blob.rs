@@ -71,12 +71,27 @@ pub fn play(choices: Choices, file: &[u8]) -> bool {
     };
     draw::exercise(model, random, usize::from(choices[1] % 4));
     draw_compacted(&blob, random);
+    draw_sharing(model, random);
 
     let len = hmd8::strip(&mut blob).unwrap();
     // A copy, so that a sanitizer knows where it ends.
     let stripped = Blob::new(&blob[..len]);
     draw::exercise(Model::from_bytes(&stripped).unwrap(), random, 0);
     true
+}
+
+/// Draws a model with the clips of a sound one, and a sound one with the model's.
+fn draw_sharing(model: Model, random: &mut Random) {
+    let sound = |blob| Model::from_bytes(blob).unwrap();
+    let owner = sound(hmd8::include_model!(
+        "../../../runtime/tests/fixtures/shared-fox.hmd8"
+    ));
+    let borrower = sound(hmd8::include_model!(
+        "../../../runtime/tests/fixtures/shared-cub.hmd8"
+    ));
+    for joined in [model.with_clips_of(&owner), borrower.with_clips_of(&model)] {
+        _ = joined.map(|joined| draw::exercise(joined, random, 0));
+    }
 }
 
 fn draw_compacted(blob: &Blob, random: &mut Random) -> Option<u32> {

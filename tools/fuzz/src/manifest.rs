@@ -30,9 +30,25 @@ models.arm = { clips = ["sw*", "aim"], skins = [1] }
 next = ["one"]
 "#;
 
+const CROWD: &str = r#"[models.arm]
+source = "arm.mdl"
+lod-count = 2
+view-distance = 20
+
+[models.twin]
+source = "arm.mdl"
+clips-of = "arm"
+scale = 0.5
+max-cycles = 90000
+
+[levels.one]
+max-cycles = 400000
+models = { arm = { count = [1, 3] }, twin = { count = 2, clips = ["swing"] } }
+"#;
+
 pub fn seeds() -> Vec<Vec<u8>> {
     let windows = format!("\u{FEFF}{}", MANIFEST.replace('\n', "\r\n"));
-    vec![MANIFEST.into(), windows.into()]
+    vec![MANIFEST.into(), windows.into(), CROWD.into()]
 }
 
 /// Cooks a manifest that lies beside the models that [`MANIFEST`] names.

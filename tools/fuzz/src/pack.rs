@@ -16,7 +16,9 @@ static PACKS: LazyLock<Vec<Vec<u8>>> = LazyLock::new(|| {
 });
 
 pub fn seeds() -> Vec<Vec<u8>> {
-    PACKS.clone()
+    // Two models with levels of detail, of which one plays the other's clips.
+    let shared = include_bytes!("../../../runtime/tests/fixtures/shared.pack");
+    [&PACKS[..], &[shared.to_vec()]].concat()
 }
 
 /// With its checksums made right, so that damage gets past them.

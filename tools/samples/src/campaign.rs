@@ -43,6 +43,7 @@ next = ["meadow"]
 /// Writes the models and the manifest into a folder, and returns the manifest's path.
 pub fn write(folder: &Path) -> io::Result<PathBuf> {
     fox::write(folder)?;
+    fox::cub::write(folder)?;
     plant::write(&folder.join("plant"))?;
     let path = folder.join("game.toml");
     fs::write(&path, MANIFEST)?;

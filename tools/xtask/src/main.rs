@@ -78,6 +78,8 @@ enum Task {
     Rom,
     /// Count the cycles of posing and drawing a model, in Mednafen
     Bench(bench::Options),
+    /// Compare the cycles that the cooker predicts with those in Mednafen, and refit its weights
+    Cycles(bench::cycles::Options),
     /// Compare the console's results with the host's, as `test` does, on these models too
     Selftest {
         /// Anything that `hmd8 cook` reads, or cooked .hmd8 files
@@ -108,6 +110,7 @@ fn main() -> ExitCode {
         Task::Demo(options) => demo::run(&options),
         Task::Quest(options) => quest::play(&options),
         Task::Bench(options) => bench::run(&options),
+        Task::Cycles(options) => bench::cycles::run(&options),
         Task::Selftest { models } => selftest::run(&models),
         Task::New { folder } => game::create(&folder),
         Task::Play { exe, options } => game::play(&exe, &options),

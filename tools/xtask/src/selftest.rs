@@ -86,7 +86,7 @@ pub fn run(extra: &[PathBuf]) -> Result<()> {
 impl Plan {
     fn add_model(&mut self, path: &Path) -> Result<Vec<Outcome>> {
         let (index, blob) = (self.files.len(), fs::read(path)?);
-        let model = Model::from_bytes_with_vertex_cap(&blob, usize::MAX)?;
+        let model = Model::from_bytes_with_vertex_cap(&blob, usize::MAX)?.lod(hmd8::MAX_LODS);
         let mut memory = Box::new(Memory::NEW);
         let vertices = hmd8_checks::projections(&model, &mut memory.scratch);
         self.lines.push(format!(
@@ -111,7 +111,7 @@ impl Plan {
         let mut fixtures = golden::fixtures()
             .into_iter()
             .chain(golden::acting_fixtures());
-        if fixtures.any(|fixture| fixture == path) {
+        if fixtures.any(|fixture| fixture == path) || path.ends_with("fox-lods.hmd8") {
             self.add_damage(index, &blob, &mut memory)?;
         }
         if path.ends_with("fox-tracks.hmd8") {

@@ -81,6 +81,7 @@ pub fn run(only: &[String]) -> Result<()> {
     })?;
     steps.run("self-test", || {
         let mut models = golden::fixtures().to_vec();
+        models.push(models[0].with_file_name("fox-lods.hmd8"));
         models.push(demo::sample()?);
         models.extend(corpus().map(|corpus| corpus.join(CORPUS_MODEL)));
         selftest::run(&models)?;

@@ -26,6 +26,7 @@ fn model(bone_of: &[u16], corners: Vec<[u16; 3]>) -> Cooked {
     };
     let mut cooked = Cooked {
         lods: Vec::new(),
+        sharing: None,
         unit_shift: 4,
         shading: Default::default(),
         extras: Default::default(),

@@ -7,6 +7,7 @@ mod joints;
 mod palette;
 
 mod replay;
+mod shared;
 mod stored;
 mod tracks;
 mod widths;
@@ -14,6 +15,7 @@ mod widths;
 use glam::Affine3A;
 use hmd8::format::tracks::MAX_INTERVALS;
 
+pub use self::shared::SharedClips;
 use super::prepared::{Node, PreparedScene};
 use super::{AnimKind, FitError, FittedMesh, fixed};
 use crate::cooked::{self, Keys};

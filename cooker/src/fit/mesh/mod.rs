@@ -1,12 +1,16 @@
 //! Fits everything of a model but its clips: the mesh, its bones and its textures.
 
 mod assembly;
+mod cycles;
 mod extras;
 mod lods;
+mod shared;
 
 use std::collections::BTreeSet;
 
 use glam::Quat;
+
+pub use self::shared::{SharedRig, Sharer};
 
 use self::assembly::Assembly;
 use super::bind::bind;
@@ -26,6 +30,8 @@ pub struct FittedMesh {
     pub(super) skeleton: Skeleton,
     /// Each joint's translation in quarter units, where no clip says otherwise.
     pub(super) binds: Vec<[i16; 3]>,
+    /// With shared clips, the coarsest level of detail of any of the models that needs each joint.
+    shared_order: Option<Vec<u8>>,
     /// For each stored bone, the points by which its animation is judged.
     pub(super) probes: Vec<Probes>,
     pub units_per_inch: f32,
@@ -69,7 +75,9 @@ impl FittedMesh {
             skeleton: &skeleton,
             unit: 1.0,
         };
-        let unit_shift = parts.unit_shift(options)?;
+        let shared = options.shared_rig.as_ref();
+        let unit_shift =
+            shared.map_or_else(|| parts.unit_shift(options), |rig| Ok(rig.unit_shift))?;
         let unit = f32::from(unit_shift).exp2();
         let parts = Assembly { unit, ..parts };
 
@@ -102,12 +110,14 @@ impl FittedMesh {
                 })
                 .collect(),
             lods: Vec::new(),
+            sharing: options.shared_rig.as_ref().map(SharedRig::sharing),
         };
         parts.add_mesh(&mappings, &mut cooked);
         extras::trim_flexes(&mut cooked, prepared, &mut warnings);
         cooked.shading = super::shading(&cooked);
         Ok(Self {
-            binds: parts.binds(),
+            binds: shared.map_or_else(|| parts.binds(), |rig| rig.binds.clone()),
+            shared_order: shared.map(|rig| rig.coarsest.clone()),
             probes: Probes::of_bones(&cooked, prepared.size * unit),
             cooked,
             skeleton,
@@ -151,7 +161,7 @@ impl FittedMesh {
             skeleton: self.track_skeleton(prepared, kind),
             ..self.cooked.clone()
         };
-        lods::order_track_bones(&mut cooked);
+        lods::order_track_bones(&mut cooked, self.shared_order.as_deref());
         cooked
     }
 
@@ -190,6 +200,7 @@ impl FittedMesh {
             extras: cooked::Extras::default(),
             sample_poses: self.cooked.sample_poses[..1].to_vec(),
             lods: Vec::new(),
+            sharing: self.cooked.sharing.clone(),
         }
     }
 

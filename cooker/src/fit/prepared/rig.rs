@@ -23,7 +23,9 @@ const SCALE_NOISE: f32 = 2e-3;
 const FOLDED: f32 = 0.15;
 
 /// Something that vertices can be bound to.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, serde::Deserialize, serde::Serialize,
+)]
 pub struct Node {
     pub bone: usize,
     /// For a helper, which moves halfway between `bone` and another: that other bone.

@@ -6,6 +6,7 @@ mod benchmark;
 mod budgets;
 mod corpus;
 mod figures;
+mod lods;
 mod meshes;
 mod random;
 mod textures;

@@ -4,6 +4,7 @@ pub mod clips;
 mod hitboxes;
 mod limbs;
 mod meshes;
+mod rerig;
 mod retarget;
 mod root_motion;
 
@@ -18,6 +19,7 @@ use super::select;
 use super::syntax::BonePoint;
 use crate::scene::{Attachment, Scene};
 
+pub use rerig::{onto_rig_of, rig_mismatch};
 pub use retarget::Retargeter;
 
 /// Applies the options that concern meshes, attachments, limbs and hitboxes.

@@ -314,7 +314,7 @@ fn differs(a: &Transform, b: &Transform) -> bool {
 }
 
 /// Columns forward, up and left.
-fn basis(space: Space) -> Mat3 {
+pub(super) fn basis(space: Space) -> Mat3 {
     let left = match space.handedness {
         Handedness::Right => space.up.cross(space.forward),
         Handedness::Left => space.forward.cross(space.up),
@@ -333,7 +333,8 @@ fn rotations(bones: &[Bone], local: impl Fn(usize) -> Transform) -> Vec<Quat> {
     turns
 }
 
-fn match_bones(from: &[Bone], to: &[Bone]) -> Vec<Option<usize>> {
+/// For each bone of `to`, its namesake in `from`.
+pub(super) fn match_bones(from: &[Bone], to: &[Bone]) -> Vec<Option<usize>> {
     let (mut exact, mut loose) = (HashMap::new(), HashMap::new());
     for (index, bone) in from.iter().enumerate() {
         exact.entry(&bone.name).or_insert(index);

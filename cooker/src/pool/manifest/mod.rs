@@ -4,6 +4,7 @@ mod area;
 mod document;
 mod model;
 mod names;
+mod sharing;
 
 use std::fmt::Display;
 use std::io::Read;
@@ -25,6 +26,9 @@ const MOST_MODELS: usize = 16_384;
 const MOST_LEVELS: usize = 16_384;
 /// The most RAM that any PlayStation has, a development board's.
 const LARGEST_BUDGET: usize = 8 << 20;
+/// A second of the console's time.
+const MOST_CYCLES: usize = 33_868_800;
+const MOST_INSTANCES: usize = 10_000;
 
 pub struct Manifest {
     pub path: PathBuf,
@@ -39,6 +43,8 @@ pub struct LevelSpec {
     pub level_models: Vec<LevelModelSpec>,
     /// Indices of levels.
     pub next: Vec<usize>,
+    /// For posing and drawing its models, in one frame.
+    pub max_cycles: Option<usize>,
 }
 
 /// A model in a level. A list that is empty asks for everything.
@@ -47,6 +53,8 @@ pub struct LevelModelSpec {
     pub clips: Vec<Located<String>>,
     pub bodies: Vec<Located<String>>,
     pub skins: Vec<Located<usize>>,
+    /// How many are in view at once, at each level of detail from the finest.
+    pub counts: Vec<usize>,
 }
 
 impl Manifest {
@@ -110,6 +118,7 @@ impl Manifest {
             .iter()
             .map(|entry| manifest.level(entry, &model_names, &level_names));
         manifest.levels = levels.collect::<Result<_, _>>()?;
+        manifest.find_clip_owners()?;
         Ok(manifest)
     }
 
@@ -127,13 +136,17 @@ impl Manifest {
             name: entry.key.to_owned(),
             level_models: Vec::new(),
             next: Vec::new(),
+            max_cycles: None,
         };
         for entry in entry.table("[levels.lab]")? {
             match entry.key {
                 "models" => {
                     for entry in entry.table("{ guard = { clips = [\"idle\"] }, table = {} }")? {
                         let model = models.find(entry.key).map_err(|fault| entry.error(fault))?;
-                        level.level_models.push(level_model(&entry, model)?);
+                        let lod_count = self.models[model].options.fit.lod_count;
+                        level
+                            .level_models
+                            .push(level_model(&entry, model, lod_count)?);
                     }
                 }
                 "next" => {
@@ -146,7 +159,12 @@ impl Manifest {
                         }
                     }
                 }
-                _ => return Err(entry.unknown("a level", ["models", "next"].into_iter())),
+                "max-cycles" | "max_cycles" => level.max_cycles = Some(max_cycles(&entry)?),
+                _ => {
+                    return Err(
+                        entry.unknown("a level", ["models", "next", "max-cycles"].into_iter())
+                    );
+                }
             }
         }
         Ok(level)
@@ -164,20 +182,43 @@ fn budget(entry: &Entry) -> Result<usize, CookError> {
         })
 }
 
-fn level_model(entry: &Entry, model: usize) -> Result<LevelModelSpec, CookError> {
+fn max_cycles(entry: &Entry) -> Result<usize, CookError> {
+    let cycles = Some(entry.get()?).filter(|cycles| (1..=MOST_CYCLES).contains(cycles));
+    cycles.ok_or_else(|| entry.error(format_args!("max-cycles must be from 1 to {MOST_CYCLES}")))
+}
+
+fn counts(entry: &Entry, lod_count: usize) -> Result<Vec<usize>, CookError> {
+    let counts = Vec::from_iter(entry.list::<usize>()?.into_iter().map(|count| count.value));
+    if counts.is_empty() || counts.iter().any(|&count| count > MOST_INSTANCES) {
+        Err(entry.error(format_args!(
+            "count must be a number up to {MOST_INSTANCES}, or one for each level of detail"
+        )))
+    } else if counts.len() > lod_count {
+        let given = counts.len();
+        Err(entry.error(format_args!(
+            "count has {given} numbers, so the model needs lod-count = {given}"
+        )))
+    } else {
+        Ok(counts)
+    }
+}
+
+fn level_model(entry: &Entry, model: usize, lod_count: usize) -> Result<LevelModelSpec, CookError> {
     let mut level_model = LevelModelSpec {
         model,
         clips: Vec::new(),
         bodies: Vec::new(),
         skins: Vec::new(),
+        counts: vec![1],
     };
     for entry in entry.table("{} or { clips = [\"idle\"] }")? {
         match entry.key {
             "clips" => level_model.clips = entry.non_empty_list()?,
             "bodies" => level_model.bodies = entry.non_empty_list()?,
             "skins" => level_model.skins = entry.non_empty_list()?,
+            "count" => level_model.counts = counts(&entry, lod_count)?,
             _ => {
-                let known = ["clips", "bodies", "skins"];
+                let known = ["clips", "bodies", "skins", "count"];
                 return Err(entry.unknown("a level's model", known.into_iter()));
             }
         }

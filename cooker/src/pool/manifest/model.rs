@@ -13,6 +13,19 @@ use crate::{CookError, CookOptions};
 const PATHS: [&str; 4] = ["game-dir", "anims", "rig", "part"];
 /// A pack has no place for what these choose.
 const BLOB_ONLY: [&str; 3] = ["plain", "wrap", "normals"];
+/// Flags of `cook` that write several files, and what a manifest has in their place.
+const REPLACED: [(&str, &str); 2] = [
+    (
+        "split",
+        "a pool's model is one mesh, so raise max-vertices instead",
+    ),
+    (
+        "share-clips",
+        "give each of the other models clips-of instead",
+    ),
+];
+/// In inches: a little beyond arm's length, where a person fills the screen.
+const DEFAULT_VIEW_DISTANCE: f32 = 48.0;
 
 pub struct ModelSpec {
     pub name: String,
@@ -26,10 +39,22 @@ pub struct ModelSpec {
     pub max_bytes: Option<usize>,
     pub weight: f32,
     pub min_vertices: usize,
+    /// The nearest that the camera comes, in inches.
+    pub view_distance: f32,
+    /// The name of the model whose clips it plays.
+    pub clips_of: Option<Located<String>>,
+    /// The index of the model that stores those, at the end of any chain of `clips_of`.
+    pub clips_owner: Option<usize>,
 }
 
 pub fn model(entry: &Entry, reader: &OptionReader) -> Result<ModelSpec, CookError> {
-    const OWN_KEYS: [&str; 3] = ["source", "weight", "min-vertices"];
+    const OWN_KEYS: [&str; 5] = [
+        "source",
+        "weight",
+        "min-vertices",
+        "view-distance",
+        "clips-of",
+    ];
     let entries = entry.table("{ source = \"models/guard.mdl\" }")?;
     let find = |name: &str| entries.iter().find(|entry| entry.name() == name);
     let is_cooks = |entry: &&Entry| !OWN_KEYS.contains(&&*entry.name());
@@ -49,7 +74,20 @@ pub fn model(entry: &Entry, reader: &OptionReader) -> Result<ModelSpec, CookErro
         options,
         weight: 1.0,
         min_vertices: 0,
+        view_distance: DEFAULT_VIEW_DISTANCE,
+        clips_of: None,
+        clips_owner: None,
     };
+    if let Some(entry) = find("clips-of") {
+        let (value, line) = (entry.get()?, entry.line);
+        model.clips_of = Some(Located { value, line });
+    }
+    if let Some(entry) = find("view-distance") {
+        model.view_distance = entry.get()?;
+        if !(0.0..=1e6).contains(&model.view_distance) {
+            return Err(entry.error("view-distance must be from 0 to 1000000 inches"));
+        }
+    }
     if let Some(entry) = find("clips").filter(|_| model.options.import.no_clips) {
         return Err(entry.error("clips and no-clips contradict each other"));
     }
@@ -98,6 +136,11 @@ impl OptionReader {
         let mut options = CookOptions::default();
         for entry in entries {
             let name = entry.name();
+            if let Some((_, instead)) = REPLACED.iter().find(|(flag, _)| *flag == name) {
+                return Err(entry.error(format_args!(
+                    "{name} is for blobs, and not for a pool; {instead}"
+                )));
+            }
             let is_named = |(flag, is_list): &&(String, bool)| {
                 name == *flag || (*is_list && name.strip_suffix('s') == Some(flag))
             };

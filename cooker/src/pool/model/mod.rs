@@ -2,19 +2,23 @@
 
 mod fitter;
 mod results;
+mod sharing;
+mod visibility;
 
 use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
 pub use results::{BestFit, ClipFigures, EncodedModel, MeshGoal, Tolerance};
+pub use sharing::{families, lend_clips, settle_rigs};
+pub use visibility::pixels;
 
 use self::fitter::ModelFitter;
 use super::cache::{Cache, Fingerprint};
 use super::level_model::LevelModel;
 use super::manifest::{Manifest, ModelSpec};
 use super::mesh_summary::MeshSummary;
-use crate::fit::FitError;
+use crate::fit::{FitError, SharedRig};
 use crate::scene::Scene;
 use crate::{CookError, CookErrorKind, FitOptions};
 
@@ -23,12 +27,20 @@ use crate::{CookError, CookErrorKind, FitOptions};
 struct Measurements {
     best_fit: Option<BestFit>,
     meshes: BTreeMap<MeshGoal, MeshSummary>,
-    clips: BTreeMap<(MeshGoal, usize, Tolerance), ClipFigures>,
+    clips: BTreeMap<ClipKey, ClipFigures>,
 }
+
+/// The meshes of the model and then of those that borrow its clips, a clip and its tolerance.
+type ClipKey = (Vec<MeshGoal>, usize, Tolerance);
 
 pub struct PoolModel<'a> {
     /// Its place in the manifest.
     pub id: usize,
+    /// The index in the set of the model whose clips it plays.
+    pub clips_owner: Option<usize>,
+    /// The meshes of the models that play its clips.
+    borrower_goals: Vec<MeshGoal>,
+    shared_rig: Option<SharedRig>,
     manifest: &'a Manifest,
     /// For each body group, whether it has a choice.
     has_choice: Vec<bool>,
@@ -49,6 +61,9 @@ impl<'a> PoolModel<'a> {
     ) -> Self {
         Self {
             id,
+            clips_owner: None,
+            borrower_goals: Vec::new(),
+            shared_rig: None,
             manifest,
             has_choice: scene
                 .body_groups
@@ -78,6 +93,11 @@ impl<'a> PoolModel<'a> {
             .manifest
             .error(spec.line, format_args!("{}: {error}", spec.name)))
         .of_kind(kind)
+    }
+
+    /// How many clips it stores: none, if it plays another's.
+    pub fn stored_clips(&self, best_fit: &BestFit) -> usize {
+        self.clips_owner.map_or(best_fit.clip_names.len(), |_| 0)
     }
 
     /// The parts that a level shows.
@@ -120,7 +140,8 @@ impl<'a> PoolModel<'a> {
         goal: MeshGoal,
         wanted: &[(usize, Tolerance)],
     ) -> Result<Vec<ClipFigures>, FitError> {
-        let key = |&(clip, tolerance): &(usize, Tolerance)| (goal, clip, tolerance);
+        let goals = self.goals(goal);
+        let key = |&(clip, tolerance): &(usize, Tolerance)| (goals.clone(), clip, tolerance);
         let new = wanted
             .iter()
             .filter(|wanted| !self.measurements.clips.contains_key(&key(wanted)));
@@ -138,14 +159,31 @@ impl<'a> PoolModel<'a> {
             .collect())
     }
 
-    /// `tolerances` has one for each clip.
+    fn goals(&self, own: MeshGoal) -> Vec<MeshGoal> {
+        [&[own][..], &self.borrower_goals].concat()
+    }
+
+    fn has_measured(&self, goal: MeshGoal, tolerances: &[Tolerance]) -> bool {
+        let is_known = |(clip, &tolerance)| {
+            self.measurements
+                .clips
+                .contains_key(&(self.goals(goal), clip, tolerance))
+        };
+        tolerances.iter().enumerate().all(is_known)
+    }
+
+    fn finished_key(&self, goal: MeshGoal, tolerances: &[Tolerance]) -> Fingerprint {
+        self.fingerprint.with(&(self.goals(goal), tolerances))
+    }
+
+    /// This model, and then each that borrows its clips. `tolerances` has one for each clip.
     pub fn finish(
         &mut self,
         best_fit: &BestFit,
         goal: MeshGoal,
         tolerances: &[Tolerance],
-    ) -> Result<EncodedModel, FitError> {
-        let key = self.fingerprint.with(&(goal, tolerances));
+    ) -> Result<Vec<EncodedModel>, FitError> {
+        let key = self.finished_key(goal, tolerances);
         if let Some(finished) = self.cache.get(key) {
             return Ok(finished);
         }
@@ -156,11 +194,12 @@ impl<'a> PoolModel<'a> {
 
     fn fitter(&mut self) -> Result<&mut ModelFitter, FitError> {
         if let Some((scene, options)) = self.source.take() {
-            self.fitter = Some(ModelFitter::new(scene, options)?);
+            self.fitter = Some(ModelFitter::new(scene, options, self.spec())?);
         }
-        Ok(self
-            .fitter
-            .as_mut()
-            .expect("a model that has failed is not asked again"))
+        let fitter = (self.fitter.as_mut()).expect("a model that has failed is not asked again");
+        if let Some(rig) = self.shared_rig.take() {
+            fitter.options = rig.apply(&fitter.options);
+        }
+        Ok(fitter)
     }
 }

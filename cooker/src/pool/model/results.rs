@@ -2,9 +2,9 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::AnimKind;
 use crate::encode::pieces::MeshPieces;
 use crate::fit::Hierarchy;
+use crate::{AnimKind, LodReport};
 
 /// The budgets that decide a mesh.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Deserialize, Serialize)]
@@ -48,6 +48,10 @@ pub struct BestFit {
     pub best: MeshGoal,
     pub tolerance: Tolerance,
     pub clip_names: Vec<String>,
+    /// The longest side of its box, in inches.
+    pub size: f32,
+    /// The error that is too small to see, in percent of its size.
+    pub unseen_error: f32,
     /// The parts of each option of each body group that has a choice.
     pub(super) body_parts: Vec<Vec<u32>>,
     pub(super) warnings: Vec<String>,
@@ -57,11 +61,13 @@ pub struct BestFit {
 #[derive(Clone, Debug, Deserialize, Serialize)]
 pub struct EncodedModel {
     pub pieces: MeshPieces,
+    /// Of a model that plays another's clips, that one's pieces.
     pub clips: Vec<Vec<u8>>,
     pub clip_errors: Vec<f32>,
     pub clip_loops: Vec<bool>,
     /// The mean, 99th percentile and greatest.
     pub surface_error: [f32; 3],
     pub triangles: usize,
+    pub lods: Vec<LodReport>,
     pub warnings: Vec<String>,
 }

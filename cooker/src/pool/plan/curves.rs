@@ -3,12 +3,11 @@
 use std::collections::BTreeMap;
 
 use super::allocate::{Cost, Setting};
-use super::limits::MESH_PIECES;
+use super::limits::{MESH_PIECES, STORED_PIECES};
 use crate::encode::pack::{LISTED_PIECE_BYTES, LISTED_TEXTURE_BYTES, held_bytes};
-use crate::fit::{FEWEST_VERTICES, WORST_ERROR};
-use crate::pool::manifest::ModelSpec;
+use crate::fit::{DEFAULT_ANIM_ERROR, FEWEST_VERTICES, WORST_ERROR};
 use crate::pool::mesh_summary::MeshSummary;
-use crate::pool::model::{BestFit, ClipFigures, MeshGoal, Tolerance};
+use crate::pool::model::{BestFit, ClipFigures, MeshGoal, PoolModel, Tolerance};
 
 /// A clip whose worst vertex is this many percent out keeps 99% of the surface within about 1%.
 pub const CLIP_ERROR_FOR_ONE_PERCENT: f32 = 3.0;
@@ -29,6 +28,8 @@ const LEAST_LOSS: f32 = 60.0;
 const SURPRISE: f32 = 1.25;
 /// A position and a normal.
 const MESH_BYTES_A_VERTEX: usize = 10;
+/// Until measured, this share of a mesh's cycles is taken not to fall with its vertices.
+const FIXED_CYCLES: f32 = 0.25;
 
 /// What measuring a mesh showed.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -46,22 +47,43 @@ pub struct CostCurves {
     /// The manifest's `anim-error`.
     bound: Option<f32>,
     best: MeshGoal,
+    /// In percent: the least error that can be seen on the mesh, and on any that plays its clips.
+    unseen: f32,
+    unseen_in_clips: f32,
     /// By the goal's vertices.
     meshes: BTreeMap<usize, MeshSummary>,
-    /// Each with the mesh that it was last measured on.
-    clips: Vec<BTreeMap<Tolerance, (MeshGoal, ClipFigures)>>,
+    /// Each with the mesh that it was last measured on, unless a borrower's mesh has changed since.
+    clips: Vec<BTreeMap<Tolerance, (Option<MeshGoal>, ClipFigures)>>,
 }
 
 impl CostCurves {
-    pub fn new(spec: &ModelSpec, best_fit: &BestFit) -> Self {
+    pub fn new(model: &PoolModel, best_fit: &BestFit) -> Self {
+        let spec = model.spec();
         Self {
             weight: spec.weight,
             min_vertices: spec.min_vertices,
             bound: spec.options.fit.anim_error,
             best: best_fit.best,
             meshes: BTreeMap::new(),
-            clips: vec![BTreeMap::new(); best_fit.clip_names.len()],
+            clips: vec![BTreeMap::new(); model.stored_clips(best_fit)],
+            unseen: best_fit.unseen_error,
+            unseen_in_clips: best_fit.unseen_error,
         }
+    }
+
+    pub fn clip_count(&self) -> usize {
+        self.clips.len()
+    }
+
+    /// Has its clips refined as far as they can be seen on another model too.
+    pub fn add_borrower(&mut self, borrower: &BestFit) {
+        self.unseen_in_clips = self.unseen_in_clips.min(borrower.unseen_error);
+    }
+
+    /// Keeps what was measured of its clips only as estimates.
+    pub fn outdate_clips(&mut self) {
+        let all = self.clips.iter_mut().flat_map(BTreeMap::values_mut);
+        all.for_each(|(on, _)| *on = None);
     }
 
     pub fn add_mesh(&mut self, goal: MeshGoal, summary: MeshSummary) -> Outcome {
@@ -83,13 +105,17 @@ impl CostCurves {
         (clip, tolerance): (usize, Tolerance),
         figures: ClipFigures,
     ) {
-        self.clips[clip].insert(tolerance, (goal, figures));
+        self.clips[clip].insert(tolerance, (Some(goal), figures));
     }
 
     /// Whether each clip has been measured at its tolerance, on this mesh.
     pub fn has_measured(&self, goal: MeshGoal, tolerances: &[Tolerance]) -> bool {
         let mut clips = self.clips.iter().zip(tolerances);
-        clips.all(|(known, tolerance)| known.get(tolerance).is_some_and(|(on, _)| *on == goal))
+        clips.all(|(known, tolerance)| {
+            known
+                .get(tolerance)
+                .is_some_and(|(on, _)| *on == Some(goal))
+        })
     }
 
     /// Of a mesh that has been measured.
@@ -125,6 +151,18 @@ impl CostCurves {
             .take_while(|&count| count <= most)
             .filter(|&count| count >= least);
         cuts.chain([self.best.vertices]).collect()
+    }
+
+    /// The [`vertex_steps`](Self::vertex_steps), up to the first whose error cannot be seen.
+    pub fn visible_steps(&self) -> Vec<usize> {
+        let mut steps = self.vertex_steps();
+        // From the finest, since a coarse mesh can measure well by luck.
+        let unseen = steps
+            .iter()
+            .rev()
+            .take_while(|&&vertices| self.mesh_error(vertices) <= self.unseen);
+        steps.truncate(steps.len() - unseen.count().saturating_sub(1));
+        steps
     }
 
     /// A setting for each of `steps`.
@@ -174,14 +212,22 @@ impl CostCurves {
                 bare[0].held = finer
                     .mesh_bytes
                     .saturating_sub(MESH_BYTES_A_VERTEX * finer.vertices);
+                for (bare, finer) in bare.iter_mut().zip(&finer_costs).skip(STORED_PIECES) {
+                    bare.listed = (finer.listed as f32 * FIXED_CYCLES) as usize;
+                }
                 (0, bare)
             }
         };
         let span = finer.vertices.saturating_sub(below).max(1);
         let along = ((vertices - below) as f32 / span as f32).min(1.0);
-        let mixed = coarser_costs.iter().zip(&finer_costs).map(|(a, b)| Cost {
-            held: (a.held as f32 + (b.held as f32 - a.held as f32) * along) as usize,
-            listed: a.listed.max(b.listed),
+        let mix = |a: usize, b: usize| (a as f32 + (b as f32 - a as f32) * along) as usize;
+        let pairs = coarser_costs.iter().zip(&finer_costs).enumerate();
+        let mixed = pairs.map(|(piece, (a, b))| Cost {
+            held: mix(a.held, b.held),
+            listed: match piece < STORED_PIECES {
+                true => a.listed.max(b.listed),
+                false => mix(a.listed, b.listed),
+            },
         });
         mixed.collect()
     }
@@ -193,6 +239,9 @@ impl CostCurves {
             (0..).map(|step| Tolerance::nearest(FINEST_TOLERANCE * TOLERANCE_STEP.powi(step)));
         let mut steps: Vec<_> = grid
             .take_while(|&step| step < coarsest)
+            .skip_while(|step| {
+                step.percent() * TOLERANCE_STEP <= self.unseen_in_clips.min(DEFAULT_ANIM_ERROR)
+            })
             .chain([coarsest])
             .collect();
         steps.reverse();
@@ -217,7 +266,7 @@ impl CostCurves {
         for tolerance in self.tolerance_steps() {
             let measured = known
                 .get(&tolerance)
-                .filter(|(on, _)| only_on.is_none_or(|goal| *on == goal));
+                .filter(|(on, _)| only_on.is_none_or(|goal| *on == Some(goal)));
             let (error, bytes) = match (measured, only_on) {
                 (Some((_, figures)), _) => (figures.error.max(tolerance.percent()), figures.bytes),
                 (None, Some(_)) => continue,
@@ -259,6 +308,9 @@ fn costs(summary: &MeshSummary) -> Vec<Cost> {
     costs[0].listed += summary.textures.len() * LISTED_TEXTURE_BYTES;
     for section in &summary.sections {
         costs[1 + usize::from(section.part)] = cost(section.bytes);
+    }
+    for (lod, cost) in costs[STORED_PIECES..].iter_mut().enumerate() {
+        cost.listed = summary.cycles_at(lod);
     }
     costs
 }

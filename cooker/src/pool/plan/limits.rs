@@ -1,4 +1,5 @@
-//! Lists the byte limits, one for each level and transition, and the pieces that count against each.
+//! Lists the limits on the bytes of each level and transition and on each level's cycles, and the
+//! pieces that count against each.
 
 use super::allocate::Use;
 use crate::encode::pack::directory_bytes;
@@ -8,12 +9,16 @@ use crate::pool::model::{BestFit, PoolModel};
 use crate::pool::model_set::ModelSet;
 
 /// A mesh is stored as one piece for its vertices, and one for the faces of each of 32 parts.
-pub const MESH_PIECES: usize = 33;
+pub const STORED_PIECES: usize = 33;
+/// After those comes one for each level of detail. Its cost is its cycles, listed once for each instance.
+pub const MESH_PIECES: usize = STORED_PIECES + hmd8::MAX_LODS;
 
 #[derive(Clone, Copy, Debug)]
 pub enum Scope {
     Level(usize),
     Transition(usize, usize),
+    /// A level's `max-cycles`.
+    Cycles(usize),
     /// One model's `max-bytes`, in one level.
     Model {
         level: usize,
@@ -38,11 +43,13 @@ pub struct Limits {
 
 impl Limits {
     pub fn new(manifest: &Manifest, model_set: &ModelSet, best_fits: &[BestFit]) -> Self {
-        let clips = |best_fit: &BestFit| vec![[Vec::new()]; best_fit.clip_names.len()];
+        let clips = |(best_fit, model): (&BestFit, &PoolModel)| {
+            vec![[Vec::new()]; model.stored_clips(best_fit)]
+        };
         let mut limits = Self {
             limits: Vec::new(),
             mesh_uses: vec![vec![Vec::new(); MESH_PIECES]; best_fits.len()],
-            clip_uses: best_fits.iter().map(clips).collect(),
+            clip_uses: best_fits.iter().zip(&model_set.models).map(clips).collect(),
         };
         let directory = |level: usize| {
             let listed = |level_model: &LevelModel| {
@@ -103,7 +110,29 @@ impl Limits {
                 }
             }
         }
+        for (level, level_models) in model_set.level_models.iter().enumerate() {
+            if let Some(budget) = manifest.levels[level].max_cycles {
+                limits.add_cycles(level, budget, level_models);
+            }
+        }
         limits
+    }
+
+    fn add_cycles(&mut self, level: usize, budget: usize, level_models: &[LevelModel]) {
+        let limit = self.limits.len();
+        self.limits.push(Limit {
+            scope: Scope::Cycles(level),
+            budget,
+            fixed: 0,
+        });
+        for LevelModel { model, counts, .. } in level_models {
+            let lods = self.mesh_uses[*model][STORED_PIECES..]
+                .iter_mut()
+                .zip(counts);
+            for (uses, &listings) in lods.filter(|(_, count)| **count > 0) {
+                uses.push(Use { limit, listings });
+            }
+        }
     }
 
     fn list(
@@ -121,8 +150,8 @@ impl Limits {
         let mesh = self.mesh_uses[level_model.model].iter_mut().enumerate();
         mesh.filter(|(piece, _)| pieces >> piece & 1 != 0)
             .for_each(|(_, uses)| list(uses));
-        (level_model.clips.iter())
-            .for_each(|&clip| list(&mut self.clip_uses[level_model.model][clip][0]));
+        let owner = model.clips_owner.unwrap_or(level_model.model);
+        (level_model.clips.iter()).for_each(|&clip| list(&mut self.clip_uses[owner][clip][0]));
     }
 
     /// What each leaves for meshes and clips, less a `margin` from 0 to 1 of its budget.
@@ -139,7 +168,7 @@ impl Scope {
     pub fn describe(self, manifest: &Manifest, model_set: &ModelSet) -> String {
         let name = |level: usize| &manifest.levels[level].name;
         match self {
-            Self::Level(level) => format!("the level {}", name(level)),
+            Self::Level(level) | Self::Cycles(level) => format!("the level {}", name(level)),
             Self::Transition(from, to) => {
                 format!("the transition from {} to {}", name(from), name(to))
             }

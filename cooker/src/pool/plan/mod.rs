@@ -18,7 +18,7 @@ use self::curves::{CostCurves, Outcome};
 use self::limits::Limits;
 use super::manifest::Manifest;
 use super::mesh_summary::MeshSummary;
-use super::model::{BestFit, MeshGoal, PoolModel, Tolerance};
+use super::model::{BestFit, MeshGoal, PoolModel, Tolerance, lend_clips, settle_rigs};
 use super::model_set::ModelSet;
 use super::progress::JobCounter;
 use super::vram::{Demand, Layout, Shares};
@@ -72,6 +72,7 @@ pub fn plan(
     model_set: &mut ModelSet,
     watch: Watcher,
 ) -> Result<Plan, CookError> {
+    settle_rigs(&mut model_set.models)?;
     let models = model_set
         .models
         .iter_mut()
@@ -81,12 +82,17 @@ pub fn plan(
         model.best_fit()
     })?;
     let curves = model_set.models.iter().zip(&best_fits);
+    let mut curves =
+        Vec::from_iter(curves.map(|(model, best_fit)| CostCurves::new(model, best_fit)));
+    for (model, best_fit) in model_set.models.iter().zip(&best_fits) {
+        model
+            .clips_owner
+            .inspect(|&owner| curves[owner].add_borrower(best_fit));
+    }
     let mut planner = Planner {
         manifest,
         watch,
-        curves: curves
-            .map(|(model, best_fit)| CostCurves::new(model.spec(), best_fit))
-            .collect(),
+        curves,
         limits: Limits::new(manifest, model_set, &best_fits),
         shares: Shares::new(
             (best_fits.iter().zip(&model_set.models))
@@ -95,10 +101,14 @@ pub fn plan(
         best_fits,
         model_set,
     };
-    let best = planner.best_fits.iter().map(|best_fit| Quality {
-        mesh: best_fit.best,
-        clips: vec![best_fit.tolerance; best_fit.clip_names.len()],
-    });
+    let best = planner
+        .best_fits
+        .iter()
+        .zip(&planner.curves)
+        .map(|(best_fit, curves)| Quality {
+            mesh: best_fit.best,
+            clips: vec![best_fit.tolerance; curves.clip_count()],
+        });
     let best: Vec<_> = best.collect();
     planner.measure(&best)?;
     planner.lay_out(&best)?;
@@ -188,15 +198,11 @@ impl<'a> Planner<'a, '_> {
     }
 
     fn with_coarsest_clips(&self, meshes: impl Iterator<Item = MeshGoal>) -> Vec<Quality> {
-        let quality = |((mesh, curves), best_fit): ((_, &CostCurves), &BestFit)| Quality {
+        let quality = |(mesh, curves): (_, &CostCurves)| Quality {
             mesh,
-            clips: vec![curves.tolerance_steps()[0]; best_fit.clip_names.len()],
+            clips: vec![curves.tolerance_steps()[0]; curves.clip_count()],
         };
-        meshes
-            .zip(&self.curves)
-            .zip(&self.best_fits)
-            .map(quality)
-            .collect()
+        meshes.zip(&self.curves).map(quality).collect()
     }
 
     fn goal(&self, model: usize, vertices: usize) -> MeshGoal {
@@ -211,7 +217,7 @@ impl<'a> Planner<'a, '_> {
         let (mut assets, mut steps) = (Vec::new(), Vec::new());
         for (model, curves) in self.curves.iter().enumerate() {
             let (vertices, only_on) = match choices {
-                Choices::Any => (curves.vertex_steps(), None),
+                Choices::Any => (curves.visible_steps(), None),
                 Choices::AnyClips(kept) => (vec![kept[model].mesh.vertices], None),
                 Choices::Measured(kept) => {
                     (vec![kept[model].mesh.vertices], Some(kept[model].mesh))
@@ -248,9 +254,30 @@ impl<'a> Planner<'a, '_> {
 
     /// Fits all that `qualities` names.
     fn measure(&mut self, qualities: &[Quality]) -> Result<Outcome, CookError> {
+        let step = (self.watch, "sharing out the budget");
+        // Shared clips are fitted to the borrowers' meshes too, so those come first.
+        let jobs = self
+            .model_set
+            .models
+            .iter_mut()
+            .zip(self.best_fits.iter().zip(qualities));
+        let borrowers = jobs
+            .filter(|(model, _)| model.clips_owner.is_some())
+            .collect();
+        each_model(borrowers, step, |model, (best_fit, quality)| {
+            model.mesh(best_fit, quality.mesh)
+        })?;
+        for owner in lend_clips(
+            &mut self.model_set.models,
+            &self.best_fits,
+            qualities,
+            false,
+        )? {
+            self.curves[owner].outdate_clips();
+        }
+
         let jobs = self.curves.iter_mut().zip(&self.best_fits).zip(qualities);
         let jobs = self.model_set.models.iter_mut().zip(jobs).collect();
-        let step = (self.watch, "sharing out the budget");
         let outcomes = each_model(jobs, step, |model, ((curves, best_fit), quality)| {
             let wanted: Vec<_> = quality.clips.iter().copied().enumerate().collect();
             let summary = model.mesh(best_fit, quality.mesh)?;

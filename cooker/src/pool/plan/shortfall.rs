@@ -1,4 +1,4 @@
-//! Writes the error for a game that cannot fit its RAM or VRAM.
+//! Writes the error for a game that cannot fit its RAM, its VRAM or its cycles.
 
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
@@ -26,12 +26,18 @@ impl Planner<'_, '_> {
             .unwrap_or_default();
 
         let (limit, total) = (&limits[worst], totals[worst]);
-        let key = match limit.scope {
-            Scope::Model { .. } => "max-bytes",
-            _ => "budget",
+        let bytes = "fewer models or clips, a lower min-vertices or a higher anim-error";
+        let (key, unit, remedies) = match limit.scope {
+            Scope::Model { .. } => ("max-bytes", "bytes", bytes),
+            Scope::Cycles(_) => (
+                "max-cycles",
+                "cycles",
+                "a lower count or min-vertices, lod-count, max-bones or anim = \"palette\"",
+            ),
+            _ => ("budget", "bytes", bytes),
         };
         let mut message = format!(
-            "{}: {} needs {total} bytes with every model at its coarsest, which is {} over the {key} of {}",
+            "{}: {} needs {total} {unit} with every model at its coarsest, which is {} over the {key} of {}",
             self.manifest.path.display(),
             limit.scope.describe(self.manifest, self.model_set),
             over(worst),
@@ -49,9 +55,7 @@ impl Planner<'_, '_> {
             1 => message += "; one other level or transition is over too",
             count => message += &format!("; {count} other levels and transitions are over too"),
         }
-        message += &format!(
-            "; {key} = {total} would fit, as might fewer models or clips, a lower min-vertices or a higher anim-error"
-        );
+        message += &format!("; {key} = {total} would fit, as might {remedies}");
         CookError::new(CookErrorKind::OverBudget, message)
     }
 

@@ -3,6 +3,7 @@
 mod benchmark;
 mod budgets;
 mod cache;
+mod crowds;
 mod manifests;
 mod random;
 mod sample;

@@ -42,7 +42,8 @@ fn run() -> ! {
             );
             continue;
         };
-        model = loaded;
+        // The finest level of detail is like any other model, so the coarsest is tested.
+        model = loaded.lod(hmd8::MAX_LODS);
         println!(
             "{index} vertices {:?}",
             hmd8_checks::projections(&model, &mut memory.scratch)

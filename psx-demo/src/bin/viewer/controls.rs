@@ -10,6 +10,7 @@ pub enum Action {
     NextOverlay,
     NextBody,
     NextSkin,
+    NextLod,
     Pause,
     Step,
     Crowd,
@@ -38,6 +39,7 @@ WITH SELECT HELD:
 CROSS     CROWD
 CIRCLE    TALK
 SQUARE    STEP
+L2        LEVEL OF DETAIL
 TRIANGLE  THIS HELP";
 
 pub fn action(pad: &Pad) -> Option<Action> {
@@ -46,7 +48,7 @@ pub fn action(pad: &Pad) -> Option<Action> {
         (Button::Circle, Action::NextModel, Action::Talk),
         (Button::Square, Action::NextShading, Action::Step),
         (Button::Triangle, Action::NextOverlay, Action::Help),
-        (Button::L2, Action::NextBody, Action::NextBody),
+        (Button::L2, Action::NextBody, Action::NextLod),
         (Button::R2, Action::NextSkin, Action::NextSkin),
         (Button::Start, Action::Pause, Action::Pause),
     ];

@@ -8,6 +8,7 @@ mod autoplay;
 mod content;
 mod controls;
 mod cost;
+mod crowd_view;
 mod error;
 mod hud;
 mod level_view;
@@ -62,7 +63,7 @@ fn show_model(content: Content, index: usize, screen: &mut Screen, scratch: &mut
     let item = content.model(index);
     let name = item.map_or("viewer", |item| item.name);
     let mut view =
-        (item.ok_or(ViewError::NoModels)).and_then(|item| ModelView::open(item, scratch));
+        (item.ok_or(ViewError::NoModels)).and_then(|item| ModelView::open(item, content, scratch));
     match &view {
         Ok(view) => println!("Showing {view}"),
         Err(error) => println!("{name}: {error}"),
@@ -80,7 +81,7 @@ fn show_model(content: Content, index: usize, screen: &mut Screen, scratch: &mut
         }
         screen.draw(|target| {
             let drawn = view.as_mut().map_err(|error| *error).and_then(|view| {
-                view.orbit.steer(input.steering, input.fields);
+                view.steer(input.steering, input.fields);
                 let cost = view.draw(input.elapsed, scratch, target)?;
                 hud::status(
                     target,

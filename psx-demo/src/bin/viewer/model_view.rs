@@ -9,10 +9,12 @@ use hmd8::{
     ClipId, Figure, Instance, Micros, Model, Play, Player, Shading, Target, TextureError, Textures,
 };
 use psx_demo::bounds::{Bounds, opening_clip};
+use psx_demo::crowd::Crowd;
 
-use crate::content::Item;
-use crate::controls::Action;
+use crate::content::{Content, Item};
+use crate::controls::{Action, Steering};
 use crate::cost::Cost;
+use crate::crowd_view::{CrowdView, MEMBERS};
 use crate::error::ViewError;
 use crate::orbit::OrbitCamera;
 use crate::overlay::Overlay;
@@ -33,15 +35,25 @@ pub struct ModelView {
     variant: usize,
     overlay: Overlay,
     copies: usize,
+    /// In place of the copies, for a model with levels of detail.
+    crowd: Option<CrowdView>,
+    lod: usize,
     paused: bool,
     /// While the model talks, the phase of its mouth.
     talking: Option<Angle>,
 }
 
 impl ModelView {
-    pub fn open(item: Item, scratch: &mut [Affine]) -> Result<Self, ViewError> {
-        let model =
-            Model::from_bytes_with_vertex_cap(item.bytes, usize::MAX).map_err(ViewError::Load)?;
+    pub fn open(item: Item, content: Content, scratch: &mut [Affine]) -> Result<Self, ViewError> {
+        let load = |item: Item| Model::from_bytes_with_vertex_cap(item.bytes, usize::MAX);
+        let mut model = load(item).map_err(ViewError::Load)?;
+        if model.lacks_shared_clips() {
+            let mut owners =
+                (0..content.models).filter_map(|index| load(content.model(index)?).ok());
+            model = owners
+                .find_map(|owner| model.with_clips_of(&owner).ok())
+                .unwrap_or(model);
+        }
         let textures = match upload_textures(&model) {
             // A model of the original engine may have its textures in another file.
             Err(TextureError::MissingPixels(_)) => Textures::NONE,
@@ -59,6 +71,8 @@ impl ModelView {
             variant: 0,
             overlay: Overlay::None,
             copies: 1,
+            crowd: None,
+            lod: 0,
             paused: false,
             talking: None,
         })
@@ -85,6 +99,13 @@ impl ModelView {
                 self.paused = true;
                 self.player.advance(model, Micros::NTSC_FRAME * 2);
             }
+            Action::Crowd if model.lod_count() > 1 => {
+                let crowd =
+                    || Crowd::new(model, &self.bounds, (self.instance, self.player), MEMBERS);
+                self.crowd =
+                    (self.crowd.is_none()).then(|| CrowdView::new(crowd(), model.lod_count()));
+            }
+            Action::NextLod => self.lod = (self.lod + 1) % model.lod_count(),
             Action::Crowd if self.copies == 1 => {
                 let triangles = model.body_triangle_count(model.body_variant(self.variant));
                 self.copies = (CROWD_TRIANGLES / triangles.max(1)).clamp(2, MAX_CROWD);
@@ -95,8 +116,19 @@ impl ModelView {
             Action::Talk => self.talking = self.talking.xor(Some(Angle::ZERO)),
             Action::NextModel | Action::Help => {}
         }
+        if let Some(view) = &mut self.crowd {
+            view.crowd.restyle(&self.instance, self.player);
+            view.crowd.shows_lods = self.overlay != Overlay::None;
+        }
         self.orbit.bounds = self.bounds;
         self.orbit.bounds.radius += self.crowd_position(self.copies - 1).length();
+    }
+
+    pub fn steer(&mut self, steering: Steering, fields: u16) {
+        match &mut self.crowd {
+            Some(crowd) => crowd.steer(steering, fields),
+            None => self.orbit.steer(steering, fields),
+        }
     }
 
     /// Where a copy stands: on a sunflower's spiral, which fills a disc evenly at any count.
@@ -118,6 +150,15 @@ impl ModelView {
         if !self.paused {
             self.player.advance(&self.model, elapsed);
         }
+        if let Some(view) = &mut self.crowd {
+            let cost = view.draw(
+                if self.paused { Micros(0) } else { elapsed },
+                scratch,
+                target,
+            );
+            OrbitCamera::draw_sky(target);
+            return cost;
+        }
         self.talking = self
             .talking
             .map(|angle| angle + Angle((elapsed.0 / 6) as u16));
@@ -127,15 +168,10 @@ impl ModelView {
 
         let renderer = self.orbit.renderer();
         let (mut player, mut instance) = (self.player, self.instance);
-        let mut cost = Cost::default();
+        let (lod, mut cost) = (self.model.lod(self.lod), Cost::default());
         for copy in 0..self.copies {
             instance.placement.position = self.crowd_position(copy);
-            let posture = cost.draw(
-                &renderer,
-                (&self.model, &player, &instance),
-                scratch,
-                target,
-            )?;
+            let posture = cost.draw(&renderer, (&lod, &player, &instance), scratch, target)?;
             if copy == 0 {
                 let figure = Figure::new(&self.model, &posture, instance.placement);
                 self.overlay
@@ -172,10 +208,18 @@ impl fmt::Display for ModelView {
         if self.instance.textures == Textures::NONE {
             f.write_str("  no textures in the file")?;
         }
+        if self.model.lacks_shared_clips() {
+            f.write_str("  its clips are in another blob")?;
+        }
         if self.copies > 1 {
             write!(f, "  x{}", self.copies)?;
         }
-        if self.overlay != Overlay::None {
+        match &self.crowd {
+            Some(crowd) => write!(f, "  {crowd}")?,
+            None if self.lod > 0 => write!(f, "  LOD {}", self.lod)?,
+            None => {}
+        }
+        if self.overlay != Overlay::None && self.crowd.is_none() {
             write!(f, "  {:?}", self.overlay)?;
         }
         if self.talking.is_some() {

@@ -101,10 +101,7 @@ impl OrbitCamera {
     /// Draws the sky, and a glow on the floor. They are left out if the packet memory is full.
     pub fn draw_backdrop(&self, camera: &Camera, target: &mut Target) {
         const SHADED_TRIANGLE: u32 = 0x3000_0000;
-        const SHADED_QUAD: u32 = 0x3800_0000;
         const SEMI_TRANSPARENT: u32 = 0x0200_0000;
-        const ADD_WITH_DITHER: u32 = 0xE100_0220;
-        const SKY: [u32; 2] = [0x38_1C14, 0x60_4438];
         const GLOW: u32 = 0x48_5458;
 
         let Bounds {
@@ -135,6 +132,14 @@ impl OrbitCamera {
             }
             from = to;
         }
+        Self::draw_sky(target);
+    }
+
+    pub fn draw_sky(target: &mut Target) {
+        const SHADED_QUAD: u32 = 0x3800_0000;
+        const ADD_WITH_DITHER: u32 = 0xE100_0220;
+        const SKY: [u32; 2] = [0x38_1C14, 0x60_4438];
+
         let (right, bottom) = (u32::from(WIDTH), u32::from(HEIGHT) << 16);
         let [top, low] = SKY;
         _ = target.push(

@@ -3,6 +3,7 @@
 //! It is modelled facing +X with +Y to its left, and is 61 units tall to the tips of its ears.
 
 mod body;
+pub mod cub;
 mod face;
 mod loft;
 mod motion;

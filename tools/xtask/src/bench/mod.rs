@@ -1,7 +1,9 @@
 //! `cargo xtask bench`: the console's own cycle counts, and their change from the recorded ones.
 
 mod crowd;
+pub mod cycles;
 mod game;
+mod lods;
 mod run;
 
 use std::fs;
@@ -14,7 +16,9 @@ use crate::{demo, paths};
 use game::Game;
 
 /// What the console programs can profile.
-const PROFILES: [&str; 15] = [
+const PROFILES: [&str; 17] = [
+    "crowd_palette",
+    "crowd_tracks",
     "third_person",
     "first_person",
     "melee",
@@ -53,6 +57,8 @@ pub struct Options {
 pub fn run(options: &Options) -> Result<()> {
     let model = options.model.clone().map_or_else(demo::sample, Ok)?;
     let (crowd, mut figures) = crowd::measure(&model, options.clips.as_deref())?;
+    let lods;
+    (lods, figures["crowd"]) = lods::measure(&model, options.clips.as_deref())?;
     let game = Game::cook()?;
     let (scenes, calls);
     (scenes, figures["scenes"]) = game.scenes()?;
@@ -69,7 +75,7 @@ pub fn run(options: &Options) -> Result<()> {
         .and_then(|bytes| serde_json::from_slice(&bytes).ok());
     print("", &figures, &before.unwrap_or_default());
     for scene in &options.profile {
-        for run in [&crowd, &scenes, &calls] {
+        for run in [&crowd, &lods, &scenes, &calls] {
             run.print_profile(scene);
         }
     }

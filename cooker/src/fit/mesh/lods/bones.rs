@@ -5,8 +5,8 @@ use std::collections::BTreeSet;
 
 use glam::{Affine3A, Vec3A};
 
-use crate::cooked::{Cooked, Keys, TrackClip};
-use crate::cycles::{SKINNED_BONE, TRACK_BONE, VERTEX_WITH_FACES};
+use crate::cooked::{self, Cooked, Keys, Lod, Sharing, TrackClip};
+use crate::cycles::{VERTEX_WITH_FACES, WEIGHTS};
 use crate::fit::PreparedScene;
 use crate::fit::prepared::Node;
 use crate::fit::shape::Shape;
@@ -15,26 +15,69 @@ use crate::fit::skeleton::Skeleton;
 /// Only about a third of a vertex's squared error is across the surface, where it shows.
 const ACROSS: f32 = 1.0 / 3.0;
 
-/// Those of `nodes` that remove more error than vertices would for the same cycles.
-///
-/// Simplifying to V vertices leaves a squared error E that goes as 1 / V², so one more vertex would
-/// remove 2 E / V. Bones that gain less than their cycles' worth of that are dropped, one at a time.
-pub fn worth_posing(
-    prepared: &PreparedScene,
-    skeleton: &Skeleton,
-    shape: &Shape,
-    nodes: BTreeSet<Node>,
-    pinned: &BTreeSet<Node>,
-) -> BTreeSet<Node> {
-    let mut nodes = Vec::from_iter(nodes);
-    let mut costs = binding_costs(prepared, shape, &nodes);
-    let matches = shape.matches.iter();
-    let simplified: f32 = matches.map(|at| at.weight * at.distance.powi(2)).sum();
-    let cycle_worth = 2.0 * simplified / (shape.positions.len() as f32 * VERTEX_WITH_FACES);
+/// Drops the bones of a simplified mesh one at a time, each time the one that loses least for the
+/// cycles that it saves.
+#[derive(Clone)]
+pub struct BonePruner<'a> {
+    skeleton: &'a Skeleton,
+    nodes: Vec<Node>,
+    /// See [`binding_costs`].
+    costs: Vec<Vec<f32>>,
+    /// The squared error that a cycle's worth of vertices would remove.
+    cycle_worth: f32,
+}
 
-    while nodes.len() > 1 {
+impl<'a> BonePruner<'a> {
+    pub fn new(
+        prepared: &PreparedScene,
+        skeleton: &'a Skeleton,
+        shape: &Shape,
+        nodes: Vec<Node>,
+    ) -> Self {
+        // Simplifying to V vertices leaves a squared error E that goes as 1 / V², so one more
+        // vertex would remove 2 E / V.
+        let matches = shape.matches.iter();
+        let simplified: f32 = matches.map(|at| at.weight * at.distance.powi(2)).sum();
+        Self {
+            skeleton,
+            costs: binding_costs(prepared, shape, &nodes),
+            nodes,
+            cycle_worth: 2.0 * simplified / (shape.positions.len() as f32 * VERTEX_WITH_FACES),
+        }
+    }
+
+    /// Those that are left. There is at least one.
+    pub fn nodes(&self) -> BTreeSet<Node> {
+        self.nodes.iter().copied().collect()
+    }
+
+    /// How many track bones must be posed to reach them.
+    pub fn track_bones(&self) -> usize {
+        track_bones(self.skeleton, self.nodes.iter())
+    }
+
+    /// Keeps only the bones that remove more error than vertices would for the same cycles.
+    pub fn drop_what_vertices_would_beat(&mut self, pinned: &BTreeSet<Node>) {
+        while self.drop_one(pinned, self.cycle_worth) {}
+    }
+
+    /// Those that others hang from, which are posed whether or not they have vertices.
+    pub fn inner_nodes(&self) -> BTreeSet<Node> {
+        let posed = self.track_bones();
+        let is_inner = |node: &Node| {
+            track_bones(
+                self.skeleton,
+                self.nodes.iter().filter(|&other| other != node),
+            ) == posed
+        };
+        self.nodes.iter().copied().filter(is_inner).collect()
+    }
+
+    /// False if none is left that loses at most `most_loss` for each cycle that it saves.
+    pub fn drop_one(&mut self, pinned: &BTreeSet<Node>, most_loss: f32) -> bool {
+        let nodes = &self.nodes;
         let mut losses = vec![0.0; nodes.len()];
-        for of_vertex in &costs {
+        for of_vertex in &self.costs {
             let cheapest = |skipped: Option<usize>| {
                 let others = (0..nodes.len()).filter(|&node| Some(node) != skipped);
                 others.min_by(|&a, &b| of_vertex[a].total_cmp(&of_vertex[b]))
@@ -44,28 +87,31 @@ pub fn worth_posing(
                 losses[best] += (of_vertex[next] - of_vertex[best]) * ACROSS;
             }
         }
-        let posed = track_bones(skeleton, nodes.iter());
+        let posed = self.track_bones();
         let loss_per_cycle = |index: usize| {
             let others = nodes.iter().filter(|&&node| node != nodes[index]);
-            let saved = (posed - track_bones(skeleton, others)) as f32 * TRACK_BONE + SKINNED_BONE;
-            (index, losses[index] / saved)
+            let unposed = (posed - track_bones(self.skeleton, others)) as f32;
+            (
+                index,
+                losses[index] / (unposed * WEIGHTS.track_bones + WEIGHTS.track_ranges),
+            )
         };
         // Children come last, and go first among equals.
         let droppable = (0..nodes.len())
             .rev()
-            .filter(|&at| !pinned.contains(&nodes[at]));
+            .filter(|&at| nodes.len() > 1 && !pinned.contains(&nodes[at]));
         let least = droppable
             .map(loss_per_cycle)
             .min_by(|a, b| a.1.total_cmp(&b.1));
-        let Some((dropped, _)) = least.filter(|&(_, loss)| loss <= cycle_worth) else {
-            break;
+        let Some((dropped, _)) = least.filter(|&(_, loss)| loss <= most_loss) else {
+            return false;
         };
-        nodes.remove(dropped);
-        costs
+        self.nodes.remove(dropped);
+        self.costs
             .iter_mut()
             .for_each(|of_vertex| _ = of_vertex.remove(dropped));
+        true
     }
-    nodes.into_iter().collect()
 }
 
 /// For each vertex and node: the vertex's area, times its mean squared distance from where smooth
@@ -127,14 +173,10 @@ fn track_bones<'a>(skeleton: &Skeleton, nodes: impl Iterator<Item = &'a Node>) -
     is_needed.into_iter().filter(|&is_needed| is_needed).count()
 }
 
-/// Puts first the track bones of the coarsest level, then those that the next adds, and so on. The
-/// keys can only be decoded in order, so a level then stops after its own.
-pub fn order_track_bones(cooked: &mut Cooked) {
-    let Some(skeleton) = &mut cooked.skeleton else {
-        return;
-    };
+/// For each track bone, the coarsest level that poses it.
+pub fn coarsest_levels(skeleton: &cooked::Skeleton, lods: &[Lod]) -> Vec<u8> {
     let mut coarsest = vec![0; skeleton.bones.len()];
-    for (level, lod) in (1..).zip(&cooked.lods) {
+    for (level, lod) in (1..).zip(lods) {
         for &bone in &lod.bones {
             let own = skeleton.map[usize::from(bone)];
             let lineage =
@@ -142,6 +184,17 @@ pub fn order_track_bones(cooked: &mut Cooked) {
             lineage.for_each(|at| coarsest[usize::from(at)] = level);
         }
     }
+    coarsest
+}
+
+/// Puts first the track bones of the coarsest level, then those that the next adds, and so on. The
+/// keys can only be decoded in order, so a level then stops after its own.
+/// Models that share clips must agree, and give `shared` in place of their own [`coarsest_levels`].
+pub fn order_track_bones(cooked: &mut Cooked, shared: Option<&[u8]>) {
+    let Some(skeleton) = &mut cooked.skeleton else {
+        return;
+    };
+    let coarsest = shared.map_or_else(|| coarsest_levels(skeleton, &cooked.lods), <[u8]>::to_vec);
     // The sort is stable and a parent is needed wherever its child is, so parents stay first.
     let mut order = Vec::from_iter(0..coarsest.len());
     order.sort_by_key(|&bone| Reverse(coarsest[bone]));
@@ -158,6 +211,13 @@ pub fn order_track_bones(cooked: &mut Cooked) {
     let jaw = skeleton.jaw.as_mut().map(|jaw| &mut jaw.bone);
     for bone in parents.chain(&mut skeleton.map).chain(jaw) {
         *bone = moved_to[usize::from(*bone)];
+    }
+    if let Some(Sharing { offsets, .. }) = cooked
+        .sharing
+        .as_mut()
+        .filter(|own| !own.offsets.is_empty())
+    {
+        *offsets = order.iter().map(|&old| offsets[old]).collect();
     }
     for clip in &mut cooked.clips {
         // A clip that stands only for its name has no keys.

@@ -2,12 +2,14 @@
 
 mod bones;
 mod sheet;
+mod target;
 mod textures;
 
 use std::collections::BTreeSet;
 
-pub(super) use bones::order_track_bones;
+pub(super) use bones::{BonePruner, coarsest_levels, order_track_bones};
 
+use self::target::CycleTarget;
 use super::FittedMesh;
 use super::assembly::Assembly;
 use crate::cooked::{self, Cooked};
@@ -22,10 +24,11 @@ use crate::fit::{
     shading, skeleton,
 };
 
-/// Each level's share of the vertices of the one before. Two such levels add under half to a mesh.
-const STEP: f32 = 0.32;
-/// With more than three levels the step grows so as not to run out of vertices, up to this.
-const GENTLEST_STEP: f32 = 0.7;
+/// The second and third levels' shares of the finest's vertices. Together they add under half to a mesh.
+const SHARES: [f32; 2] = [0.3, 0.12];
+/// With more levels, each has one share of the one before: the least of these that does not run out
+/// of vertices.
+const STEPS: [f32; 2] = [0.35, 0.7];
 /// A level with fewer vertices than a box would never be chosen.
 const FEWEST_COARSE_VERTICES: usize = 8;
 
@@ -46,7 +49,7 @@ impl FittedMesh {
         watch: Watcher,
     ) -> Result<Self, FitError> {
         if options.lod_count == 1 {
-            return Self::fit_finest(prepared, options, hierarchy, watch);
+            return Self::fit_within_cycles(prepared, options, hierarchy, watch);
         }
         let vram = options.vram_budget(prepared.scene.skins.len());
         let finest_within = |vram: usize| {
@@ -54,7 +57,7 @@ impl FittedMesh {
                 max_vram: Some(vram),
                 ..options.clone()
             };
-            Self::fit_finest(prepared, &options, hierarchy, watch)
+            Self::fit_within_cycles(prepared, &options, hierarchy, watch)
         };
         // If the finest needs all the VRAM, the others can still use its textures.
         let mut mesh = finest_within(vram - vram / (COARSE_VRAM_SHARE + 1))
@@ -78,54 +81,68 @@ impl FittedMesh {
         prepared: &PreparedScene,
         options: &FitOptions,
     ) -> Result<Vec<Level>, FitError> {
-        // A game asks for these in every frame, so no level leaves them out.
-        let attached = prepared.scene.attachments.iter().map(|point| point.bone);
-        let asked_for: BTreeSet<Node> = (skeleton::kept_bones(prepared, options)?.into_iter())
-            .chain(attached)
-            .map(|bone| self.skeleton.bones[self.skeleton.carrier(bone, prepared).0])
+        // A game asks for these in every frame, so the levels keep them if they can.
+        let stored = |bone| self.skeleton.bones[self.skeleton.carrier(bone, prepared).0];
+        let kept: BTreeSet<Node> = skeleton::kept_bones(prepared, options)?
+            .into_iter()
+            .map(stored)
             .collect();
+        let attached = prepared
+            .scene
+            .attachments
+            .iter()
+            .map(|point| stored(point.bone));
+        let asked_for: BTreeSet<Node> = attached.chain(kept.iter().copied()).collect();
 
         let (vertices, triangles) = (self.vertex_count() as f32, self.cooked.faces.len() as f32);
-        let step = match options.lod_count {
-            ..=3 => STEP,
-            count => (FEWEST_VERTICES as f32 / vertices)
-                .powf(1.0 / (count - 1) as f32)
-                .clamp(STEP, GENTLEST_STEP),
-        };
+        let to_fewest =
+            (FEWEST_VERTICES as f32 / vertices).powf(1.0 / (options.lod_count - 1) as f32);
+        let step = to_fewest.clamp(STEPS[0], STEPS[1]);
         let mut levels: Vec<Level> = Vec::new();
         let mut finer_vertices = self.vertex_count();
         for level in 1..options.lod_count {
-            let share = step.powi(level as i32);
+            let share = match options.lod_count {
+                ..=3 => SHARES[level - 1],
+                _ => step.powi(level as i32),
+            };
             let limits = MeshLimits {
                 vertices: ((vertices * share) as usize).max(FEWEST_COARSE_VERTICES),
                 triangles: ((triangles * share) as usize).max(2 * FEWEST_COARSE_VERTICES),
             };
             let shape = (limits.vertices < finer_vertices)
                 .then(|| Shape::fit(prepared, limits, &mut Warnings::default()).ok());
-            let Some(shape) = shape.flatten() else {
+            let Some(mut shape) = shape.flatten() else {
                 break;
             };
             finer_vertices = MeshLimits::used_by(&shape.faces, prepared).vertices;
-            let finer_nodes = match levels.last() {
-                Some(finer) => finer.nodes.clone(),
-                None => self.skeleton.bones.iter().copied().collect(),
-            };
+            let bones = self.skeleton.bones.clone();
+            let finer_nodes = levels
+                .last()
+                .map(|finer| Vec::from_iter(finer.nodes.clone()));
+            let mut pruner = BonePruner::new(
+                prepared,
+                &self.skeleton,
+                &shape,
+                finer_nodes.unwrap_or(bones),
+            );
+            pruner.drop_what_vertices_would_beat(&asked_for);
+            if level == 2 && options.lod_count == 3 {
+                let target = CycleTarget::new(self, prepared, options);
+                if let Some(cheaper) = target.meet(&shape, &pruner, &kept) {
+                    (shape, pruner) = cheaper;
+                }
+            }
+            let left = pruner.nodes();
             let limits = BoneLimits {
                 most: usize::MAX,
                 pinned: BTreeSet::new(),
                 helpers: true,
-                only: Some(bones::worth_posing(
-                    prepared,
-                    &self.skeleton,
-                    &shape,
-                    finer_nodes,
-                    &asked_for,
-                )),
+                only: Some(left.clone()),
             };
             let bound = bind(prepared, &shape, &limits);
             let used = bound.iter().map(|bound| bound.node);
             levels.push(Level {
-                nodes: used.chain(asked_for.iter().copied()).collect(),
+                nodes: used.chain(asked_for.intersection(&left).copied()).collect(),
                 shape,
                 bound,
             });

@@ -1,5 +1,7 @@
 //! Imports the manifest's models, with only the clips, body options and skins that some level uses.
 
+mod sharing;
+
 use std::collections::BTreeSet;
 use std::path::PathBuf;
 
@@ -24,6 +26,8 @@ pub struct ModelSet<'a> {
     pub level_models: Vec<Vec<LevelModel>>,
     pub files_read: Vec<PathBuf>,
     pub warnings: Vec<String>,
+    /// Pairs of models with one rig and some of the same clips, which both store them.
+    pub could_share: Vec<[usize; 2]>,
 }
 
 /// A model, cut down to what its levels use.
@@ -33,6 +37,8 @@ struct Reading {
     fingerprint: Fingerprint,
     /// With `model` still to be set.
     level_models: Vec<LevelModel>,
+    /// The clips that each appearance of another model plays, in the order of models and then levels.
+    guest_clips: Vec<Vec<usize>>,
 }
 
 impl<'a> ModelSet<'a> {
@@ -47,8 +53,17 @@ impl<'a> ModelSet<'a> {
                 appearances[level_model.model].push((index, level_model));
             }
         }
+        // For each model, where other models that play its clips appear.
+        let mut guests = vec![Vec::new(); manifest.models.len()];
+        for (spec, appearances) in manifest.models.iter().zip(&appearances) {
+            if let Some(owner) = spec.clips_owner {
+                guests[owner].extend(appearances.iter().map(|&(_, level_model)| level_model));
+            }
+        }
         let (used, unused): (Vec<usize>, Vec<usize>) =
-            (0..manifest.models.len()).partition(|&spec_index| !appearances[spec_index].is_empty());
+            (0..manifest.models.len()).partition(|&spec_index| {
+                !(appearances[spec_index].is_empty() && guests[spec_index].is_empty())
+            });
         let counter = JobCounter::new(watch, "reading models", used.len());
         let readings: Vec<_> = (used.par_iter().with_max_len(1))
             .map(|&spec_index| {
@@ -56,15 +71,23 @@ impl<'a> ModelSet<'a> {
                     .iter()
                     .map(|&(_, level_model)| level_model)
                     .collect();
-                counter.count(read(manifest, &manifest.models[spec_index], &level_models))
+                counter.count(read(
+                    manifest,
+                    &manifest.models[spec_index],
+                    &level_models,
+                    &guests[spec_index],
+                ))
             })
             .collect();
+        let mut readings = readings.into_iter().collect::<Result<Vec<_>, _>>()?;
+        sharing::lend_clips(manifest, &used, &mut readings)?;
 
         let mut model_set = Self {
             models: Vec::new(),
             level_models: manifest.levels.iter().map(|_| Vec::new()).collect(),
             files_read: vec![manifest.path.clone()],
             warnings: Vec::new(),
+            could_share: sharing::could_share(manifest, &used, &readings),
         };
         if !unused.is_empty() {
             let names = list(
@@ -76,13 +99,14 @@ impl<'a> ModelSet<'a> {
                 "no level uses these, so they are not cooked: {names}"
             ));
         }
-        for (spec_index, reading) in used.into_iter().zip(readings) {
+        for (&spec_index, reading) in used.iter().zip(readings) {
             let Reading {
                 imported,
                 options,
                 fingerprint,
                 level_models,
-            } = reading?;
+                ..
+            } = reading;
             let (spec, model) = (&manifest.models[spec_index], model_set.models.len());
             for (&(level, _), level_model) in appearances[spec_index].iter().zip(level_models) {
                 model_set.level_models[level].push(LevelModel {
@@ -103,6 +127,10 @@ impl<'a> ModelSet<'a> {
                 (cache, fingerprint),
             ));
         }
+        for model in &mut model_set.models {
+            model.clips_owner =
+                (model.spec().clips_owner).and_then(|owner| used.binary_search(&owner).ok());
+        }
         model_set.files_read.sort();
         model_set.files_read.dedup();
         Ok(model_set)
@@ -113,6 +141,7 @@ fn read(
     manifest: &Manifest,
     spec: &ModelSpec,
     level_models: &[&LevelModelSpec],
+    guests: &[&LevelModelSpec],
 ) -> Result<Reading, CookError> {
     let fault = |line: usize, cause: &dyn std::fmt::Display| {
         manifest.error(line, format_args!("{}: {cause}", spec.name))
@@ -120,6 +149,10 @@ fn read(
     let path = manifest.folder().join(&spec.source);
     let mut options = spec.options.for_import();
     options.rebase(manifest.folder());
+    let borrows = spec.clips_owner.is_some();
+    if borrows {
+        options.without_clips();
+    }
     let import = |options: &_| {
         import::import(&path, options).map_err(|error| match error.kind() {
             ImportErrorKind::Unreadable => {
@@ -154,9 +187,14 @@ fn read(
             .map(|at| listed[at].clone())
             .collect(),
     };
-    let wanted = level_models
-        .iter()
-        .map(|level_model| matching(&offered, &level_model.clips));
+    let wanted = level_models.iter().chain(guests).map(|level_model| {
+        let own = &manifest.models[level_model.model];
+        match (own.clips_owner, &level_model.clips[..]) {
+            _ if borrows => Ok(Vec::new()),
+            (Some(_), []) => matching(&offered, &own.clips),
+            (_, patterns) => matching(&offered, patterns),
+        }
+    });
     let wanted = wanted.collect::<Result<Vec<Vec<usize>>, _>>()?;
     let played: BTreeSet<usize> = wanted.iter().flatten().copied().collect();
     if !played.is_empty() {
@@ -181,16 +219,21 @@ fn read(
             .position(|clip| clip.name == offered[at].name)
     };
     let ids: Vec<Option<usize>> = (0..offered.len()).map(|at| id_of(&at)).collect();
-    let level_model = |(level_model, wanted): (&&LevelModelSpec, &Vec<usize>)| {
+    let clip_ids = |wanted: &Vec<usize>| {
         let clips: BTreeSet<usize> = wanted.iter().filter_map(|&at| ids[at]).collect();
+        // A model with no clip is given one that stands still.
+        if clips.is_empty() {
+            vec![0]
+        } else {
+            Vec::from_iter(clips)
+        }
+    };
+    let guest_clips = wanted[level_models.len()..].iter().map(clip_ids).collect();
+    let level_model = |(level_model, wanted): (&&LevelModelSpec, &Vec<usize>)| {
         Ok(LevelModel {
             model: 0,
-            // A model with no clip is given one that stands still.
-            clips: if clips.is_empty() {
-                vec![0]
-            } else {
-                clips.into_iter().collect()
-            },
+            clips: clip_ids(wanted),
+            counts: level_model.counts.clone(),
             bodies: bodies(scene, &level_model.bodies)
                 .map_err(|(line, cause)| fault(line, &cause))?,
             skins: skins(scene, &level_model.skins).map_err(|(line, cause)| fault(line, &cause))?,
@@ -213,7 +256,12 @@ fn read(
 
     let mut fingerprint = Fingerprint::of_cooker()
         .with(&format!("{:?} {:?}", spec.source, spec.options))
-        .with(&(&options.clips, skins, format!("{fit_options:?}")));
+        .with(&(
+            &options.clips,
+            skins,
+            spec.view_distance,
+            format!("{fit_options:?}"),
+        ));
     for file in &imported.files_read {
         fingerprint = (fingerprint.with_file(file))
             .map_err(|error| fault(spec.line, &format_args!("{}: {error}", file.display())))?;
@@ -223,6 +271,7 @@ fn read(
         options: fit_options,
         fingerprint,
         level_models,
+        guest_clips,
     })
 }
 
@@ -262,10 +311,12 @@ fn skins(scene: &Scene, wanted: &[Located<usize>]) -> Result<Vec<usize>, Fault> 
 /// Empties the bodies that no level shows, and returns them. They keep their numbers, so that the
 /// rest do.
 fn withhold_bodies(scene: &mut Scene, level_models: &[LevelModel]) -> Vec<BodyOption> {
+    // A model that only lends its clips is in no level, and is fitted whole.
     let is_shown = |body: &BodyOption| {
-        level_models
-            .iter()
-            .any(|level_model| level_model.bodies[body.group].contains(&body.option))
+        level_models.is_empty()
+            || level_models
+                .iter()
+                .any(|level_model| level_model.bodies[body.group].contains(&body.option))
     };
     let mut withheld = BTreeSet::new();
     for mesh in scene

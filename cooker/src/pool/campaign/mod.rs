@@ -1,12 +1,14 @@
 //! Encodes every model at its planned quality, writes each level's pack, and reports their sizes.
 
-use std::collections::HashSet;
+mod advice;
+
+use std::collections::{BTreeMap, HashSet};
 
 use image::RgbImage;
 
 use super::level_model::LevelModel;
 use super::manifest::Manifest;
-use super::model::EncodedModel;
+use super::model::{EncodedModel, families, lend_clips};
 use super::model_set::ModelSet;
 use super::plan::{CLIP_ERROR_FOR_ONE_PERCENT, Plan, each_model};
 use super::report::{LevelReport, ModelReport, PoolReport, PooledClipReport, TransitionReport};
@@ -48,16 +50,24 @@ impl<'a> Campaign<'a> {
         plan: Plan,
         watch: Watcher,
     ) -> Result<Self, CookError> {
-        let jobs = model_set
-            .models
-            .iter_mut()
-            .zip(plan.best_fits.iter().zip(&plan.qualities));
-        let finished = each_model(
-            jobs.collect(),
-            (watch, "finishing models"),
-            |model, (best_fit, quality)| {
+        lend_clips(
+            &mut model_set.models,
+            &plan.best_fits,
+            &plan.qualities,
+            true,
+        )?;
+        let mut borrowers = families(&model_set.models);
+        let jobs = (model_set.models.iter_mut())
+            .zip(plan.best_fits.iter().zip(&plan.qualities).enumerate());
+        let owners = jobs.filter(|(model, _)| model.clips_owner.is_none());
+        let step = (watch, "finishing models");
+        let families = each_model(
+            owners.collect(),
+            step,
+            |model, (index, (best_fit, quality))| {
                 let finished = model.finish(best_fit, quality.mesh, &quality.clips)?;
-                let worst = finished.clip_errors.iter().copied().fold(0.0, f32::max);
+                let errors = finished.iter().flat_map(|own| &own.clip_errors);
+                let worst = errors.copied().fold(0.0, f32::max);
                 match model
                     .spec()
                     .options
@@ -68,10 +78,17 @@ impl<'a> Campaign<'a> {
                     Some(bound) => Err(FitError::OverBudget(format!(
                         "anim-error = {bound} cannot be kept on the mesh that fits, which reaches {worst:.3}"
                     ))),
-                    None => Ok(finished),
+                    None => Ok((index, finished)),
                 }
             },
         )?;
+        let numbered = families.into_iter().flat_map(|(owner, finished)| {
+            let members = [owner]
+                .into_iter()
+                .chain(borrowers.remove(&owner).unwrap_or_default());
+            members.zip(finished)
+        });
+        let finished = BTreeMap::from_iter(numbered).into_values().collect();
         Ok(Self {
             manifest,
             model_set,
@@ -160,6 +177,19 @@ impl<'a> Campaign<'a> {
                 .sum::<usize>()
     }
 
+    /// Predicted, for as many of each model as the level shows.
+    fn cycles(&self, level: usize) -> usize {
+        let of_model = |LevelModel { model, counts, .. }: &LevelModel| {
+            let lods = counts.iter().enumerate();
+            lods.map(|(lod, count)| count * self.plan.summaries[*model].cycles_at(lod))
+                .sum::<usize>()
+        };
+        self.model_set.level_models[level]
+            .iter()
+            .map(of_model)
+            .sum()
+    }
+
     fn vram_bytes(&self, level: usize) -> usize {
         let textures = self.plan.layout[level].keys();
         textures
@@ -174,6 +204,8 @@ impl<'a> Campaign<'a> {
             bytes: self.resident_bytes(&[level]),
             vram: self.vram_bytes(level),
             file: pack.bytes.len(),
+            cycles: self.cycles(level),
+            max_cycles: levels[level].max_cycles,
         };
         let steps =
             (0..levels.len()).flat_map(|from| levels[from].next.iter().map(move |&to| (from, to)));
@@ -242,6 +274,7 @@ impl<'a> Campaign<'a> {
                 "these are over {VISIBLY_WRONG}% out, which will show; min-vertices and anim-error protect a model's quality: {wrong}"
             ));
         }
+        warnings.extend(self.advice());
         warnings.iter().map(|line| printable(line)).collect()
     }
 
@@ -266,6 +299,10 @@ impl<'a> Campaign<'a> {
         ModelReport {
             name: self.model_set.models[model].spec().name.clone(),
             id: self.model_set.models[model].id,
+            size: best_fit.size,
+            lods: finished.lods.clone(),
+            clips_of: (self.model_set.models[model].clips_owner)
+                .map(|owner| self.model_set.models[owner].spec().name.clone()),
             vertices: summary.vertices,
             triangles: finished.triangles,
             mesh_bytes: finished.pieces.mesh.len() + sections.sum::<usize>(),
