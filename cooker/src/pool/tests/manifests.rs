@@ -157,5 +157,6 @@ fn what_no_level_uses_is_named() {
     let report = cooked.unwrap().report;
     let clips = Vec::from_iter(report.models[0].clips.iter().map(|clip| &*clip.name));
     assert_eq!((report.models[0].id, clips), (1, vec!["walk", "idle"]));
-    assert!(report.warnings[0].ends_with(": spare") && report.warnings[1].ends_with(": attack"));
+    let names = |name: &str| report.warnings.iter().any(|line| line.ends_with(name));
+    assert!(names("not cooked: spare") && names("left out: attack"));
 }
