@@ -112,6 +112,9 @@ fn id_modules(model: &Model) -> String {
     optional("morph", "MorphId", &|index| {
         model.morph_name(index.into()).map(str::to_owned)
     });
+    optional("parameter", "ParameterId", &|index| {
+        model.parameter_name(index.into()).map(str::to_owned)
+    });
     optional("ik_chain", "IkChainId", &|index| {
         model.ik_chain_name(index.into()).map(str::to_owned)
     });

@@ -3,6 +3,7 @@
 //! Coordinates are stored units in HMD8's left-handed frame: +X forward, +Y up, +Z left.
 
 use glam::{Affine3A, Vec3};
+use hmd8::format::extras::{GridHead, LightRecord, OffsetRecord, ParameterRecord};
 
 /// Twelve numbers of a bone's transform: a Q12 matrix and a translation in stored units.
 pub use hmd8::BoneTransform;
@@ -148,6 +149,16 @@ pub struct Texture {
     pub clut_place: [u16; 2],
     pub blend: Option<hmd8::Blend>,
     pub unlit: bool,
+    pub motions: Vec<Motion>,
+}
+
+/// How a texture slides. The fields are those of [`hmd8::format::extras::MotionHead`].
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Motion {
+    pub driver: u16,
+    pub period: [u16; 2],
+    pub rate: [i32; 2],
+    pub keys: Vec<[u16; 2]>,
 }
 
 /// Which parts show. A set of parts is a bit mask, and part 0 belongs to no group.
@@ -304,6 +315,20 @@ pub struct Extras {
     pub morph_names: Vec<String>,
     pub mouth_morph: Option<u16>,
     pub ik_chains: Vec<IkChain>,
+    pub parameters: Vec<(String, ParameterRecord)>,
+    pub grids: Vec<Grid>,
+    /// For each of the first clips, the grids that steer it.
+    pub clip_grids: Vec<Vec<u16>>,
+    pub lights: Vec<LightRecord>,
+}
+
+/// Its cells are clips or offsets, so one of those two is empty.
+#[derive(Clone, Debug)]
+pub struct Grid {
+    pub head: GridHead,
+    pub keys: Vec<i32>,
+    pub clips: Vec<u16>,
+    pub offsets: Vec<OffsetRecord>,
 }
 
 #[derive(Clone, Debug)]

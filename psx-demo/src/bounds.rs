@@ -1,8 +1,8 @@
 //! Finds the bounds of a model, so that a camera can frame it.
 
 use hmd8::hma1::Affine;
-use hmd8::math::{Fixed, Vec3};
-use hmd8::{ClipId, Model, Phase};
+use hmd8::math::{Fixed, Placement, Vec3};
+use hmd8::{ClipId, Figure, Model, Phase, Posture};
 pub use hmd8_checks::opening_clip;
 
 /// An upright bounding cylinder.
@@ -17,6 +17,20 @@ pub struct Bounds {
 }
 
 impl Bounds {
+    /// Bounds the head's hitbox, if the model has one and a mouth that morphs.
+    pub fn of_face(model: &Model, posture: &Posture) -> Option<Self> {
+        model.mouth_morph()?;
+        let head = (0..model.hitbox_count()).find(|&index| model.hitbox_group(index) == 1)?;
+        let (frame, [least, greatest]) =
+            Figure::new(model, posture, Placement::IDENTITY).hitbox(head)?;
+        let radius = (greatest - least).length() * 9 / 20;
+        Some(Self {
+            centre: frame.apply((least + greatest) * (Fixed::ONE / 2)),
+            radius,
+            half_height: radius,
+        })
+    }
+
     /// Bounds one clip. The bounds in the file hold every clip, so the model would look small.
     pub fn of(model: &Model, clip: ClipId, scratch: &mut [Affine]) -> Self {
         let (mut least, mut greatest) = ([i32::MAX / 2; 3], [i32::MIN / 2; 3]);

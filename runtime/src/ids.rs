@@ -50,6 +50,10 @@ id! {
     IkChainId
 }
 id! {
+    /// One of the pose parameters or bone controllers that steer a model's clips.
+    ParameterId
+}
+id! {
     /// One of a pool manifest's models, the same in every level.
     ModelId
 }

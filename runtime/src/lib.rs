@@ -66,15 +66,15 @@ mod patch_space;
 #[cfg(all(feature = "psx", target_arch = "mips"))]
 mod psx_types;
 
-pub use anim::{IkPose, Play, Player, PoseError, Repeat, RootMotion, Step};
+pub use anim::{IkPose, Mixer, Play, Player, PoseError, Repeat, RootMotion, Step};
 pub use clips::{
     BlendedFrame, Clip, Event, InterpolatedModelFrame, Jaw, Micros, ModelFrame, MorphWeight, Phase,
     Pose, Posture, Tracks,
 };
 pub use draw::{
-    Camera, DepthMap, DrawError, DrawStats, Fog, Ground, Instance, Light, Lighting, PacketBytes,
-    PacketsFull, PointLight, Projection, Renderer, Rgb, Scenery, Shading, Sorting, Target,
-    Visibility,
+    Camera, DepthMap, DrawError, DrawStats, Fog, Ground, Instance, Light, LightKind, Lighting,
+    PacketBytes, PacketsFull, PointLight, Projection, Renderer, Rgb, SceneLight, Scenery, Shading,
+    Sorting, Target, Visibility,
 };
 #[doc(inline)]
 pub use format::{
@@ -86,7 +86,7 @@ pub use gameplay::{Figure, Hit, Ray};
 pub use gte::GteVertexWords;
 #[doc(no_inline)]
 pub use hma1::Affine;
-pub use ids::{AttachmentId, BoneId, ClipId, EventId, IkChainId, ModelId, MorphId};
+pub use ids::{AttachmentId, BoneId, ClipId, EventId, IkChainId, ModelId, MorphId, ParameterId};
 pub use math::transform::BoneTransform;
 pub use mesh::{
     Body, BodyGroup, BoneRange, FaceWordError, RenderFacePayload, RenderFaces, Triangle,

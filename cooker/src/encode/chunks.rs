@@ -219,6 +219,7 @@ fn names(cooked: &Cooked, events: EventNames) -> Vec<u8> {
     let extras = &cooked.extras;
     (extras.morph_names.iter()).for_each(|name| add(NameList::Morphs, name));
     (extras.ik_chains.iter()).for_each(|chain| add(NameList::IkChains, &chain.name));
+    (extras.parameters.iter()).for_each(|(name, _)| add(NameList::Parameters, name));
     let last = lists.iter().rposition(|list| !list.is_empty());
     let count = last.unwrap_or(0).max(NameList::Textures as usize) + 1;
     table(lists.into_iter().take(count))

@@ -1,9 +1,10 @@
 //! The chunks that only some games use.
 
-use hmd8::format::extras::{IkChainRecord, tag};
+use hmd8::format::extras::{IkChainRecord, MotionHead, tag};
 
+use super::Put;
 use super::chunks::{Chunk, array, table};
-use crate::cooked::{Cooked, IkChain};
+use crate::cooked::{Cooked, Grid, IkChain};
 
 /// They go before the other chunks, where the runtime finds them soonest. `stored` has the
 /// vertices in their stored order.
@@ -12,9 +13,45 @@ pub fn chunks(cooked: &Cooked, stored: &[u16]) -> Vec<Chunk> {
     let chains = extras.ik_chains.iter().map(|chain| ik_chain(cooked, chain));
     vec![
         (tag::MOUTH_MORPH, array(extras.mouth_morph)),
+        (
+            tag::PARAMETERS,
+            array(extras.parameters.iter().map(|(_, record)| *record)),
+        ),
+        (tag::GRIDS, table(extras.grids.iter().map(grid))),
+        (
+            tag::CLIP_GRIDS,
+            table(extras.clip_grids.iter().cloned().map(array)),
+        ),
         (tag::IK_CHAINS, array(chains)),
+        (tag::LIGHTS, array(extras.lights.clone())),
+        (tag::TEXTURE_MOTIONS, table(motions(cooked))),
         (tag::COLOURS, table(colours(cooked, stored))),
     ]
+}
+
+fn grid(grid: &Grid) -> Vec<u8> {
+    let mut bytes = Vec::new();
+    bytes.put(&grid.head);
+    bytes.put(&grid.keys[..]);
+    bytes.put(&grid.clips[..]);
+    bytes.put(&grid.offsets[..]);
+    bytes.pad(4);
+    bytes
+}
+
+fn motions(cooked: &Cooked) -> Vec<Vec<u8>> {
+    let all = (0..).zip(&cooked.sheet.textures);
+    let all = all.flat_map(|(index, texture)| texture.motions.iter().map(move |own| (index, own)));
+    let item = |(texture, own): (u16, &crate::cooked::Motion)| {
+        let head = MotionHead {
+            texture,
+            driver: own.driver,
+            period: own.period,
+            rate: own.rate,
+        };
+        [array([head]), array(own.keys.iter().copied())].concat()
+    };
+    all.map(item).collect()
 }
 
 /// Those of each level of detail, or nothing.

@@ -5,7 +5,7 @@ use std::fmt;
 use hmd8::format::chunks::{Chunks, Table, tag};
 use hmd8::format::stream::{Record, Section as StreamSection};
 use hmd8::format::{Layout, WRAPPER_MAGIC};
-use hmd8::{AttachmentId, BoneId, ClipId, LoadError, Model};
+use hmd8::{AttachmentId, BoneId, ClipId, IkChainId, LoadError, Model, MorphId, ParameterId};
 use serde::Serialize;
 
 use crate::LodReport;
@@ -46,6 +46,15 @@ pub struct Explanation {
     body_groups: Vec<BodyGroup>,
     hitboxes: Vec<Hitbox>,
     attachments: Vec<Attachment>,
+    morphs: Vec<String>,
+    ik_chains: Vec<String>,
+    parameters: Vec<Parameter>,
+}
+
+#[derive(Clone, Debug, Serialize)]
+struct Parameter {
+    name: String,
+    range: [f32; 2],
 }
 
 #[derive(Clone, Debug, Serialize)]
@@ -192,6 +201,18 @@ pub fn explain(blob: &[u8]) -> Result<Explanation, LoadError> {
         body_groups: body_groups.collect(),
         hitboxes: hitboxes.collect(),
         attachments: attachments.collect(),
+        morphs: Vec::from_iter(
+            (0..=u16::MAX).map_while(|id| Some(model.morph_name(MorphId(id))?.into())),
+        ),
+        ik_chains: Vec::from_iter(
+            (0..=u16::MAX).map_while(|id| Some(model.ik_chain_name(IkChainId(id))?.into())),
+        ),
+        parameters: Vec::from_iter((0..).map(ParameterId).map_while(|id| {
+            Some(Parameter {
+                range: model.parameter_range(id)?.map(|end| end.to_num()),
+                name: name_or_number(model.parameter_name(id), id.index()),
+            })
+        })),
     })
 }
 
@@ -358,6 +379,11 @@ impl fmt::Display for Explanation {
         })?;
         rows(f, "Attachments", &self.attachments, |a| {
             format!("{:<24} on bone {}", a.name, a.bone)
+        })?;
+        rows(f, "Morphs", &self.morphs, String::clone)?;
+        rows(f, "IK chains", &self.ik_chains, String::clone)?;
+        rows(f, "Parameters", &self.parameters, |p| {
+            format!("{:<24} {} to {}", p.name, p.range[0], p.range[1])
         })
     }
 }

@@ -7,7 +7,7 @@ use glam::{Affine3A, Vec2, Vec3, Vec4};
 use super::context::Context;
 use super::error::{ImportError, ImportErrorKind, Result};
 use super::limits::{self, MAGNITUDE};
-use crate::scene::{Clip, Scene, Transform, model_space};
+use crate::scene::{Cells, Clip, Scene, Transform, model_space};
 
 /// No texture repeats this often; a larger coordinate is junk that an exporter left.
 const UV_MAGNITUDE: f32 = 65_536.0;
@@ -90,6 +90,16 @@ fn first_unsound(scene: &Scene) -> Option<String> {
             scene
                 .clips
                 .iter()
+                .chain(
+                    scene
+                        .extras
+                        .grids
+                        .iter()
+                        .filter_map(|grid| match &grid.cells {
+                            Cells::Offsets { poses, .. } => Some(poses),
+                            Cells::Clips(_) => None,
+                        })
+                )
                 .find(|clip| !(sound_clip(clip) && stays_in_reach(scene, clip)))?
                 .name
         ))

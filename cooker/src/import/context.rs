@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
+use super::blends::Blends;
 use super::catalogue::{Catalogue, ClipFile};
 use super::details::ClipSummary;
 use super::error::Result;
@@ -28,6 +29,8 @@ pub struct Context<'a> {
     pub joined_files: Vec<&'a Path>,
     /// Set by [`Self::choose_clips`].
     pub catalogue: Catalogue,
+    /// Filled by the importers whose files have parameters.
+    pub blends: Blends,
     pub options: &'a ImportOptions,
     pub files: Files,
     pub meshes: Tally,
@@ -50,6 +53,7 @@ impl<'a> Context<'a> {
             purpose,
             joined_files: Vec::new(),
             catalogue: Catalogue::default(),
+            blends: Blends::default(),
             read_elsewhere: Vec::new(),
             options,
             files: Files::new(path, options),

@@ -1,6 +1,7 @@
 //! Reads model files into a [`Scene`]. Nothing here knows of the PlayStation.
 
 mod anatomy;
+mod blends;
 mod catalogue;
 mod check;
 mod context;
@@ -86,6 +87,11 @@ fn read_model(path: &Path, context: &mut Context) -> Result<(Scene, Details)> {
     let (input, format) = open(path, context)?;
     for option in options.unused_by(format) {
         context.warn(format!("{option} does nothing for a {format} file"));
+    }
+    if !matches!(format, Format::Source | Format::GoldSrc) {
+        context
+            .blends
+            .choose(Vec::new(), &options.parameters, path)?;
     }
     let clip_files = list_clip_files(format, context)?;
     if let Purpose::Model(others) | Purpose::Inspect(others) = &mut context.purpose {

@@ -164,12 +164,31 @@ pub struct ImportOptions {
     )]
     pub flexes: Vec<String>,
 
+    /// Pose parameters and bone controllers for the game to steer; `*` matches any text (Source, GoldSrc)
+    #[arg(
+        long,
+        value_name = "NAMES",
+        value_delimiter = ',',
+        help_heading = "Control"
+    )]
+    pub parameters: Vec<String>,
+
     /// Add a limb for IK that ends at BONE, or that is made of three bones
     #[arg(long = "ik", value_name = "[NAME=][UPPER/LOWER/]BONE", value_delimiter = ',', value_parser = checked::<Limb>, help_heading = "Control")]
     #[serde(rename = "ik")]
     pub ik_chains: Vec<String>,
 
-    /// Store the vertex colours, times the light of the scene's lights, as a colour for each vertex
+    /// Let the game play scrolling textures, UV keys and chrome. Each takes up to four times its VRAM
+    #[arg(long, help_heading = "Control")]
+    #[serde(alias = "moving_textures")]
+    pub moving_textures: bool,
+
+    /// Multiply the vertex colours by the light that the scene's own lights cast
+    #[arg(long, help_heading = "Control")]
+    #[serde(alias = "bake_lights")]
+    pub bake_lights: bool,
+
+    /// Store the vertex colours for `Renderer::draw_scenery`, and do not paint them into the textures
     #[arg(long, alias = "vertex-colors", help_heading = "Control")]
     #[serde(alias = "vertex_colours")]
     pub vertex_colours: bool,

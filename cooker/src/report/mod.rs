@@ -36,6 +36,8 @@ pub struct Report {
     pub clips: Vec<ClipReport>,
     /// The names of the morphs that a game can set, in the order of their ids.
     pub morphs: Vec<String>,
+    /// The names of the parameters, in the order of their ids.
+    pub parameters: Vec<String>,
     /// The names of the IK chains, in the order of their ids.
     pub ik_chains: Vec<String>,
     /// What the model costs.
@@ -133,6 +135,7 @@ impl Report {
             anim_error: clips.iter().map(|clip| clip.error).fold(0.0, f32::max),
             clips,
             morphs: names(|index| model.morph_name(index.into())),
+            parameters: names(|index| model.parameter_name(index.into())),
             ik_chains: names(|index| model.ik_chain_name(index.into())),
             bytes: fit.encoded.sizes,
             error,
@@ -204,7 +207,11 @@ impl fmt::Display for Report {
             ),
             ("file bytes", bytes.file, String::new()),
         ];
-        let controls = [("morphs", &self.morphs), ("IK chains", &self.ik_chains)];
+        let controls = [
+            ("morphs", &self.morphs),
+            ("parameters", &self.parameters),
+            ("IK chains", &self.ik_chains),
+        ];
         let controls = (controls.into_iter().filter(|(_, names)| !names.is_empty()))
             .map(|(what, names)| (what, names.len(), printable(&list(names))));
         for (name, count, remark) in rows.into_iter().chain(controls) {

@@ -48,6 +48,8 @@ pub struct MeshTrack {
     pub visible: Channel<bool>,
     /// One for each of the mesh's morphs.
     pub morph_weights: Vec<Channel<f32>>,
+    /// Added to its UVs.
+    pub uv_offset: Option<Channel<glam::Vec2>>,
 }
 
 #[derive(Clone, Debug, PartialEq)]

@@ -17,6 +17,18 @@ pub struct Material {
     pub alpha: Alpha,
     pub two_sided: bool,
     pub unlit: bool,
+    pub motion: Option<TextureMotion>,
+}
+
+/// How an image slides over its faces.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum TextureMotion {
+    /// What is added to UVs each second.
+    Scroll(glam::Vec2),
+    /// By the clips' tracks for the one mesh that uses it.
+    Keys,
+    /// It is a picture of a ball, and is mapped by the normal as the camera sees it.
+    Chrome,
 }
 
 /// What an image shows outside 0 to 1.

@@ -6,8 +6,8 @@ mod material;
 mod mesh;
 
 pub use clip::{Channel, Clip, Event, MeshTrack, RootMotion};
-pub use extras::{Extras, IkChain};
-pub use material::{Alpha, Material, Wrap};
+pub use extras::{Cells, Extras, Grid, GridAxis, IkChain, Light, LightKind, Parameter};
+pub use material::{Alpha, Material, TextureMotion, Wrap};
 pub use mesh::{BodyOption, Influence, Joint, Mesh, Morph, Triangle, Vertex};
 
 use glam::{Affine3A, Quat, Vec3};

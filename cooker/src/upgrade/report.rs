@@ -57,6 +57,7 @@ pub fn new(
         lods: LodReport::all(&model),
         clips: clips.map(clip_report).collect(),
         morphs: Vec::new(),
+        parameters: Vec::new(),
         ik_chains: Vec::new(),
         bytes: encoded.sizes,
         anim: if model.has_tracks() {

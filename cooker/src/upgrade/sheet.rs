@@ -101,5 +101,6 @@ fn grey() -> Texture {
         clut_place: [0; 2],
         blend: None,
         unlit: false,
+        motions: Vec::new(),
     }
 }

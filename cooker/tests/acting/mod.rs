@@ -1,6 +1,8 @@
 //! What a game can control, from source files through the command to the runtime.
 
+mod blends;
 mod faces;
+mod moving_textures;
 mod scenery;
 
 use glam::{IVec3, Vec3};

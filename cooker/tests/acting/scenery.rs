@@ -3,6 +3,7 @@
 use glam::{Quat, Vec3};
 use hmd8_samples::tiny::{self, source::MDL};
 use hmd8_samples::{Mesh, Pose};
+use serde_json::json;
 
 use crate::Project;
 
@@ -32,6 +33,39 @@ fn vertex_colours_are_stored_as_the_gpus_levels() {
             .0
             .iter()
             .all(|&[low, high]| [0, 0x7FFF].contains(&(u16::from_le_bytes([low, high]) & 0x7FFF)))
+    );
+}
+
+#[test]
+fn lights_are_baked_and_can_be_read() {
+    use hmd8::math::{self, Placement};
+    let (buffer, mut document) = tiny::gltf::triangle();
+    let lamp = json!({ "type": "point", "color": [1.0, 0.0, 0.0], "range": 2.0 });
+    document["extensions"] = json!({ "KHR_lights_punctual": { "lights": [lamp] } });
+    let node = json!({ "translation": [0, 0, 1], "extensions": { "KHR_lights_punctual": { "light": 0 } } });
+    document["nodes"].as_array_mut().unwrap().push(node);
+    document["scenes"][0]["nodes"] = json!([0, 1]);
+    let project = Project::with_files(&[("wall.glb".into(), buffer.glb(document))].into());
+    let cooked = project.cooked("wall.glb --vertex-colours --bake-lights");
+    let model = cooked.model();
+    let lamp = model.lights(Placement::IDENTITY).next().unwrap();
+    assert!((lamp.position - math::Vec3::X * math::Fixed::from_num(39.37)).length() < 0.1);
+    assert!(lamp.kind == hmd8::LightKind::Point && lamp.range.abs_diff(lamp.position.x * 2) < 0.1);
+    assert_eq!(lamp.colour, hmd8::Rgb::new(128, 0, 0));
+
+    // Half of the range away, it adds 0.75^2.2 to the ambient 0.08: 0.81 and 0.31 in sRGB.
+    let nearest = (0..3).position(|at| model.vertex(at) == [0; 3]).unwrap();
+    let [red, green, ..] = model.vertex_colours()[nearest].to_le_bytes();
+    assert!(
+        red.abs_diff(103) <= 1 && green.abs_diff(40) <= 1,
+        "{red} {green}"
+    );
+    let lighting = model.lighting_at(Placement::IDENTITY, math::Vec3::ZERO);
+    assert!(
+        lighting
+            .lights
+            .iter()
+            .any(|light| light.colour.r.abs_diff(96) <= 2)
     );
 }
 

@@ -35,34 +35,18 @@ pub(super) fn pose<'s>(
     mouth: u8,
     scratch: &'s mut [Affine],
 ) -> Result<Pose<'s>, PoseError> {
-    let needed = model.scratch_len();
-    let bones = scratch
-        .get_mut(..needed)
-        .ok_or(PoseError::ScratchTooShort(needed))?;
     let [fading, layer] = overlays;
-    for named in [
+    let named = [
         turn.map(|turn| turn.0),
         layer.as_ref().and_then(|layer| layer.root),
-    ] {
-        if let Some(bone) = named.filter(|bone| bone.index() >= model.bone_count()) {
-            return Err(PoseError::NoSuchBone(bone));
-        }
-    }
-
+    ];
+    let bones = scratch_for(model, named, scratch)?;
     if let Some(tracks) = &model.clips.tracks {
-        let skeleton = &tracks.model.skeleton;
         apply_tracks(tracks, base, bones);
         for overlay in overlays.iter().flatten() {
             apply_tracks(tracks, overlay, bones);
         }
-        skeleton.compose(&tracks.jaw_at(mouth), bones);
-        let map = tracks.map;
-        if let Some((bone, rotation)) = turn {
-            turn_subtree(bones, map[bone.index()].into(), rotation, &|bone| {
-                skeleton.parent(bone)
-            });
-        }
-        return Ok(Pose::Tracks { bones, map });
+        return Ok(compose(tracks, turn, mouth, bones));
     }
     let leader = frame(base)
         .filter(|_| layer.is_none())
@@ -85,6 +69,43 @@ pub(super) fn pose<'s>(
         });
     }
     Ok(Pose::Blended(BlendedFrame { bones, leader }))
+}
+
+/// The entries of `scratch` that a pose takes, if it has enough and the model has the `named` bones.
+#[inline(always)]
+pub(super) fn scratch_for<'s>(
+    model: &Model,
+    named: [Option<BoneId>; 2],
+    scratch: &'s mut [Affine],
+) -> Result<&'s mut [Affine], PoseError> {
+    let needed = model.scratch_len();
+    let bones = scratch
+        .get_mut(..needed)
+        .ok_or(PoseError::ScratchTooShort(needed))?;
+    for named in named {
+        if let Some(bone) = named.filter(|bone| bone.index() >= model.bone_count()) {
+            return Err(PoseError::NoSuchBone(bone));
+        }
+    }
+    Ok(bones)
+}
+
+/// Makes a pose of the track bones' own transforms, and applies `turn`.
+#[inline(always)]
+pub(super) fn compose<'s>(
+    tracks: &Tracks<'s>,
+    turn: Option<&(BoneId, Rotation)>,
+    mouth: u8,
+    bones: &'s mut [Affine],
+) -> Pose<'s> {
+    let (skeleton, map) = (&tracks.model.skeleton, tracks.map);
+    skeleton.compose(&tracks.jaw_at(mouth), bones);
+    if let Some((bone, rotation)) = turn {
+        turn_subtree(bones, map[bone.index()].into(), rotation, &|bone| {
+            skeleton.parent(bone)
+        });
+    }
+    Pose::Tracks { bones, map }
 }
 
 /// Tells which bones hang from one, when asked of each bone in order.
@@ -119,7 +140,7 @@ impl Subtree {
 
 /// Blends one clip's local transforms over those in `bones`.
 #[inline(never)]
-fn apply_tracks(tracks: &Tracks, source: &Source, bones: &mut [Affine]) {
+pub(super) fn apply_tracks(tracks: &Tracks, source: &Source, bones: &mut [Affine]) {
     let (Keys::Tracks(keys), skeleton) = (&source.clip.keys, &tracks.model.skeleton) else {
         return;
     };

@@ -1,13 +1,17 @@
 //! Playing clips over time: the player, its events and root motion, and blends of several clips.
 
+mod additive;
 mod blend;
+mod grids;
 mod ik;
+mod mixer;
 mod player;
 mod playhead;
 mod step;
 mod two_bone;
 
 pub use ik::IkPose;
+pub use mixer::Mixer;
 pub use player::{Play, Player, PoseError};
 pub use playhead::Repeat;
 pub use step::{RootMotion, Step};

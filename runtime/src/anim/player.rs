@@ -106,7 +106,7 @@ pub enum PoseError {
     NoSuchBone(BoneId),
     /// The scratch array needs this many entries.
     ScratchTooShort(usize),
-    /// Layers need a model that was cooked with `--anim tracks`.
+    /// Layers and added clips need a model that was cooked with `--anim tracks`.
     NeedsTracks,
     /// A plain file of palettes does not say which bones hang from which.
     NeedsHierarchy,
@@ -120,7 +120,9 @@ impl fmt::Display for PoseError {
             Self::NoSuchClip(clip) => write!(f, "the model, or its level, has no clip {}", clip.0),
             Self::NoSuchBone(bone) => write!(f, "the model has no bone {}", bone.0),
             Self::ScratchTooShort(needed) => write!(f, "posing needs {needed} scratch entries"),
-            Self::NeedsTracks => f.write_str("a layer needs a model cooked with --anim tracks"),
+            Self::NeedsTracks => {
+                f.write_str("a layer or an added clip needs a model cooked with --anim tracks")
+            }
             Self::NeedsHierarchy => f.write_str("a bone of a plain palette file cannot be turned"),
             Self::NoSuchIkChain(chain) => write!(f, "the model has no IK chain {}", chain.0),
         }
@@ -244,41 +246,52 @@ impl Player {
         } else {
             self.at_speed(elapsed)
         };
+        self.advance_apart(model, elapsed, [scaled; 3])
+    }
+
+    /// Fades follow `elapsed`, and each of the [`playheads`](Self::playheads) its own time.
+    #[inline(always)]
+    pub(super) fn advance_apart<'a>(
+        &mut self,
+        model: &Model<'a>,
+        elapsed: Micros,
+        [current, fading, layer]: [Micros; 3],
+    ) -> Step<'a> {
         let mut step = Step {
-            current: self.current.advance(&model.clips, scaled),
+            mixed_motion: None,
+            current: self.current.advance(&model.clips, current),
             fading: None,
             fading_share: 0,
             layer: None,
             unit_shift: model.unit_shift(),
         };
         if self.fading.is_some() || self.layer.is_some() {
-            self.advance_blends(model, [elapsed, scaled], &mut step);
+            self.advance_blends(model, [elapsed, fading, layer], &mut step);
         }
         step
     }
 
     #[inline(never)]
-    fn at_speed(&self, elapsed: Micros) -> Micros {
+    pub(super) fn at_speed(&self, elapsed: Micros) -> Micros {
         let scaled = (elapsed.0 as u64 * self.speed.to_bits().max(0) as u64 + 2048) >> 12;
         Micros(u32::try_from(scaled).unwrap_or(u32::MAX))
     }
 
-    /// Fades follow `elapsed`, and their clips `scaled`.
     #[inline(never)]
     fn advance_blends<'a>(
         &mut self,
         model: &Model<'a>,
-        [elapsed, scaled]: [Micros; 2],
+        [elapsed, of_fading, of_layer]: [Micros; 3],
         step: &mut Step<'a>,
     ) {
         if let Some((playhead, ramp)) = &mut self.fading {
             ramp.rise(elapsed);
-            step.fading = playhead.advance(&model.clips, scaled);
+            step.fading = playhead.advance(&model.clips, of_fading);
             step.fading_share = ONE - ramp.weight();
             self.fading.take_if(|_| step.fading_share == 0);
         }
         if let Some(layer) = &mut self.layer {
-            step.layer = layer.playhead.advance(&model.clips, scaled);
+            step.layer = layer.playhead.advance(&model.clips, of_layer);
             if layer.leaving {
                 layer.ramp.done = layer.ramp.done.saturating_sub(elapsed.0);
                 self.layer.take_if(|layer| layer.ramp.done == 0);
@@ -286,6 +299,39 @@ impl Player {
                 layer.ramp.rise(elapsed);
                 layer.leaving = step.layer.is_some_and(|sweep| sweep.finished);
             }
+        }
+    }
+
+    /// The clip's, that of the one which is fading out, and the layer's.
+    #[inline(always)]
+    pub(super) fn playheads(&mut self) -> [Option<&mut Playhead>; 3] {
+        [
+            Some(&mut self.current),
+            self.fading.as_mut().map(|(playhead, _)| playhead),
+            self.layer.as_mut().map(|layer| &mut layer.playhead),
+        ]
+    }
+
+    /// The clip that is fading out, and its Q12 weight.
+    #[inline(always)]
+    pub(super) fn fading_clip(&self) -> Option<(&Playhead, i32)> {
+        (self.fading.as_ref()).map(|(playhead, ramp)| (playhead, ONE - ramp.weight()))
+    }
+
+    /// The layer's clip, its Q12 weight and its root.
+    #[inline(always)]
+    pub(super) fn layer_clip(&self) -> Option<(&Playhead, i32, BoneId)> {
+        (self.layer.as_ref()).map(|layer| (&layer.playhead, layer.ramp.weight(), layer.root))
+    }
+
+    /// Blends the clip towards another by a Q12 weight. If it is fading in already, the heavier of the
+    /// two stands for both.
+    pub(super) fn mix_in(&mut self, other: Playhead, weight: i32) {
+        let (done, length) = ((ONE - weight) as u32, ONE as u32);
+        match self.fading {
+            None => self.fading = Some((other, Ramp { done, length })),
+            Some(_) if weight > ONE / 2 => self.current = other,
+            Some(_) => {}
         }
     }
 

@@ -15,6 +15,8 @@ pub struct Step<'a> {
     pub(super) fading_share: i32,
     pub(super) layer: Option<Sweep<'a>>,
     pub(super) unit_shift: i32,
+    /// A mixer's, which comes from more clips than the sweeps have.
+    pub(super) mixed_motion: Option<RootMotion>,
 }
 
 /// How far a clip moves its character. The clip itself plays on the spot, and the game applies this.
@@ -39,6 +41,9 @@ impl<'a> Step<'a> {
 
     /// How far the model should move. During a cross-fade it is a blend of both clips' motion.
     pub fn root_motion(&self) -> RootMotion {
+        if let Some(motion) = self.mixed_motion {
+            return motion;
+        }
         let current = self.current.as_ref();
         let motion = current.map(|sweep| self.motion(sweep)).unwrap_or_default();
         let Some(fading) = &self.fading else {
@@ -53,7 +58,7 @@ impl<'a> Step<'a> {
     }
 
     #[inline(never)]
-    fn motion(&self, sweep: &Sweep) -> RootMotion {
+    pub(super) fn motion(&self, sweep: &Sweep) -> RootMotion {
         let keys = sweep.cues.root_keys();
         if keys.is_empty() {
             return RootMotion::default();

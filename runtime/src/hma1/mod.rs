@@ -9,7 +9,7 @@ mod keys;
 pub(crate) mod quat;
 mod skeleton;
 
-pub(crate) use keys::{ClipKeys, Local};
+pub(crate) use keys::{ClipKeys, Cursor, Local};
 pub use quat::{Jaw, quat_mul};
 pub use skeleton::Affine;
 pub(crate) use skeleton::Skeleton;

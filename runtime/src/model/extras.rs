@@ -2,9 +2,12 @@
 
 use super::Model;
 use crate::format::chunks::{Table, require};
-use crate::format::extras::{IkChainRecord, tag};
-use crate::format::{LoadError, take_all};
-use crate::ids::{BoneId, IkChainId};
+use crate::format::extras::{
+    Grid, IkChainRecord, LightRecord, MAX_PARAMETERS, MotionHead, ParameterRecord, tag,
+};
+use crate::format::{LoadError, take_all, take_one};
+use crate::ids::{BoneId, IkChainId, ParameterId};
+use crate::math::Fixed;
 
 impl<'a> Model<'a> {
     /// The light that is baked into each vertex, as the GPU takes a colour: red in the low byte, and
@@ -12,7 +15,7 @@ impl<'a> Model<'a> {
     #[doc(alias("vertex_colors", "prelit"))]
     pub fn vertex_colours(&self) -> &'a [u32] {
         // Each level of detail has fewer vertices than the one before, and so knows its own item.
-        let levels = Table::read(self.extension.payload(tag::COLOURS)).unwrap_or(Table::EMPTY);
+        let levels = self.extension.table(tag::COLOURS);
         let own = levels
             .iter()
             .find(|item| item.len() == 4 * self.vertex_count());
@@ -22,6 +25,21 @@ impl<'a> Model<'a> {
     /// An IK chain's three bones, such as a thigh, a shin and a foot.
     pub fn ik_chain(&self, chain: IkChainId) -> Option<[BoneId; 3]> {
         Some(self.ik_chains().get(chain.index())?.bones.map(BoneId))
+    }
+
+    /// A parameter's least and greatest values, in its source's units, which are often degrees.
+    pub fn parameter_range(&self, parameter: ParameterId) -> Option<[Fixed; 2]> {
+        Some(
+            self.parameters()
+                .get(parameter.index())?
+                .range
+                .map(Fixed::from_bits),
+        )
+    }
+
+    #[inline(always)]
+    pub(crate) fn parameters(&self) -> &'a [ParameterRecord] {
+        self.extension.records(tag::PARAMETERS)
     }
 
     #[inline(always)]
@@ -43,6 +61,19 @@ impl<'a> Model<'a> {
                 morph.index() < self.mesh.morphs().count()
             }),
         )?;
+        let lights: &[LightRecord] = self.extension.records(tag::LIGHTS);
+        require(tag::LIGHTS, size_of_val(lights) == bytes(tag::LIGHTS))?;
+        self.check_grids()?;
+        let is_sound = |mut item: &[u8]| {
+            let head = take_one::<MotionHead>(&mut item);
+            head.is_some_and(|head| usize::from(head.texture) < self.texture_count())
+                && item.len() % 4 == 0
+        };
+        let motions = Table::parse(self.extension.payload(tag::TEXTURE_MOTIONS));
+        require(
+            tag::TEXTURE_MOTIONS,
+            motions.is_some_and(|all| all.iter().all(is_sound)),
+        )?;
         let chains = self.ik_chains();
         let is_whole = size_of_val(chains) == bytes(tag::IK_CHAINS);
         let is_sound = |&IkChainRecord { bones, last, .. }: &IkChainRecord| {
@@ -53,5 +84,42 @@ impl<'a> Model<'a> {
                 && usize::from(last) < self.rig.parents.len()
         };
         require(tag::IK_CHAINS, is_whole && chains.iter().all(is_sound))
+    }
+
+    #[cfg_attr(target_arch = "mips", optimize(size))]
+    fn check_grids(&self) -> Result<(), LoadError> {
+        let (parameters, bytes) = (
+            self.parameters().len(),
+            self.extension.payload(tag::PARAMETERS).len(),
+        );
+        require(
+            tag::PARAMETERS,
+            parameters <= MAX_PARAMETERS && bytes == parameters * size_of::<ParameterRecord>(),
+        )?;
+        let table = |tag| Table::parse(self.extension.payload(tag)).ok_or(LoadError::Chunk(tag));
+        let (grids, bones) = (table(tag::GRIDS)?, self.scratch_len());
+        for item in grids.iter() {
+            let is_sound = |grid: Grid| {
+                let [columns, rows] = grid.head.parameters.map(usize::from);
+                self.has_tracks()
+                    && columns.max(rows) < parameters
+                    && grid.clips.len() + grid.offsets.len() > 0
+                    && grid
+                        .clips
+                        .iter()
+                        .all(|&clip| usize::from(clip) < self.clip_count())
+                    && grid
+                        .offsets
+                        .iter()
+                        .all(|offset| usize::from(offset.bone) < bones)
+            };
+            require(tag::GRIDS, Grid::parse(item).is_some_and(is_sound))?;
+        }
+        let exists = |&grid: &u16| usize::from(grid) < grids.count();
+        let is_sound = |item| take_all(item).is_some_and(|own| own.iter().all(exists));
+        require(
+            tag::CLIP_GRIDS,
+            table(tag::CLIP_GRIDS)?.iter().all(is_sound),
+        )
     }
 }

@@ -3,7 +3,7 @@
 use super::Model;
 use crate::clips::Event;
 use crate::format::chunks::NameList;
-use crate::ids::{AttachmentId, BoneId, ClipId, EventId, IkChainId, MorphId};
+use crate::ids::{AttachmentId, BoneId, ClipId, EventId, IkChainId, MorphId, ParameterId};
 
 macro_rules! named {
     ($noun:literal, $list:ident, $id:ident, $find:ident, $name:ident) => {
@@ -31,6 +31,13 @@ impl<'a> Model<'a> {
     );
     named!("kind of event", Events, EventId, find_event, event_name);
     named!("morph", Morphs, MorphId, find_morph, morph_name);
+    named!(
+        "parameter",
+        Parameters,
+        ParameterId,
+        find_parameter,
+        parameter_name
+    );
     named!(
         "IK chain",
         IkChains,

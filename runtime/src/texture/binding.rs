@@ -53,7 +53,7 @@ impl TextureDepth {
 }
 
 /// Where one texture is in VRAM, and how it is drawn.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct TextureBinding {
     /// The GPU's CLUT attribute.
     pub(crate) clut: u16,

@@ -1,7 +1,10 @@
 //! A posture that uses whatever controls a model has.
 
-use hmd8::math::{Angle, Placement, Rotation, Unit, Vec3};
-use hmd8::{Affine, IkChainId, Model, MorphId, MorphWeight, Player, Posture};
+use hmd8::math::{Angle, Fixed, Placement, Rotation, Unit, Vec3};
+use hmd8::{
+    Affine, ClipId, IkChainId, Micros, Mixer, Model, MorphId, MorphWeight, ParameterId, Player,
+    Posture,
+};
 
 static MORPHS: [MorphWeight; 2] = [
     MorphWeight::new(MorphId(1), Unit::from_bits(3000)),
@@ -13,12 +16,28 @@ pub fn posture<'a>(
     player: &Player,
     scratch: &'a mut [Affine],
 ) -> Option<Posture<'a>> {
-    let mut pose = player.ik_pose(model, Placement::IDENTITY, scratch).ok()?;
+    let mut mixer = Mixer::new(player.clip());
+    mixer.player = *player;
+    for (parameter, value) in (0..).map(ParameterId).zip([70, -20, 11]) {
+        mixer.set(parameter, Fixed::from_num(value));
+    }
+    mixer.blend(
+        player.clip(),
+        ClipId::from(1 % model.clip_count()),
+        Unit::from_bits(3000),
+    );
+    if model.has_tracks() {
+        mixer.add(ClipId::from(3 % model.clip_count()));
+    }
+    let travel = mixer.advance(model, Micros::from_millis(120)).root_motion();
+    let mut pose = mixer.ik_pose(model, Placement::IDENTITY, scratch).ok()?;
+    pose.placement.position = travel.offset;
     // Within reach, out of it, and behind the limb's root.
     let moves = [(2, 4, 1), (0, -40, 0), (-3, 22, 0)];
     for (chain, (x, y, z)) in (0..).map(IkChainId).zip(moves) {
         let Ok(end) = pose.end(chain) else { break };
-        pose.reach(chain, end + Vec3::from_ints(x, y, z)).ok()?;
+        pose.reach(chain, end + travel.offset + Vec3::from_ints(x, y, z))
+            .ok()?;
         pose.turn_end(chain, Rotation::pitch(Angle(4000))).ok()?;
     }
     Some(pose.posture().with_morphs(&MORPHS))

@@ -3,9 +3,9 @@
 use hmd8::hma1::Affine;
 use hmd8::math::{Angle, Fixed, Rotation, Unit, Vec3};
 use hmd8::{
-    Camera, ClipId, DepthMap, Figure, Fog, IkPose, Instance, Micros, Model, MorphWeight, Phase,
-    Play, Player, Posture, Projection, Ray, RenderFacePayload, Renderer, Shading, Sorting, Target,
-    Textures, VramPoint,
+    Camera, ClipId, DepthMap, Figure, Fog, IkPose, Instance, Micros, Mixer, Model, MorphWeight,
+    Phase, Play, Player, Posture, Projection, Ray, RenderFacePayload, Renderer, Shading, Sorting,
+    Target, Textures, VramPoint,
 };
 use hmd8_samples::damage::Random;
 
@@ -89,6 +89,25 @@ fn bend_limbs<'a>(mut pose: IkPose<'a>, random: &mut Random) -> Posture<'a> {
     pose.posture()
 }
 
+fn wild_mixer(model: &Model, player: Player, random: &mut Random) -> Mixer {
+    let mut mixer = Mixer::new(player.clip());
+    let clips = [0; 3].map(|_| ClipId::from(random.below(model.clip_count() + 1)));
+    let [weight, added] = [0; 2].map(|_| Unit::from_bits(random.wild() as i16));
+    (mixer.player, mixer.added_weight) = (player, added);
+    for _ in 0..random.below(5) {
+        mixer.set(random.below(4).into(), Fixed::from_bits(random.wild()));
+    }
+    mixer.blend(player.clip(), clips[0], weight);
+    if random.below(2) == 0 {
+        mixer.add_relative_to(clips[1], clips[2]);
+    }
+    let elapsed = [random.wild() as u32, 50_000];
+    mixer
+        .advance(model, Micros(random.pick(&elapsed)))
+        .root_motion();
+    mixer
+}
+
 /// Calls everything. Returns how many triangles were drawn.
 pub fn exercise(model: Model, random: &mut Random, upsets: usize) -> u32 {
     let finest = model;
@@ -155,7 +174,8 @@ pub fn exercise(model: Model, random: &mut Random, upsets: usize) -> u32 {
             Unit::from_bits(random.wild() as i16),
         )
     });
-    let posture = match random.below(3) {
+    let posture = match random.below(4) {
+        1 => wild_mixer(&model, shot.player, random).posture(&model, &mut scratch),
         0 => (shot
             .player
             .ik_pose(&model, shot.instance.placement, &mut scratch))
@@ -165,6 +185,15 @@ pub fn exercise(model: Model, random: &mut Random, upsets: usize) -> u32 {
     let Ok(posture) = posture.map(|posture| posture.with_morphs(&morphs[..a as usize % 3])) else {
         return 0;
     };
+    let (clock, bindings) = (Micros(random.wild() as u32), &mut [Default::default(); 8]);
+    model.moved_textures(
+        &shot.instance,
+        &shot.player,
+        clock,
+        wild_vector(random),
+        bindings,
+    );
+    model.lighting_at(shot.instance.placement, wild_vector(random));
     _ = (model.vertex_colours(), model.ik_chain(index.into()));
 
     let Shot {

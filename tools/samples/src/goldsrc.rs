@@ -24,6 +24,8 @@ pub struct Model {
     pub attachments: Vec<Attachment>,
     /// A bone, and the degrees about Y that it turns to open the mouth.
     pub mouth: Option<(usize, f32)>,
+    /// The same for the first bone controller.
+    pub controller: Option<(usize, f32)>,
 }
 
 /// One strip or fan, whose every vertex has a normal of +X.
@@ -101,8 +103,13 @@ impl Model {
                 ],
             );
         }
-        for (at, &(bone, degrees)) in file.table(0, 148, self.mouth.as_slice(), 24) {
-            file.set(at, [bone as u32, TURNS_ABOUT_Y, 0, degrees.to_bits(), 0, 4]);
+        let channels = [self.mouth.zip(Some(4)), self.controller.zip(Some(0))];
+        let controllers = Vec::from_iter(channels.into_iter().flatten());
+        for (at, &((bone, degrees), channel)) in file.table(0, 148, &controllers, 24) {
+            file.set(
+                at,
+                [bone as u32, TURNS_ABOUT_Y, 0, degrees.to_bits(), 0, channel],
+            );
         }
         for (at, hitbox) in file.table(0, 156, &self.hitboxes, 32) {
             hitbox.write(file, at);

@@ -8,6 +8,7 @@ pub mod campaign;
 pub mod damage;
 pub mod exe;
 pub mod fbx;
+pub mod fountain;
 pub mod fox;
 pub mod gltf;
 pub mod goldsrc;

@@ -64,6 +64,8 @@ pub struct Clip {
     pub scales: Vec<(u32, Vec3)>,
     pub opacities: Vec<(u32, f32)>,
     pub morphs: Vec<(u32, Vec<(u32, Vec3)>)>,
+    /// New UVs, which go with the morph key at their tick.
+    pub uvs: Vec<(u32, Vec<(u32, glam::Vec2)>)>,
 }
 
 impl Clip {
@@ -151,7 +153,8 @@ impl Scene {
                     track(file.text(&clip.name), clip);
                     list(file, &clip.morphs, |file, (tick, positions)| {
                         numbered(file.push(*tick), positions, |position| position.to_array());
-                        file.push(0_u32);
+                        let uvs = clip.uvs.iter().find(|key| key.0 == *tick);
+                        numbered(file, uvs.map_or(&[][..], |key| &key.1), |uv| uv.to_array());
                     });
                 });
             }

@@ -21,6 +21,8 @@ const PAGES: &[&str] = &[
     "night",
     "faces",
     "limbs",
+    "blends",
+    "scrolling",
 ];
 const FIELDS: usize = 12;
 
@@ -33,7 +35,7 @@ pub fn fixtures() -> [PathBuf; 4] {
 /// The committed blobs that have controls for a game.
 pub fn acting_fixtures() -> Vec<PathBuf> {
     let path = |name| paths::root().join(format!("runtime/tests/fixtures/{name}.hmd8"));
-    ["fox-face"].map(path).into()
+    ["fox-face", "fox-nimble", "fountain"].map(path).into()
 }
 
 /// The committed packs, in an order that their transitions allow.

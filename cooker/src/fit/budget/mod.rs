@@ -207,7 +207,10 @@ impl Job<'_> {
         } = *self;
         let mut mesh = FittedMesh::fit(prepared, options, Hierarchy::Source, watch)?;
         let mut animation = self.choose_storage(&mesh)?;
-        let may_shorten = options.anim_error.is_some() && options.anim != Some(AnimKind::Palette);
+        // An offset turns a bone's children only if they still hang from it.
+        let may_shorten = options.anim_error.is_some()
+            && options.anim != Some(AnimKind::Palette)
+            && prepared.scene.extras.grids.is_empty();
         for hierarchy in Hierarchy::CUTS {
             if !may_shorten || animation.meets_goal() || mesh.skeleton.joints.is_empty() {
                 break;

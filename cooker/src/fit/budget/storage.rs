@@ -28,6 +28,9 @@ impl Job<'_> {
         if let Some(kind) = self.options.anim {
             return animate(kind);
         }
+        if !self.prepared.scene.extras.parameters.is_empty() {
+            return animate(AnimKind::Tracks);
+        }
         if mesh.skeleton.joints.is_empty() {
             return animate(AnimKind::Palette);
         }

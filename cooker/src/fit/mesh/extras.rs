@@ -1,12 +1,14 @@
-//! Carries a scene's flexes and IK chains over to the fitted mesh and its bones.
+//! Carries a scene's flexes, IK chains and lights over to the fitted mesh and its bones.
 
-use glam::Vec3A;
+use glam::{Mat3A, Vec3, Vec3A};
+use hmd8::format::extras::LightRecord;
 
 use super::assembly::Assembly;
+use super::grids;
 use crate::cooked::{self, Cooked};
 use crate::fit::prepared::{Node, PreparedScene};
 use crate::fit::{Warnings, fixed, list};
-use crate::scene::IkChain;
+use crate::scene::{IkChain, Light};
 
 /// A flex leaves out the vertices that it moves by less than this share of its furthest.
 const FAINT: f32 = 0.05;
@@ -33,7 +35,32 @@ impl Assembly<'_> {
             morph_names: extras.flexes.clone(),
             mouth_morph: extras.mouth.map(|morph| morph as u16),
             ik_chains,
+            parameters: extras.parameters.iter().map(grids::parameter).collect(),
+            grids: extras.grids.iter().map(|grid| self.grid(grid)).collect(),
+            clip_grids: (extras.clip_grids.iter())
+                .map(|own| own.iter().map(|&grid| grid as u16).collect())
+                .collect(),
+            lights: self.lights(),
         }
+    }
+
+    fn lights(&self) -> Vec<LightRecord> {
+        let (scene, to_model) = (&self.prepared.scene, self.prepared.rig.to_model);
+        // The world is right-handed.
+        let to_world = Mat3A::from_diagonal(Vec3::new(1.0, 1.0, -1.0)) * to_model;
+        let rest = scene.rest_pose();
+        let record = |light: &Light| {
+            let frame = rest[light.bone] * light.to_bone;
+            LightRecord {
+                position: (to_world * frame.translation).to_array().map(grids::fixed),
+                range: grids::fixed(light.range.unwrap_or(0.0) * to_model.x_axis.length()),
+                direction: fixed::units((to_world * frame.z_axis).normalize_or_zero() * 4096.0),
+                cone: (light.cone / std::f32::consts::TAU * 65536.0) as u16,
+                colour: fixed::light(light.colour),
+                kind: light.kind as u8,
+            }
+        };
+        scene.extras.lights.iter().map(record).collect()
     }
 
     fn ik_chain(&self, chain: &IkChain) -> Option<cooked::IkChain> {

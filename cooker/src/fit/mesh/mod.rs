@@ -3,6 +3,7 @@
 mod assembly;
 mod cycles;
 mod extras;
+mod grids;
 mod lods;
 mod shared;
 

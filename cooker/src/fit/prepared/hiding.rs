@@ -45,6 +45,7 @@ pub fn scales_to_visibility(scene: &mut Scene) {
             for &mesh in &hidden {
                 if !clip.meshes.iter().any(|track| track.mesh == mesh) {
                     clip.meshes.push(MeshTrack {
+                        uv_offset: None,
                         mesh,
                         visible: Channel(vec![true]),
                         morph_weights: Vec::new(),

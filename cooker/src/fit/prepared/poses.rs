@@ -3,7 +3,7 @@
 use glam::{Affine3A, Vec3A};
 
 use super::{Pose, Rig};
-use crate::scene::Scene;
+use crate::scene::{Cells, Scene};
 
 /// Spread evenly over the clips.
 const COMMON: usize = 24;
@@ -40,6 +40,13 @@ pub fn typical(scene: &Scene, rig: &Rig) -> Vec<TypicalPose> {
         )
     }));
     add_extremes(scene, rig, &mut poses);
+    // A bone that only a parameter turns must be seen to turn. These are a grid's far corners.
+    for grid in scene.extras.grids.iter().take(EXTREME) {
+        if let Cells::Offsets { poses: cells, .. } = &grid.cells {
+            let first = 1.0 / (cells.frame_count - 1) as f32;
+            poses.extend([first, 1.0].map(|phase| rig.pose(cells, phase)));
+        }
+    }
 
     let mut poses: Vec<_> = (poses.into_iter().enumerate())
         .map(|(index, bones)| TypicalPose {

@@ -1,7 +1,7 @@
 //! Edits the scene before fitting: keeps the chosen body options and skins, and closes loops.
 
 use super::Rig;
-use crate::fit::{FitError, FitOptions, Warnings, list};
+use crate::fit::{AnimKind, FitError, FitOptions, Warnings, list};
 use crate::scene::{Alpha, BodyOption, Channel, Clip, Scene};
 
 /// A loop whose ends are further apart than this share of the model's size is worth a warning.
@@ -38,6 +38,10 @@ pub fn select(
     if options.plain {
         make_plain(scene, warnings);
     }
+    if options.anim == Some(AnimKind::Palette) && !scene.extras.parameters.is_empty() {
+        let fault = "--parameters blends tracks, and so cannot be used with --anim palette";
+        return Err(FitError::Usage(fault.into()));
+    }
     if options.no_hitboxes {
         scene.hitboxes.clear();
     }
@@ -64,6 +68,8 @@ fn make_plain(scene: &mut Scene, warnings: &mut Warnings) {
     let extras = [
         ("attachments", !scene.attachments.is_empty()),
         ("flexes", !scene.extras.flexes.is_empty()),
+        ("parameters", !scene.extras.parameters.is_empty()),
+        ("lights", !scene.extras.lights.is_empty()),
         ("vertex colours", scene.extras.vertex_colours),
         (
             "IK chains",

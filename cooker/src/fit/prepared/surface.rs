@@ -62,6 +62,8 @@ pub struct Layer {
     pub two_sided: bool,
     pub has_holes: bool,
     pub render_state: RenderState,
+    /// Its material index, if that one's texture moves.
+    pub moving: Option<usize>,
 }
 
 /// What surfaces must have in common to share a texture.
@@ -88,6 +90,7 @@ impl Layer {
         };
         Self {
             part,
+            moving: scene.materials[first].motion.map(|_| material_index),
             two_sided: materials().any(|material| material.two_sided),
             has_holes: materials().any(|material| material.alpha != Alpha::Opaque),
             render_state: RenderState {

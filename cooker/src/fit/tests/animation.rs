@@ -219,6 +219,7 @@ fn visibility_and_morph_keys_play() {
         local.rotation = Quat::from_rotation_z(TAU / 4.0)
     });
     played.meshes.push(MeshTrack {
+        uv_offset: None,
         mesh: 0,
         visible: Channel::from_frames((0..11).map(|frame| frame < 8)),
         morph_weights: vec![Channel::from_frames(

@@ -120,6 +120,7 @@ fn morphs_count_against_the_vertices() {
     let mut played = clip(&scene, 31, false, |_, _, _| {});
     let pulse = |morph| Channel::from_frames((0..31).map(move |frame| f32::from(frame == morph)));
     played.meshes.push(MeshTrack {
+        uv_offset: None,
         mesh: 0,
         visible: Channel::from_frames([true]),
         morph_weights: (0..30).map(pulse).collect(),

@@ -17,6 +17,7 @@ pub fn material(image: Option<RgbaImage>) -> Material {
         alpha: Alpha::Opaque,
         two_sided: false,
         unlit: false,
+        motion: None,
     }
 }
 

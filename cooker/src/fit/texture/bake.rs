@@ -173,6 +173,24 @@ impl<'a> Baker<'a> {
         })
     }
 
+    /// The source's UVs at a face's corners. Across a seam, those at its middle carry on outwards.
+    pub fn source_uvs(&self, face: usize) -> [Vec2; 3] {
+        let middle = Vec3::splat(1.0 / 3.0);
+        let uv = |weights: Vec3| {
+            let point = self.locate(face, weights);
+            mix(self.facet(point).uv, point.weights)
+        };
+        let within = |share: f32| {
+            let found = Vec3::AXES.map(|corner| uv(middle.lerp(corner, share)));
+            let mean = mix(found, middle);
+            found.map(|inner| mean + (inner - mean) / share)
+        };
+        let [a, b, c] = within(0.9);
+        let is_seamless =
+            mix([a, b, c], middle).distance(uv(middle)) <= 0.1 * a.distance(b).max(a.distance(c));
+        if is_seamless { [a, b, c] } else { within(0.05) }
+    }
+
     /// How far a facet's UVs move in an inch.
     fn uv_per_inch(&self, facet: &Facet) -> f32 {
         let [a, b, c] = facet.uv;

@@ -42,15 +42,16 @@ struct CropFace {
 /// The crops, and the faces that must be baked instead.
 pub(super) fn texture_groups(
     baker: &Baker,
+    faces: Vec<usize>,
     limits: TextureLimits,
 ) -> (Vec<TextureGroup>, Vec<usize>) {
     let (prepared, shape) = (baker.prepared(), baker.shape);
     let Some(pieces) = &shape.pieces else {
-        return (Vec::new(), (0..shape.faces.len()).collect());
+        return (Vec::new(), faces);
     };
     let facet = |face: usize| &prepared.surface.facets[pieces[face].facet];
     let mut groups: BTreeMap<usize, Vec<usize>> = BTreeMap::new();
-    for face in 0..pieces.len() {
+    for face in faces {
         groups
             .entry(baker.first_alike[facet(face).material_index])
             .or_default()

@@ -8,6 +8,7 @@ mod atlas;
 mod bake;
 mod chart;
 mod crop;
+mod moving;
 mod quantise;
 mod raster;
 mod repeats;
@@ -109,6 +110,7 @@ struct TextureGroup {
 enum Layout {
     Crop(Crop),
     Atlas(Atlas),
+    Moving(moving::Tiling),
 }
 
 /// One texture's layout, the same in every skin.
@@ -193,6 +195,7 @@ pub fn fit(
             let image = match &group.layout {
                 Layout::Crop(crop) => crop.paint(&baker, page.size, skin),
                 Layout::Atlas(_) => baker.bake(page, skin),
+                Layout::Moving(tiling) => tiling.paint(&baker, page.size, skin),
             };
             let looks = &prepared.layers[group.layer].render_state.skins;
             let (blend, unlit) = looks[skin.min(looks.len() - 1)];
@@ -212,6 +215,10 @@ pub fn fit(
                 clut_place: place.clut,
                 blend: blend.filter(|_| indexed.is_translucent),
                 unlit,
+                motions: match &group.layout {
+                    Layout::Moving(tiling) => tiling.motions(page.size),
+                    _ => Vec::new(),
+                },
             }
         })
         .collect();
@@ -226,7 +233,9 @@ pub fn fit(
 }
 
 fn texture_groups(baker: &Baker, limits: TextureLimits) -> Vec<TextureGroup> {
-    let (mut groups, baked) = crop::texture_groups(baker, limits);
+    let (moving, still) = moving::texture_groups(baker, limits);
+    let (mut groups, baked) = crop::texture_groups(baker, still, limits);
+    groups.extend(moving);
     groups.extend(atlas::texture_groups(baker, &baked, limits));
     if groups.len() > limits.most_textures() {
         let all = Vec::from_iter(0..baker.shape.faces.len());
@@ -287,6 +296,7 @@ fn densest_plan(
 fn plan(texture_groups: &[TextureGroup], density: f32, limits: TextureLimits) -> Option<Plan<'_>> {
     let laid_out = texture_groups.par_iter().map(|group| match &group.layout {
         Layout::Crop(crop) => Some(vec![crop.page(group.share_of(density), limits)]),
+        Layout::Moving(tiling) => Some(vec![tiling.page(group.share_of(density), limits)]),
         Layout::Atlas(atlas) => atlas.pages(group.share_of(density), limits),
     });
     let laid_out: Vec<Vec<Page>> = laid_out.collect::<Option<_>>()?;

@@ -54,14 +54,33 @@ pub fn assemble(
             .unwrap_or_else(|| keyed::seems_to_loop(&clip.name, &clip.bones));
         clip
     };
-    let mut clips = Vec::new();
+    let (mut clips, mut steered) = (Vec::new(), Vec::new());
+    let blends = std::mem::take(&mut context.blends);
     for &index in chosen {
-        let mut clip = piece(index);
+        let (mut clip, entry) = (piece(index), &entries[index]);
+        let own = (blends.clips.get(&entry.source.index)).filter(|_| entry.source.file == 0);
+        let mut own = own.cloned().unwrap_or_default();
+        for (cell, window) in own.cells.iter_mut().zip(entry.window.iter().cycle()) {
+            let seconds = cell.seconds * (window.end - window.start);
+            *cell = cut(
+                cell,
+                window,
+                &ClipSummary {
+                    seconds,
+                    ..summaries[index].clone()
+                },
+                scene.space,
+            );
+        }
         if let Some((upper, spine)) = &entries[index].upper_body {
             let bones = upper_body(scene, spine.as_deref(), path)?;
-            play_over(&mut clip, &piece(*upper), &bones);
+            let upper = piece(*upper);
+            for clip in own.cells.iter_mut().chain([&mut clip]) {
+                play_over(clip, &upper, &bones);
+            }
         }
         clips.push(clip);
+        steered.push(own);
     }
 
     let named = |patterns: &[String]| select::matching(summaries, patterns, path);
@@ -71,7 +90,7 @@ pub fn assemble(
         named(&options.root_motion)?,
     );
     let mut travel = root_motion::Extractor::new(scene, options.up_axis.unwrap_or(scene.space.up));
-    for (clip, index) in clips.iter_mut().zip(chosen) {
+    for ((clip, index), own) in clips.iter_mut().zip(chosen).zip(&mut steered) {
         let told = plays_once
             .contains(index)
             .then_some(false)
@@ -79,11 +98,17 @@ pub fn assemble(
         let looping = told.or(summaries[*index].looping);
         if to_extract.contains(index) {
             travel.extract(clip, looping);
+            own.cells
+                .iter_mut()
+                .for_each(|cell| travel.extract(cell, looping));
         } else if summaries[*index].looping.is_none() {
             // A format that says which clips loop also says which travel.
             travel.note_if_it_travels(clip);
         }
         clip.looping = looping.unwrap_or(clip.looping);
+        own.cells
+            .iter_mut()
+            .for_each(|cell| cell.looping = clip.looping);
     }
     travel.warnings().for_each(|warning| context.warn(warning));
 
@@ -119,6 +144,13 @@ pub fn assemble(
         }
     }
     scene.clips = clips;
+    let idle = blends.attach(scene, steered);
+    if !idle.is_empty() && !options.no_clips {
+        let names = crate::message::list(idle);
+        context.warn(format!(
+            "these parameters steer none of the clips that are kept: {names}"
+        ));
+    }
     Ok(())
 }
 
@@ -156,6 +188,8 @@ fn cut(whole: &Clip, window: &Range<f32>, summary: &ClipSummary, space: Space) -
     let places = Vec::from_iter((0..summary.frames).map(place));
     let mesh = |track: &MeshTrack| MeshTrack {
         mesh: track.mesh,
+        uv_offset: (track.uv_offset.as_ref())
+            .map(|offsets| resample(offsets, &places, |from, _, _| from)),
         visible: resample(&track.visible, &places, |from, _, _| from),
         morph_weights: (track.morph_weights.iter())
             .map(|weights| resample(weights, &places, |from, to, t| from + (to - from) * t))

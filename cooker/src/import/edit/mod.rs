@@ -2,6 +2,7 @@
 
 pub mod clips;
 mod hitboxes;
+mod lights;
 mod limbs;
 mod meshes;
 mod rerig;
@@ -22,11 +23,19 @@ use crate::scene::{Attachment, Scene};
 pub use rerig::{onto_rig_of, rig_mismatch};
 pub use retarget::Retargeter;
 
-/// Applies the options that concern meshes, attachments, limbs and hitboxes.
+/// Applies the options that concern meshes, attachments, limbs, lights and hitboxes.
 pub fn model(scene: &mut Scene, context: &mut Context, path: &Path) -> Result<()> {
     let options = context.options;
     for material in &mut scene.materials {
         material.two_sided &= !options.one_sided;
+        let is_fixed = material
+            .motion
+            .take_if(|_| !options.moving_textures)
+            .is_some();
+        context.leave_out(
+            "the movement of textures (--moving-textures keeps it)",
+            is_fixed,
+        );
     }
     meshes::apply(scene, context, path)?;
     for point in parsed::<BonePoint>(&options.attachments, "--attachment", path)? {
@@ -47,7 +56,7 @@ pub fn model(scene: &mut Scene, context: &mut Context, path: &Path) -> Result<()
         }
     }
     limbs::add(scene, &options.ik_chains, path)?;
-    scene.extras.vertex_colours = options.vertex_colours;
+    lights::apply(scene, context, path)?;
     if options.fit_hitboxes && scene.hitboxes.is_empty() {
         scene.hitboxes = hitboxes::fit(scene);
     } else if options.fit_hitboxes {

@@ -301,6 +301,7 @@ impl<'a> Retargeter<'a> {
         Some(MeshTrack {
             mesh,
             visible: track.visible.clone(),
+            uv_offset: track.uv_offset.clone(),
             morph_weights: weights.collect(),
         })
     }

@@ -203,6 +203,7 @@ fn mesh_track(mesh: usize, node: &ufbx::Node, take: &ufbx::Anim, times: &[f64]) 
         }
     }
     MeshTrack {
+        uv_offset: None,
         mesh,
         visible: Channel::from_frames(times.iter().map(is_visible)),
         morph_weights,

@@ -14,7 +14,9 @@ use super::error::{ImportErrorKind, Result};
 use super::files::{base_name, folder_of, stem_of};
 use super::input::Input;
 use super::limits;
-use crate::scene::{Attachment, Bone, Handedness, Scene, Space, model_space};
+use crate::scene::{
+    Attachment, Bone, Extras, Handedness, Light, LightKind, Scene, Space, model_space,
+};
 use crate::{message, text};
 
 pub fn import(input: &Input, format: Format, context: &mut Context) -> Result<(Scene, Details)> {
@@ -74,7 +76,10 @@ pub fn import(input: &Input, format: Format, context: &mut Context) -> Result<(S
         clips,
         hitboxes: Vec::new(),
         jaw: None,
-        extras: Default::default(),
+        extras: Extras {
+            lights: file.nodes.iter().filter_map(|node| light(node)).collect(),
+            ..Extras::default()
+        },
     };
     if &*metadata.original_application.name == "Maya" {
         moving_skins::follow(&mut scene, &reader.sources, path, context)?;
@@ -224,10 +229,30 @@ fn attachments(file: &ufbx::Scene, bones: usize) -> Vec<Attachment> {
         .collect()
 }
 
+/// An area light stands as a point.
+fn light(node: &ufbx::Node) -> Option<Light> {
+    let light = node
+        .light
+        .as_ref()
+        .filter(|light| light.cast_light && node.visible)?;
+    Some(Light {
+        kind: match light.type_ {
+            ufbx::LightType::Directional => LightKind::Directional,
+            ufbx::LightType::Spot => LightKind::Spot,
+            _ => LightKind::Point,
+        },
+        bone: convert::bone(node),
+        to_bone: Light::pointing(convert::vector(light.local_direction)),
+        colour: convert::vector(light.color),
+        intensity: light.intensity as f32,
+        range: None,
+        cone: (light.outer_angle as f32 / 2.0).to_radians(),
+    })
+}
+
 fn report_losses(file: &ufbx::Scene, context: &mut Context) {
     let curved = file.nurbs_surfaces.len() + file.nurbs_curves.len() + file.line_curves.len();
     context.leave_out("cameras", !file.cameras.is_empty());
-    context.leave_out("lights", !file.lights.is_empty());
     context.leave_out(
         "constraints (bake them when exporting)",
         !file.constraints.is_empty(),

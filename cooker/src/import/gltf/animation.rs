@@ -188,6 +188,7 @@ impl Sampler<'_> {
                 meshes.insert(
                     *mesh,
                     MeshTrack {
+                        uv_offset: None,
                         mesh: *mesh,
                         visible: Channel(vec![true]),
                         morph_weights: weights.collect(),

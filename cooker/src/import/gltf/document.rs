@@ -47,6 +47,25 @@ objects! {
         /// VRM 0 only. Later versions are `VRMC_vrm`.
         #[serde(rename = "VRM")]
         vrm: Option<IgnoredAny>,
+        #[serde(rename = "KHR_lights_punctual")]
+        lights: Lights,
+    }
+    Lights {
+        lights: Vec<Light>,
+    }
+    Light {
+        #[serde(rename = "type")]
+        kind: String,
+        color: Option<[f32; 3]>,
+        intensity: Option<f32>,
+        range: Option<f32>,
+        spot: Spot,
+    }
+    Spot {
+        outer_cone_angle: Option<f32>,
+    }
+    NodeLight {
+        light: Option<usize>,
     }
     Asset {
         version: String,
@@ -71,6 +90,8 @@ objects! {
     NodeExtensions {
         #[serde(rename = "KHR_node_visibility")]
         visibility: Visibility,
+        #[serde(rename = "KHR_lights_punctual")]
+        light: NodeLight,
     }
     Visibility {
         visible: Option<bool>,

@@ -5,12 +5,13 @@ use crate::import::context::Context;
 use crate::text;
 
 /// Those that are read, or that change nothing in how a model looks or moves.
-const FOLLOWED: [&str; 18] = [
+const FOLLOWED: [&str; 19] = [
     "EXT_meshopt_compression",
     "EXT_texture_avif",
     "EXT_texture_webp",
     "KHR_animation_pointer",
     "KHR_draco_mesh_compression",
+    "KHR_lights_punctual",
     "KHR_materials_pbrSpecularGlossiness",
     "KHR_materials_unlit",
     "KHR_mesh_quantization",
@@ -60,7 +61,6 @@ pub fn report(document: &Document, context: &mut Context) {
         .take(MOST_NAMED)
     {
         let feature = match name.as_str() {
-            "KHR_lights_punctual" => "lights (KHR_lights_punctual)".into(),
             "EXT_mesh_gpu_instancing" => "the copies that EXT_mesh_gpu_instancing makes".into(),
             "VRM" | "VRMC_vrm" => {
                 format!("the expressions, spring bones and toon shading of {name}")

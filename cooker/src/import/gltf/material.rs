@@ -98,6 +98,7 @@ impl Materials {
         context.leave_out("occlusion maps", stored.occlusion_texture.is_some());
         let mut material = Material {
             wrap: mapping.wrap,
+            motion: None,
             name: text::name(&stored.name),
             colour: if texture.is_some() && image.is_none() {
                 colour * PLACEHOLDER

@@ -21,7 +21,7 @@ use super::files::stem_of;
 use super::input::Input;
 use super::tidy;
 use crate::message;
-use crate::scene::{Alpha, Handedness, Scene, Space, model_space};
+use crate::scene::{Alpha, Extras, Handedness, Light, LightKind, Scene, Space, model_space};
 use crate::text;
 use animation::Morphed;
 use file::File;
@@ -91,6 +91,10 @@ pub fn import(input: Input, context: &mut Context) -> Result<(Scene, Details)> {
         "extensions",
         text::name(&document.extensions_used.join(", ")),
     );
+    let extras = Extras {
+        lights: lights(&file, &skeleton)?,
+        ..Extras::default()
+    };
     let scene = Scene {
         name: message::printable(&stem_of(&file.path)),
         space: if is_backwards {
@@ -110,7 +114,30 @@ pub fn import(input: Input, context: &mut Context) -> Result<(Scene, Details)> {
         clips,
         hitboxes: Vec::new(),
         jaw: None,
-        extras: Default::default(),
+        extras,
     };
     Ok((scene, details))
+}
+
+fn lights(file: &File, skeleton: &Skeleton) -> Result<Vec<Light>> {
+    let document = &file.document;
+    let on_nodes = (skeleton.shown.iter())
+        .filter_map(|&(node, bone)| Some((document.nodes[node].extensions.light.light?, bone)));
+    let light = |(index, bone)| {
+        let light = file.get(&document.extensions.lights.lights, index, "light")?;
+        Ok(Light {
+            kind: match light.kind.as_str() {
+                "directional" => LightKind::Directional,
+                "spot" => LightKind::Spot,
+                _ => LightKind::Point,
+            },
+            bone,
+            to_bone: Light::pointing(Vec3::NEG_Z),
+            colour: light.color.map_or(Vec3::ONE, Vec3::from),
+            intensity: light.intensity.unwrap_or(1.0),
+            range: light.range,
+            cone: (light.spot.outer_cone_angle).unwrap_or(std::f32::consts::FRAC_PI_4),
+        })
+    };
+    on_nodes.map(light).collect()
 }

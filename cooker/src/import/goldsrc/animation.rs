@@ -5,15 +5,16 @@ use std::collections::BTreeMap;
 use glam::Vec3;
 
 use super::records::{self, Header};
+use crate::import::blends::{self, Steered};
 use crate::import::context::Context;
 use crate::import::details::ClipSummary;
 use crate::import::error::{ImportErrorKind, Result};
 use crate::import::files::stem_of;
 use crate::import::input::{At, Input, offset};
-use crate::import::options::ImportOptions;
+use crate::import::options::{BlendValue, ImportOptions};
 use crate::import::{limits, select, studio};
 use crate::message;
-use crate::scene::{Channel, Clip, Event, RootMotion, Transform};
+use crate::scene::{Channel, Clip, Event, Parameter, RootMotion, Transform};
 use crate::text;
 
 const LOOP: u32 = 0x1;
@@ -93,6 +94,9 @@ impl<'a> Sequences<'a> {
         let chosen = context.choose_clips(&self.known, self.bones.len(), path)?;
         self.warn_of_gaits(&chosen, context);
         for &index in &chosen {
+            self.add_grid(index, context)?;
+        }
+        for &index in &chosen {
             let frames = self.known[index].frames;
             context.poses.add(
                 frames * self.bones.len() * self.records[index].blend_count.clamp(1, 4) as usize,
@@ -115,6 +119,57 @@ impl<'a> Sequences<'a> {
             rest.map(|tracks| tracks.iter().map(|track| track[0]).collect()),
             clips.collect::<Result<_>>()?,
         ))
+    }
+
+    /// The axes that some sequence blends along, with the range of them all.
+    pub fn parameters(&self) -> impl Iterator<Item = Parameter> {
+        (0..2).filter_map(|axis| {
+            let keys = || self.records.iter().flat_map(|record| keys(record, axis));
+            Some(Parameter {
+                name: BLEND_AXES[axis].into(),
+                range: [keys().reduce(f32::min)?, keys().reduce(f32::max)?],
+                period: 0.0,
+            })
+        })
+    }
+
+    /// Bakes a sequence at each key of the axes that `--parameters` keeps.
+    fn add_grid(&self, index: usize, context: &mut Context) -> Result<()> {
+        let (record, summary) = (&self.records[index], &self.known[index]);
+        let axis = |axis: usize| {
+            let centre = record.blend_starts[axis].midpoint(record.blend_ends[axis]);
+            let unset = if record.blend_count == 9 { centre } else { 0.0 };
+            let default = context
+                .options
+                .blend_value(BLEND_AXES[axis])
+                .unwrap_or(unset);
+            blends::axis(
+                context.blends.find(BLEND_AXES[axis])?,
+                keys(record, axis),
+                default,
+            )
+        };
+        let mut steered = Steered {
+            axes: (0..2).filter_map(axis).collect(),
+            ..Steered::default()
+        };
+        for values in blends::cell_values(&steered.axes) {
+            (context.poses).add(summary.frames * self.bones.len(), &self.input.path)?;
+            let mut options = context.options.clone();
+            options.blend.extend(
+                steered
+                    .axes
+                    .iter()
+                    .zip(values)
+                    .map(|(axis, value)| BlendValue {
+                        parameter: context.blends.parameters[axis.parameter].name.clone(),
+                        value,
+                    }),
+            );
+            steered.cells.push(self.clip(record, summary, &options)?);
+        }
+        context.blends.clips.insert(index, steered);
+        Ok(())
     }
 
     /// The engine takes only a player's legs from its walks, whose arms are often left in a T-pose.
@@ -265,13 +320,27 @@ fn summary(record: &records::Sequence) -> ClipSummary {
     }
 }
 
-/// The blends that have weight. Four make a square, as Counter-Strike's nine do; others a row.
-fn blend_weights(record: &records::Sequence, options: &ImportOptions) -> Vec<(usize, f32)> {
-    let grid = match record.blend_count {
+/// Four blends make a square, as Counter-Strike's nine do. Others make a row.
+fn grid(record: &records::Sequence) -> [usize; 2] {
+    match record.blend_count {
         4 => [2, 2],
         9 => [3, 3],
         count => [count.max(1) as usize, 1],
-    };
+    }
+}
+
+/// An axis's value at each of its blends. There are none if it does not blend.
+fn keys(record: &records::Sequence, axis: usize) -> impl Iterator<Item = f32> + use<> {
+    let (start, end) = (record.blend_starts[axis], record.blend_ends[axis]);
+    let count =
+        Some(grid(record)[axis].min(blends::MOST_KEYS)).filter(|&count| count > 1 && start != end);
+    let count = count.unwrap_or(0);
+    (0..count).map(move |key| start + (end - start) * key as f32 / (count - 1) as f32)
+}
+
+/// The blends that have weight.
+fn blend_weights(record: &records::Sequence, options: &ImportOptions) -> Vec<(usize, f32)> {
+    let grid = grid(record);
     let [columns, rows] = [0, 1].map(|axis| {
         let (start, end) = (record.blend_starts[axis], record.blend_ends[axis]);
         // The engine starts each axis at 0. Counter-Strike steers its nine itself, from the centre.

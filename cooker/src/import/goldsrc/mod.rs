@@ -7,6 +7,7 @@ mod skins;
 
 use glam::{Affine3A, Vec3};
 
+use super::blends::Controller;
 use super::context::Context;
 use super::details::{Details, Format};
 use super::error::{ImportErrorKind, Result};
@@ -24,6 +25,7 @@ const VERSION: i32 = 10;
 const MOUTH_CHANNEL: i32 = 4;
 /// A controller's kind for turning about X; those for Y and Z are the next two bits.
 const TURNS_ABOUT_X: u32 = 0x8;
+const WRAPS: u32 = 0x8000;
 
 pub fn import(input: &Input, context: &mut Context) -> Result<(Scene, Details)> {
     if input.bytes.starts_with(b"IDSQ") {
@@ -56,11 +58,22 @@ pub fn import(input: &Input, context: &mut Context) -> Result<(Scene, Details)> 
     };
     let (meshes, body_groups) = geometry.body_parts(&header, context)?;
     let sequences = Sequences::open(input, &header, &records, context)?;
+    let (jaw, controllers) = controllers(input, &header, &records)?;
+    let known = sequences
+        .parameters()
+        .chain(controllers.iter().map(Controller::parameter));
+    (context.blends).choose(known.collect(), &context.options.parameters, &input.path)?;
     let (standing, clips) = sequences.read(context)?;
     bones
         .iter_mut()
         .zip(standing.into_iter().flatten())
         .for_each(|(bone, rest)| bone.rest = rest);
+    let rest = Vec::from_iter(bones.iter().map(|bone| bone.rest));
+    let lacks_controllers = context.blends.add_controllers(&controllers, &rest)?;
+    context.leave_out(
+        "bone controllers (--parameters keeps them)",
+        lacks_controllers,
+    );
 
     let mut details = Details::new(Format::GoldSrc, VERSION);
     details.clips = sequences.known;
@@ -80,7 +93,7 @@ pub fn import(input: &Input, context: &mut Context) -> Result<(Scene, Details)> 
         clips,
         hitboxes: hitboxes(input, &header, bones.len())?,
         attachments: attachments(input, &header, bones.len())?,
-        jaw: jaw(input, &header, &records, context)?,
+        jaw,
         extras: Default::default(),
         bones,
     };
@@ -118,21 +131,39 @@ fn transform([translation, angles]: [Vec3; 2]) -> Transform {
     }
 }
 
-/// The mouth controller adds to one of its bone's angles.
-fn jaw(
+/// The mouth, and the other controllers. Each adds to one of its bone's positions or angles.
+fn controllers(
     input: &Input,
     header: &Header,
     bones: &[At<records::Bone>],
-    context: &mut Context,
-) -> Result<Option<Jaw>> {
-    let mut jaw = None;
+) -> Result<(Option<Jaw>, Vec<Controller>)> {
+    let (mut jaw, mut others) = (None, Vec::new());
     for controller in input.table::<records::Controller>(0, header.controllers, "controllers")? {
+        let bone = input.index(controller.at, controller.bone, bones.len(), "bone")?;
         let axis = (0..3).find(|axis| controller.kind & 0x7FFF == TURNS_ABOUT_X << axis);
         let (Some(axis), MOUTH_CHANNEL, None) = (axis, controller.channel, jaw) else {
-            context.leave_out("bone controllers", true);
+            let [start, end] = controller.range;
+            others.push(Controller {
+                channel: controller.channel,
+                bone,
+                // The angles apply in the order X, Y, Z, so Y's axis has turned with Z.
+                axis: match axis {
+                    Some(1) => glam::Quat::from_rotation_z(bones[bone].values[1][2]) * Vec3::Y,
+                    _ => Vec3::AXES[controller.kind.trailing_zeros() as usize % 3],
+                },
+                turns: axis.is_some(),
+                in_parent: axis != Some(0),
+                range: [
+                    start,
+                    if controller.kind & WRAPS == 0 {
+                        end
+                    } else {
+                        start + 360.0
+                    },
+                ],
+            });
             continue;
         };
-        let bone = input.index(controller.at, controller.bone, bones.len(), "bone")?;
         let [closed, open] = controller.range.map(|degrees| {
             studio::from_euler(
                 Vec3::from(bones[bone].values[1]) + Vec3::AXES[axis] * degrees.to_radians(),
@@ -143,7 +174,7 @@ fn jaw(
             open: (closed.inverse() * open).normalize(),
         });
     }
-    Ok(jaw)
+    Ok((jaw, others))
 }
 
 fn hitboxes(input: &Input, header: &Header, bones: usize) -> Result<Vec<Hitbox>> {

@@ -12,7 +12,7 @@ use crate::import::files::stem_of;
 use crate::import::input::{Input, offset};
 use crate::import::limits;
 use crate::import::texture::{self, PLACEHOLDER, plain_material};
-use crate::scene::{Alpha, Material};
+use crate::scene::{Alpha, Material, TextureMotion};
 use crate::text;
 
 const CHROME: u32 = 0x2;
@@ -79,12 +79,6 @@ impl Skins {
             .iter()
             .map(|&texture| material_index(&textures[texture]))
             .collect();
-        context.leave_out(
-            "the movement of chrome",
-            default_textures
-                .iter()
-                .any(|material_index| material_index.is_chrome),
-        );
         let materials = textures
             .iter()
             .map(|texture| material(input, texture, context))
@@ -133,6 +127,7 @@ fn material(input: &Input, stored: &Texture, context: &mut Context) -> Result<Ma
             _ => Alpha::Opaque,
         },
         unlit: has(FULL_BRIGHT),
+        motion: has(CHROME).then_some(TextureMotion::Chrome),
         ..plain_material(text::stored_name(&stored.name), Vec4::ONE)
     })
 }

@@ -3,7 +3,7 @@
 use std::collections::{HashMap, HashSet};
 use std::path::Path;
 
-use glam::Vec3;
+use glam::{Vec2, Vec3};
 
 use super::object::{Keys, Track, clip_key};
 use super::tree::Tree;
@@ -62,7 +62,6 @@ pub fn read(
         context
             .poses
             .add(tree.bones.len() + summary.frames * channels, path)?;
-        context.leave_out("UV keys", tracks.iter().any(|track| track.has_uv_keys));
         context.leave_out(
             "fading",
             tracks
@@ -89,11 +88,13 @@ pub fn read(
             let Some(track) = track else { continue };
             let times = keyed::frame_times(summary);
             let visible = visibility(&track.opacities, &times);
-            if visible.0 != [true] || morphs.iter().any(Option::is_some) {
+            let uv_offset = uv_offsets(mesh, track, &times, context);
+            if visible.0 != [true] || uv_offset.is_some() || morphs.iter().any(Option::is_some) {
                 context.poses.add(mesh.morphs.len(), path)?;
                 clip.meshes.push(MeshTrack {
                     mesh: index,
                     visible,
+                    uv_offset,
                     morph_weights: morph_weights(track, &morphs, mesh.morphs.len(), &times),
                 });
             }
@@ -176,6 +177,35 @@ fn visibility(opacities: &Keys<f32>, times: &[f32]) -> Channel<bool> {
             .is_none_or(|opacity| opacity > peak / 2.0)
     };
     Channel::from_frames(times.iter().map(|&time| shown(time)))
+}
+
+/// How far the keys slide a mesh's UVs as a whole, if they do and that is wanted.
+fn uv_offsets(
+    mesh: &Mesh,
+    track: &Track,
+    times: &[f32],
+    context: &mut Context,
+) -> Option<Channel<Vec2>> {
+    let mut keys = Keys::new();
+    for ((time, _), uvs) in track
+        .morphs
+        .iter()
+        .zip(&track.uvs)
+        .filter(|(_, uvs)| !uvs.is_empty())
+    {
+        let moves = uvs
+            .iter()
+            .map(|&(vertex, uv)| Vec2::from(uv) - mesh.vertices[vertex as usize].uv);
+        let mean = moves.clone().sum::<Vec2>() / uvs.len() as f32;
+        let is_even = moves.clone().all(|own| own.distance(mean) < 0.02);
+        context.leave_out("UV keys that turn or stretch a texture", !is_even);
+        keys.extend((is_even && mean.is_finite()).then_some((*time, mean)));
+    }
+    keys.iter().find(|(_, offset)| offset.length() > 1e-3)?;
+    let is_wanted = context.options.moving_textures;
+    context.leave_out("UV keys (--moving-textures keeps them)", !is_wanted);
+    let at = |&time| sample(&keys, time, Vec2::lerp).unwrap_or_default();
+    is_wanted.then(|| Channel::from_frames(times.iter().map(at)))
 }
 
 /// Makes a morph of each distinct key. Returns, for each track and each of its keys, that morph,

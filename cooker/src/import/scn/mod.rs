@@ -18,8 +18,9 @@ use super::error::{ImportErrorKind, Result};
 use super::files::{base_name, folder_of, stem_of};
 use super::input::Input;
 use super::tidy;
+use crate::import::limits;
 use crate::message;
-use crate::scene::{Clip, Handedness, Mesh, Scene, Space, model_space};
+use crate::scene::{Clip, Handedness, Material, Mesh, Scene, Space, TextureMotion, model_space};
 use mesh::Meshes;
 use object::{File, Kind};
 use tree::Tree;
@@ -119,6 +120,8 @@ pub fn import(input: &Input, context: &mut Context) -> Result<(Scene, Details)> 
     }
     let (known, mut clips) = animation::read(&tree, &mut meshes.list, &input.path, context)?;
     let mut finished = keep_drawn(meshes.list, &mut clips);
+    keep_slid_materials_apart(&mut finished, &clips, &mut meshes.materials);
+    limits::MATERIALS.check(meshes.materials.len(), &input.path)?;
     let rest = model_space(&tree.bones, |bone| tree.bones[bone].rest);
     finished
         .iter_mut()
@@ -138,7 +141,10 @@ pub fn import(input: &Input, context: &mut Context) -> Result<(Scene, Details)> 
         hitboxes: tree.hitboxes,
         attachments: tree.attachments,
         jaw: None,
-        extras: Default::default(),
+        extras: crate::scene::Extras {
+            lights: tree.lights,
+            ..Default::default()
+        },
     };
     Ok((scene, details))
 }
@@ -206,6 +212,26 @@ fn keep_drawn(meshes: Vec<(Mesh, usize)>, clips: &mut [Clip]) -> Vec<Mesh> {
             .retain_mut(|track| places[track.mesh].map(|place| track.mesh = place).is_some());
     }
     kept
+}
+
+/// Gives each mesh that has UV keys its own copies of its materials.
+fn keep_slid_materials_apart(meshes: &mut [Mesh], clips: &[Clip], materials: &mut Vec<Material>) {
+    let tracks = clips.iter().flat_map(|clip| &clip.meshes);
+    let slid = tracks
+        .filter(|track| track.uv_offset.is_some())
+        .map(|track| track.mesh);
+    for mesh in std::collections::BTreeSet::from_iter(slid) {
+        let mut copies = BTreeMap::new();
+        for triangle in &mut meshes[mesh].triangles {
+            triangle.material_index = *copies.entry(triangle.material_index).or_insert_with(|| {
+                materials.push(Material {
+                    motion: Some(TextureMotion::Keys),
+                    ..materials[triangle.material_index].clone()
+                });
+                materials.len() - 1
+            });
+        }
+    }
 }
 
 fn describe(file: &File) -> Details {

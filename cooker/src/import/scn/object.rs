@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use glam::{Quat, Vec3};
 
-use crate::scene::Transform;
+use crate::scene::{Light, Transform};
 
 pub struct File {
     pub path: PathBuf,
@@ -39,7 +39,8 @@ pub enum Kind {
     Sphere {
         centre: Vec3,
     },
-    Light,
+    /// Its bone is still to be set. The second has its ambient colour.
+    Light(Box<[Light; 2]>),
 }
 
 pub struct Geometry {
@@ -90,7 +91,8 @@ pub struct Track {
     pub opacities: Keys<f32>,
     /// The new positions of some vertices.
     pub morphs: Keys<Vec<(u32, Vec3)>>,
-    pub has_uv_keys: bool,
+    /// The same for their UVs, with an entry for each of those keys.
+    pub uvs: Vec<Vec<(u32, [f32; 2])>>,
 }
 
 impl Kind {
@@ -103,7 +105,7 @@ impl Kind {
             Self::Line(_) => "line",
             Self::Box { .. } => "box",
             Self::Sphere { .. } => "sphere",
-            Self::Light => "light",
+            Self::Light(_) => "light",
         }
     }
 }

@@ -10,6 +10,7 @@ use crate::import::input::{Input, Record, records};
 use crate::import::keyed;
 use crate::import::limits::{self, Tally};
 use crate::scene::Transform;
+use crate::scene::{Light, LightKind};
 use crate::text;
 
 // Each id is the CRC-32 of the game's name for the class.
@@ -26,13 +27,20 @@ const ENCRYPTED: u32 = 0xCC01;
 const SECOND_VERSION: f32 = 0.2;
 const TICKS_PER_SECOND: f32 = 4800.0;
 const SLOT_LEN: usize = 1024;
-const LIGHT_LEN: usize = 92;
 const WITH_LIGHTMAP: u32 = 1;
 
 records! {
     Head: 72 {
         4 matrix: [f32; 16],
         68 version: f32,
+    }
+    LightBody: 92 {
+        0 kind: u32,
+        4 diffuse: [f32; 3],
+        36 ambient: [f32; 3],
+        52 direction: [f32; 3],
+        64 range: f32,
+        88 outer_cone: f32,
     }
     BoxBody: 64 {
         4 centre: [f32; 3],
@@ -128,7 +136,7 @@ impl Reader<'_> {
             SPHERE => Kind::Sphere {
                 centre: self.take::<SphereBody>("a sphere")?.centre.into(),
             },
-            _ => self.bytes(LIGHT_LEN, "a light").map(|_| Kind::Light)?,
+            _ => Kind::Light(Box::new(self.take::<LightBody>("a light")?.lights())),
         };
         Ok(Object {
             name,
@@ -228,9 +236,9 @@ impl Reader<'_> {
         track.morphs = self.each("morph keys", |reader| {
             let time = reader.take::<u32>("a morph key")? as f32 / TICKS_PER_SECOND;
             let positions = reader.per_vertex::<3>(vertices, "morphed vertices")?;
-            track.has_uv_keys |= !reader
-                .list::<[u32; 3]>("morphed texture coordinates")?
-                .is_empty();
+            track
+                .uvs
+                .push(reader.per_vertex(vertices, "morphed texture coordinates")?);
             Ok((
                 time,
                 positions
@@ -338,5 +346,29 @@ impl Reader<'_> {
         let raw = self.input.raw_string(self.at)?;
         self.at += raw.len() + 1;
         Ok(text::korean_name(raw))
+    }
+}
+
+impl LightBody {
+    /// The light, and its ambient colour as another. As in Direct3D, colours multiply sRGB texels.
+    fn lights(&self) -> [Light; 2] {
+        let light = |kind, colour: [f32; 3]| Light {
+            kind,
+            bone: 0,
+            to_bone: Light::pointing(self.direction.into()),
+            colour: Vec3::from(colour).max(Vec3::ZERO).powf(2.2),
+            intensity: 1.0,
+            range: Some(self.range),
+            cone: self.outer_cone / 2.0,
+        };
+        let kind = match self.kind {
+            0 => LightKind::Directional,
+            2 => LightKind::Spot,
+            _ => LightKind::Point,
+        };
+        [
+            light(kind, self.diffuse),
+            light(LightKind::Ambient, self.ambient),
+        ]
     }
 }

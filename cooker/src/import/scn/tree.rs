@@ -8,7 +8,7 @@ use super::layout::{Binds, Layout, decompose};
 use super::object::{Content, File, Kind, Object, Track, clip_key};
 use crate::import::error::Result;
 use crate::import::{limits, select};
-use crate::scene::{Attachment, Bone, Hitbox};
+use crate::scene::{Attachment, Bone, Hitbox, Light};
 const LONGEST_ALIAS_CHAIN: usize = 64;
 
 /// An object's tracks by [`clip_key`], with aliases followed.
@@ -24,6 +24,7 @@ pub struct Tree<'a> {
     pub clip_names: Vec<&'a str>,
     pub hitboxes: Vec<Hitbox>,
     pub attachments: Vec<Attachment>,
+    pub lights: Vec<Light>,
     /// For each bone, the clips that stand for another, which may be in another file.
     aliases: Vec<HashMap<&'a str, &'a str>>,
     /// The bones that later scenes share.
@@ -203,7 +204,14 @@ impl<'a> Tree<'a> {
             });
         };
         match &object.kind {
-            Kind::Light => attach(object.name.clone(), Vec3::ZERO),
+            Kind::Light(lights) => {
+                attach(object.name.clone(), Vec3::ZERO);
+                self.lights.extend(lights.iter().map(|light| Light {
+                    bone: parent,
+                    to_bone: rest.to_affine() * light.to_bone,
+                    ..light.clone()
+                }));
+            }
             Kind::Sphere { centre } => attach(object.name.clone(), *centre),
             Kind::Line(segments) => {
                 let [start, _] = segments.first().copied().unwrap_or_default();

@@ -22,7 +22,7 @@ pub struct Baker<'a> {
     library: &'a Library,
     /// Whether layers, bone weights and autoplay apply.
     layered: bool,
-    autoplay: Vec<SequenceId>,
+    pub autoplay: Vec<SequenceId>,
     /// The pose that deltas are added to, and that bones of no weight keep.
     pub base: Vec<Transform>,
 }
@@ -56,7 +56,7 @@ impl<'a> Baker<'a> {
         }
     }
 
-    fn settings<'s>(&'s self, steering: &'s Steering) -> Settings<'s> {
+    pub fn settings<'s>(&'s self, steering: &'s Steering) -> Settings<'s> {
         Settings {
             library: self.library,
             steering,

@@ -18,7 +18,7 @@ use crate::import::input::offset;
 use crate::import::limits::{self, Tally};
 use crate::import::texture::{Images, PLACEHOLDER, or_warn, plain_material};
 use crate::message;
-use crate::scene::{Alpha, Material, Mesh};
+use crate::scene::{Alpha, Material, Mesh, TextureMotion};
 
 const EYE_WHITE: Rgba<u8> = Rgba([208, 196, 190, 255]);
 
@@ -187,6 +187,7 @@ impl Loader<'_, '_> {
             alpha: vmt.alpha(),
             two_sided: vmt.flag("$nocull"),
             unlit: vmt.shader.starts_with("unlit"),
+            motion: vmt.scroll.map(TextureMotion::Scroll),
             ..plain_material(
                 name,
                 base * tint.extend(vmt.number("$alpha").unwrap_or(1.0)),

@@ -10,6 +10,7 @@ mod flex_rules;
 mod game;
 mod gameinfo;
 mod geometry;
+mod grids;
 mod hierarchy;
 mod keyvalues;
 mod library;
@@ -51,6 +52,7 @@ pub fn import(input: Input, context: &mut Context) -> Result<(Scene, Details)> {
     let library = Library::load(mdl, &game, context)?;
     let mdl = library.model();
     check_blend_names(&library, context)?;
+    let controllers = grids::choose(&library, context)?;
     // A static prop is stored as it stands, and the engine ignores its one sequence.
     let ids = library
         .playable
@@ -74,7 +76,11 @@ pub fn import(input: Input, context: &mut Context) -> Result<(Scene, Details)> {
         "flexes (--flexes mouth,blink keeps two)",
         header.flexes.count > 0 && context.options.flexes.is_empty(),
     );
-    context.leave_out("bone controllers", header.controllers.count > 0);
+    let lacks_controllers = context.blends.add_controllers(&controllers, &rest)?;
+    context.leave_out(
+        "bone controllers (--parameters keeps them)",
+        lacks_controllers,
+    );
     context.leave_out(
         "procedural bone motion",
         mdl.bone_records.iter().any(|bone| bone.procedure != 0),
@@ -156,7 +162,7 @@ fn animate(
     let chosen = context.choose_clips(known, mdl.bones.len(), path)?;
     let mut steered = std::collections::BTreeMap::<_, Vec<_>>::new();
     for &index in &chosen {
-        if let Some((name, value)) = &playables[index].steering.0 {
+        if let Some((name, value)) = playables[index].steering.0.first() {
             steered
                 .entry(format!("{name}={value}"))
                 .or_default()
@@ -196,6 +202,10 @@ fn animate(
     let rest = baker.rest()?;
     if let Some(base) = delta_base {
         baker.base = baker.first_pose(&playables[base])?;
+    }
+    let mut grids = grids::GridBaker::new(&baker, autoplay_poses);
+    for &index in &chosen {
+        grids.add(index, &playables[index], context)?;
     }
     let clips = chosen
         .iter()

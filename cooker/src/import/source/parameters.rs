@@ -9,14 +9,15 @@ use crate::import::options::ImportOptions;
 pub struct Parameter {
     pub name: String,
     pub range: [f32; 2],
-    period: f32,
+    pub period: f32,
     /// What `--blend` set it to.
     pub chosen: Option<f32>,
 }
 
-/// The one parameter that a clip sets so that it does not walk on the spot, if it needs one.
+/// The values that a clip is baked at: one so that it does not walk on the spot, if it needs that,
+/// and then those of a grid's cell.
 #[derive(Clone, Default)]
-pub struct Steering(pub Option<(String, f32)>);
+pub struct Steering(pub Vec<(String, f32)>);
 
 impl Parameter {
     pub fn read_all(mdl: &Mdl, options: &ImportOptions) -> Result<Vec<Self>> {
@@ -39,16 +40,12 @@ impl Parameter {
 
     /// It is 0 unless something sets it, and then wrapped and clamped into its range.
     pub fn value(&self, steering: &Steering) -> f32 {
-        let steered = steering
-            .0
-            .as_ref()
-            .filter(|(name, _)| name.eq_ignore_ascii_case(&self.name));
-        let mut value = self
-            .chosen
-            .or(steered.map(|&(_, value)| value))
-            .unwrap_or(0.0);
+        let mut settings = steering.0.iter();
+        let steered = settings.rfind(|(name, _)| name.eq_ignore_ascii_case(&self.name));
+        let mut value = (steered.map(|&(_, value)| value).or(self.chosen)).unwrap_or(0.0);
         let [start, end] = self.range;
-        if self.period > 0.0 {
+        // A grid's first and last columns may differ, though they are a whole turn apart.
+        if self.period > 0.0 && steered.is_none() {
             let lowest = start.midpoint(end) - self.period / 2.0;
             value = lowest + (value - lowest).rem_euclid(self.period);
         }

@@ -135,7 +135,7 @@ impl<'a> Settings<'a> {
     }
 
     /// A sequence's layers, without any that would lead back to one being played.
-    fn layers(self, id: SequenceId, stack: &[SequenceId]) -> Vec<(&'a Layer, SequenceId)> {
+    pub fn layers(self, id: SequenceId, stack: &[SequenceId]) -> Vec<(&'a Layer, SequenceId)> {
         if !self.layered || stack.len() > limits::NESTING {
             return Vec::new();
         }

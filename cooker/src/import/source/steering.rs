@@ -27,7 +27,7 @@ pub fn forwards(library: &Library, id: SequenceId) -> Steering {
         .into_iter()
         .chain(poses)
         .find_map(|id| by_name(&library.files[id.file], library.sequence(id)));
-    Steering(named.or_else(|| by_travel(file, sequence)))
+    Steering(Vec::from_iter(named.or_else(|| by_travel(file, sequence))))
 }
 
 /// The parameters of a sequence's axes. There are none if the user has set either.
@@ -69,12 +69,12 @@ fn by_travel(file: &LibraryFile, sequence: &Sequence) -> Option<(String, f32)> {
     }
     let settings = parameters.into_iter().flat_map(|(axis, parameter)| {
         let keys = sequence.axes[axis].keys.iter().take(MOST_TRIED);
-        keys.map(|&key| Steering(Some((parameter.name.clone(), key))))
+        keys.map(|&key| Steering(vec![(parameter.name.clone(), key)]))
     });
     let (ahead, steering) = settings
         .map(|steering| (travel(&steering).x, steering))
         .max_by(|a, b| a.0.total_cmp(&b.0))?;
-    steering.0.filter(|_| ahead >= LEAST_TRAVEL)
+    steering.0.into_iter().find(|_| ahead >= LEAST_TRAVEL)
 }
 
 /// A fault in the records is reported if the clip is asked for.

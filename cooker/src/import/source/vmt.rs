@@ -60,7 +60,10 @@ pub struct Vmt {
     /// In lower case.
     pub shader: String,
     values: BTreeMap<String, String>,
+    /// Other than the one that gives `scroll`.
     pub has_proxies: bool,
+    /// What is added to UVs each second.
+    pub scroll: Option<glam::Vec2>,
 }
 
 impl Vmt {
@@ -113,9 +116,35 @@ impl Vmt {
 
     fn set(&mut self, block: &Block) {
         self.values.extend(settled(block));
-        self.has_proxies |= block
-            .block("proxies")
-            .is_some_and(|proxies| !proxies.blocks.is_empty());
+        for proxy in block.block("proxies").iter().flat_map(|all| &all.blocks) {
+            match self.scrolling(proxy) {
+                Some(rate) => self.scroll = Some(rate),
+                None => self.has_proxies = true,
+            }
+        }
+    }
+
+    fn scrolling(&self, proxy: &Block) -> Option<glam::Vec2> {
+        let text = |key: &str| {
+            Some(
+                proxy
+                    .values
+                    .iter()
+                    .find(|(own, _)| own == key)?
+                    .1
+                    .to_lowercase(),
+            )
+        };
+        // A value may be the name of one of the material's.
+        let number = |key, default| {
+            text(key).map_or(Some(default), |value| {
+                self.number(&value).or(leading_number(&value))
+            })
+        };
+        let moves_base = text("texturescrollvar")? == "$basetexturetransform";
+        let way = glam::Vec2::from_angle(number("texturescrollangle", 0.0)?.to_radians());
+        let rate = way * number("texturescrollrate", 1.0)?;
+        (proxy.name == "texturescroll" && moves_base && rate.is_finite()).then_some(rate)
     }
 
     pub fn text(&self, key: &str) -> Option<&str> {

@@ -34,6 +34,7 @@ pub fn plain_material(name: impl Into<String>, colour: Vec4) -> Material {
         alpha: Alpha::Opaque,
         two_sided: false,
         unlit: false,
+        motion: None,
     }
 }
 

@@ -220,7 +220,9 @@ fn read(
     };
     let ids: Vec<Option<usize>> = (0..offered.len()).map(|at| id_of(&at)).collect();
     let clip_ids = |wanted: &Vec<usize>| {
-        let clips: BTreeSet<usize> = wanted.iter().filter_map(|&at| ids[at]).collect();
+        let named = wanted.iter().filter_map(|&at| ids[at]);
+        let with_cells = |clip| scene.extras.cells_of(clip).chain([clip]);
+        let clips: BTreeSet<usize> = named.flat_map(with_cells).collect();
         // A model with no clip is given one that stands still.
         if clips.is_empty() {
             vec![0]

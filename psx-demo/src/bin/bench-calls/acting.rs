@@ -1,10 +1,12 @@
-//! The calls by which a game controls faces and limbs.
+//! The calls by which a game controls faces, limbs and blends.
 
 use core::hint::black_box;
 
 use console::frames::Frames;
-use hmd8::math::{Angle, Rotation, Unit, Vec3};
-use hmd8::{Affine, ClipId, Instance, Micros, Model, MorphWeight, Player, Textures, VramPoint};
+use hmd8::math::{Angle, Fixed, Rotation, Unit, Vec3};
+use hmd8::{
+    Affine, ClipId, Instance, Micros, Mixer, Model, MorphWeight, Player, Textures, VramPoint,
+};
 use psx_demo::models::MODELS;
 
 use crate::calls::{placed, renderer};
@@ -22,9 +24,24 @@ fn playing(model: &Model, angle: Angle) -> Player {
 }
 
 pub fn all(frames: &mut Frames, scratch: &mut [Affine]) {
-    let fox = load("fox");
+    let fox = load("nimble");
     face(&fox, frames, scratch);
     limbs(&fox, scratch);
+    blends(&fox, scratch);
+    let (fountain, player) = (load("fountain"), Player::new(ClipId(0)));
+    let instance = Instance::new(fountain.textures_at(VramPoint::new(320, 0)).unwrap());
+    report("moved_textures", &mut |angle| {
+        let (clock, bindings) = (Micros(angle.0.into()), &mut [Default::default(); 1]);
+        cold(|| {
+            _ = black_box(fountain.moved_textures(
+                black_box(&instance),
+                &player,
+                clock,
+                Vec3::X,
+                bindings,
+            ))
+        })
+    });
 }
 
 /// What talking and blinking add to a draw call.
@@ -72,4 +89,49 @@ fn limbs(model: &Model, scratch: &mut [Affine]) {
             }
         });
     }
+}
+
+fn blends(model: &Model, scratch: &mut [Affine]) {
+    let [idle, walk, flinch] =
+        ["idle", "walk", "flinch"].map(|name| model.find_clip(name).unwrap());
+    let walking = |angle: Angle, settings: &[(&str, i32)]| {
+        let mut mixer = Mixer::new(walk);
+        for &(name, value) in settings {
+            mixer.set(model.find_parameter(name).unwrap(), Fixed::from_num(value));
+        }
+        mixer.advance(model, Micros(15 * u32::from(angle.0)));
+        mixer
+    };
+    let all = [("move_yaw", 40), ("body_yaw", 30), ("body_pitch", -10)];
+    report("mix_one_clip", &mut |angle| {
+        let player = walking(angle, &[]).player;
+        cold(|| black_box(&player).posture(model, scratch).is_ok())
+    });
+    let names = [
+        "mix_aiming",
+        "mix_steering",
+        "mix_aiming_and_steering",
+        "mix_two_clips",
+        "mix_added_clip",
+    ];
+    for (index, name) in names.into_iter().enumerate() {
+        report(name, &mut |angle| {
+            let mut mixer = walking(angle, [&all[1..], &all[..1], &all, &[], &[]][index]);
+            if index == 3 {
+                mixer.blend(walk, idle, Unit::ONE / 3);
+            } else if index == 4 {
+                mixer.add(flinch);
+                mixer.advance(model, Micros(5 * u32::from(angle.0)));
+            }
+            cold(|| black_box(&mixer).posture(model, scratch).is_ok())
+        });
+    }
+    report("mix_advance", &mut |angle| {
+        let mut mixer = walking(angle, &all);
+        cold(|| {
+            black_box(&mut mixer)
+                .advance(model, Micros::NTSC_FRAME * 2)
+                .root_motion()
+        })
+    });
 }

@@ -1,8 +1,8 @@
-//! The pages of what a game controls: faces and limbs.
+//! The pages of what a game controls: faces, limbs, blends and textures.
 
 use console::frames::upload;
 use hmd8::math::{Angle, Fixed, Rotation, Unit, Vec3};
-use hmd8::{ClipId, Instance, Micros, MorphWeight, Player, Shading, VramPoint};
+use hmd8::{ClipId, Instance, Micros, Mixer, MorphWeight, Player, Shading, VramPoint};
 use psx_demo::models::MODELS;
 
 use crate::{Actor, Page};
@@ -10,6 +10,9 @@ use crate::{Actor, Page};
 pub struct Guests {
     /// With flexes and IK chains.
     fox: Actor,
+    /// With parameters.
+    nimble: Actor,
+    fountain: Actor,
 }
 
 impl Guests {
@@ -26,6 +29,8 @@ impl Guests {
         };
         Self {
             fox: load("fox-face", 896, 256),
+            nimble: load("fox-nimble", 896, 0),
+            fountain: load("fountain", 704, 256),
         }
     }
 }
@@ -107,5 +112,63 @@ pub fn limbs(page: &mut Page) {
             .renderer
             .draw(&fox.model, &pose.posture(), &fox.instance, &mut page.target))
         .unwrap();
+    }
+}
+
+/// Above, one moment of the walk: ahead, to the left, aiming left and up, and aiming right and down.
+/// Below: standing, half way to a walk, walking, and walking with a flinch.
+pub fn blends(page: &mut Page) {
+    let model = page.guests.nimble.model;
+    let [idle, walk, flinch] =
+        ["idle", "walk", "flinch"].map(|name| model.find_clip(name).unwrap());
+    let parameters =
+        ["move_yaw", "body_yaw", "body_pitch"].map(|name| model.find_parameter(name).unwrap());
+    let steerings = [[0, 0, 0], [90, 0, 0], [0, 45, -30], [0, -45, 30]];
+    page.renderer.camera.projection.focal_length = 320;
+    for index in 0..8 {
+        let mut mixer = Mixer::new(walk);
+        for (parameter, value) in parameters
+            .into_iter()
+            .zip(*steerings.get(index).unwrap_or(&[0; 3]))
+        {
+            mixer.set(parameter, Fixed::from_num(value));
+        }
+        match index {
+            4 => mixer.blend(walk, idle, Unit::ONE),
+            5 => mixer.blend(walk, idle, Unit::ONE / 2),
+            7 => mixer.add(flinch),
+            _ => {}
+        }
+        mixer.advance(&model, Micros::from_millis(70));
+        let (camera, index) = (&mut page.renderer.camera, index as i16);
+        camera.projection.centre = (42 + index % 4 * 79, 62 + index / 4 * 118);
+        let eye = if index < 4 { [180, 0] } else { [60, 170] };
+        camera.look_at(
+            Vec3::from_ints(eye[0], 45, eye[1]),
+            Vec3::from_ints(0, 30, 0),
+        );
+        let posture = mixer.posture(&model, page.scratch).unwrap();
+        let instance = &page.guests.nimble.instance;
+        page.renderer
+            .draw(&model, &posture, instance, &mut page.target)
+            .unwrap();
+    }
+}
+
+/// The fountain at each half second, in which its water falls a quarter of the way.
+pub fn scrolling(page: &mut Page) {
+    page.renderer.camera.projection.focal_length = 560;
+    for (z, millis) in [(66, 0), (22, 500), (-22, 1000), (-66, 1500)] {
+        let Actor {
+            model,
+            mut instance,
+            player,
+        } = page.guests.fountain.at(0, -24, z);
+        let (clock, bindings) = (Micros::from_millis(millis), &mut [Default::default(); 1]);
+        instance.textures = model.moved_textures(&instance, &player, clock, Vec3::ZERO, bindings);
+        let posture = player.posture(&model, page.scratch).unwrap();
+        page.renderer
+            .draw(&model, &posture, &instance, &mut page.target)
+            .unwrap();
     }
 }

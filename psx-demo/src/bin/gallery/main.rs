@@ -36,6 +36,8 @@ const PAGES: &[fn(&mut Page)] = &[
     world::night,
     acting::faces,
     acting::limbs,
+    acting::blends,
+    acting::scrolling,
 ];
 
 #[derive(Clone, Copy)]

@@ -15,6 +15,7 @@ pub enum Action {
     Step,
     Crowd,
     Talk,
+    Steer,
     Help,
 }
 
@@ -40,6 +41,7 @@ CROSS     CROWD
 CIRCLE    TALK
 SQUARE    STEP
 L2        LEVEL OF DETAIL
+R2        STEER A PARAMETER
 TRIANGLE  THIS HELP";
 
 pub fn action(pad: &Pad) -> Option<Action> {
@@ -49,7 +51,7 @@ pub fn action(pad: &Pad) -> Option<Action> {
         (Button::Square, Action::NextShading, Action::Step),
         (Button::Triangle, Action::NextOverlay, Action::Help),
         (Button::L2, Action::NextBody, Action::NextLod),
-        (Button::R2, Action::NextSkin, Action::NextSkin),
+        (Button::R2, Action::NextSkin, Action::Steer),
         (Button::Start, Action::Pause, Action::Pause),
     ];
     let (_, alone, shifted) = bindings

@@ -2,7 +2,7 @@
 
 use console::clock::Stopwatch;
 use hmd8::hma1::Affine;
-use hmd8::{Instance, Model, Player, Posture, Renderer, Target};
+use hmd8::{Instance, Model, Player, PoseError, Posture, Renderer, Target};
 
 use crate::error::ViewError;
 
@@ -22,8 +22,20 @@ impl Cost {
         scratch: &'a mut [Affine],
         target: &mut Target,
     ) -> Result<Posture<'a>, ViewError> {
+        self.pose_and_draw(renderer, (model, instance), target, || {
+            player.posture(model, scratch)
+        })
+    }
+
+    pub fn pose_and_draw<'a>(
+        &mut self,
+        renderer: &Renderer,
+        (model, instance): (&Model, &Instance),
+        target: &mut Target,
+        pose: impl FnOnce() -> Result<Posture<'a>, PoseError>,
+    ) -> Result<Posture<'a>, ViewError> {
         let watch = Stopwatch::start();
-        let posture = player.posture(model, scratch).map_err(ViewError::Pose)?;
+        let posture = pose().map_err(ViewError::Pose)?;
         let stats = renderer.draw(model, &posture, instance, target);
         self.cycles += watch.cycles();
         let stats = stats.map_err(ViewError::Draw)?;

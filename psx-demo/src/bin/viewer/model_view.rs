@@ -6,7 +6,8 @@ use console::frames::upload_textures;
 use hmd8::hma1::Affine;
 use hmd8::math::{Angle, Fixed, Vec3};
 use hmd8::{
-    ClipId, Figure, Instance, Micros, Model, Play, Player, Shading, Target, TextureError, Textures,
+    ClipId, Figure, Instance, Micros, Mixer, Model, MorphWeight, Play, Shading, Target,
+    TextureError, Textures,
 };
 use psx_demo::bounds::{Bounds, opening_clip};
 use psx_demo::crowd::Crowd;
@@ -29,7 +30,10 @@ pub struct ModelView {
     pub model: Model<'static>,
     pub orbit: OrbitCamera,
     instance: Instance<'static>,
-    player: Player,
+    mixer: Mixer,
+    /// The parameter that swings through its range.
+    steered: Option<usize>,
+    clock: Micros,
     /// The bounds of one copy of the model.
     bounds: Bounds,
     variant: usize,
@@ -66,7 +70,9 @@ impl ModelView {
             model,
             orbit: OrbitCamera::new(bounds),
             instance: Instance::new(textures),
-            player: Player::new(Play::new(clip).looped()),
+            mixer: Mixer::new(Play::new(clip).looped()),
+            steered: None,
+            clock: Micros(0),
             bounds,
             variant: 0,
             overlay: Overlay::None,
@@ -82,9 +88,12 @@ impl ModelView {
         let model = &self.model;
         match action {
             Action::NextClip => {
-                let clip = ClipId::from((self.player.clip().index() + 1) % model.clip_count());
+                let clip =
+                    ClipId::from((self.mixer.player.clip().index() + 1) % model.clip_count());
                 let fade = if self.paused { Micros(0) } else { CROSS_FADE };
-                self.player.play(Play::new(clip).looped().fading(fade));
+                self.mixer
+                    .player
+                    .play(Play::new(clip).looped().fading(fade));
                 self.bounds = Bounds::of(model, clip, scratch);
             }
             Action::NextShading => self.instance.shading = next_shading(self.instance.shading),
@@ -97,11 +106,17 @@ impl ModelView {
             }
             Action::Step => {
                 self.paused = true;
-                self.player.advance(model, Micros::NTSC_FRAME * 2);
+                self.mixer.advance(model, Micros::NTSC_FRAME * 2);
             }
             Action::Crowd if model.lod_count() > 1 => {
-                let crowd =
-                    || Crowd::new(model, &self.bounds, (self.instance, self.player), MEMBERS);
+                let crowd = || {
+                    Crowd::new(
+                        model,
+                        &self.bounds,
+                        (self.instance, self.mixer.player),
+                        MEMBERS,
+                    )
+                };
                 self.crowd =
                     (self.crowd.is_none()).then(|| CrowdView::new(crowd(), model.lod_count()));
             }
@@ -114,10 +129,17 @@ impl ModelView {
             Action::NextOverlay => self.overlay = self.overlay.next(),
             Action::Pause => self.paused = !self.paused,
             Action::Talk => self.talking = self.talking.xor(Some(Angle::ZERO)),
+            Action::Steer => {
+                let next = self.steered.map_or(0, |index| index + 1);
+                self.steered = model.parameter_range(next.into()).map(|_| next);
+                let player = self.mixer.player;
+                self.mixer = Mixer::new(player.clip());
+                self.mixer.player = player;
+            }
             Action::NextModel | Action::Help => {}
         }
         if let Some(view) = &mut self.crowd {
-            view.crowd.restyle(&self.instance, self.player);
+            view.crowd.restyle(&self.instance, self.mixer.player);
             view.crowd.shows_lods = self.overlay != Overlay::None;
         }
         self.orbit.bounds = self.bounds;
@@ -129,6 +151,16 @@ impl ModelView {
             Some(crowd) => crowd.steer(steering, fields),
             None => self.orbit.steer(steering, fields),
         }
+    }
+
+    /// The parameter that is steered, and its value now.
+    fn steering(&self) -> Option<(usize, Fixed)> {
+        let [least, greatest] = self.model.parameter_range(self.steered?.into())?;
+        let swing = Fixed::from(Angle((self.clock.0 >> 7) as u16).sin());
+        Some((
+            self.steered?,
+            (least + greatest + (greatest - least) * swing) / 2,
+        ))
     }
 
     /// Where a copy stands: on a sunflower's spiral, which fills a disc evenly at any count.
@@ -148,7 +180,7 @@ impl ModelView {
         target: &mut Target,
     ) -> Result<Cost, ViewError> {
         if !self.paused {
-            self.player.advance(&self.model, elapsed);
+            self.mixer.advance(&self.model, elapsed);
         }
         if let Some(view) = &mut self.crowd {
             let cost = view.draw(
@@ -162,23 +194,48 @@ impl ModelView {
         self.talking = self
             .talking
             .map(|angle| angle + Angle((elapsed.0 / 6) as u16));
-        self.player.mouth = self
+        self.mixer.player.mouth = self
             .talking
             .map_or(0, |angle| (32 + angle.sin().to_bits() / 128) as u8);
 
+        self.clock.0 = self.clock.0.wrapping_add(elapsed.0);
+        if let Some((index, value)) = self.steering() {
+            self.mixer.set(index.into(), value);
+        }
+        let blink = self.model.find_morph("blink");
+        let blink = blink.map(|morph| MorphWeight::blinking(morph, self.clock));
+
         let renderer = self.orbit.renderer();
-        let (mut player, mut instance) = (self.player, self.instance);
+        let camera = &renderer.camera;
+        let (mut mixer, mut instance) = (self.mixer, self.instance);
         let (lod, mut cost) = (self.model.lod(self.lod), Cost::default());
         for copy in 0..self.copies {
             instance.placement.position = self.crowd_position(copy);
-            let posture = cost.draw(&renderer, (&lod, &player, &instance), scratch, target)?;
+            let (model, scratch) = (&lod, &mut *scratch);
+            let (eye, bindings) = (
+                -(camera.rotation.inverse() * camera.translation),
+                &mut [Default::default(); 64],
+            );
+            let mut instance = instance;
+            instance.textures =
+                model.moved_textures(&instance, &mixer.player, self.clock, eye, bindings);
+            let posture = cost.pose_and_draw(&renderer, (model, &instance), target, || {
+                let posture = match self.steered {
+                    Some(_) => mixer.posture(model, scratch),
+                    None => mixer.player.posture(model, scratch),
+                };
+                Ok(posture?.with_morphs(blink.as_slice()))
+            })?;
             if copy == 0 {
                 let figure = Figure::new(&self.model, &posture, instance.placement);
                 self.overlay
                     .draw(&self.model, &figure, &renderer.camera, target);
+                if self.talking.is_some() && self.copies == 1 {
+                    self.orbit.bounds = Bounds::of_face(model, &posture).unwrap_or(self.bounds);
+                }
             }
             // This puts each copy out of step with the last, and past any cross-fade.
-            player.advance(&self.model, Micros::from_millis(310));
+            mixer.player.advance(&self.model, Micros::from_millis(310));
         }
         self.orbit.draw_backdrop(&renderer.camera, target);
         Ok(cost)
@@ -195,7 +252,7 @@ pub fn next_shading(shading: Shading) -> Shading {
 
 impl fmt::Display for ModelView {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let (name, clip) = (self.name, self.player.clip());
+        let (name, clip) = (self.name, self.mixer.player.clip());
         match self.model.clip_name(clip) {
             Some(clip) => write!(f, "{name}  {clip}")?,
             None => write!(f, "{name}  clip {}", clip.0)?,
@@ -225,8 +282,22 @@ impl fmt::Display for ModelView {
         if self.talking.is_some() {
             f.write_str("  talking")?;
         }
+        if let Some((index, value)) = self.steering() {
+            let (name, tenths) = (
+                self.model.parameter_name(index.into()),
+                (value.to_bits() >> 4) * 10 / 256,
+            );
+            let sign = if tenths < 0 { "-" } else { "" };
+            write!(
+                f,
+                "  {} {sign}{}.{}",
+                name.unwrap_or("?"),
+                tenths.abs() / 10,
+                tenths.abs() % 10
+            )?;
+        }
         if self.paused {
-            write!(f, "  paused {} ms", self.player.time().0 / 1000)?;
+            write!(f, "  paused {} ms", self.mixer.player.time().0 / 1000)?;
         }
         Ok(())
     }

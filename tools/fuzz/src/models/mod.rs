@@ -86,6 +86,10 @@ pub fn cook(model: &Path, choice: u8) -> Result<Vec<CookOutput>, CookError> {
         let mut controlled = options.clone();
         controlled.import.flexes = vec!["*".into()];
         controlled.import.vertex_colours = has(3);
+        controlled.import.moving_textures = true;
+        if model.extension().is_some_and(|end| end == "mdl") {
+            controlled.import.parameters = vec!["*".into()];
+        }
         if let Ok(whole) = hmd8_cooker::cook(model, &controlled) {
             return Ok(vec![whole]);
         }

@@ -30,6 +30,17 @@ pub fn write(folder: &Path) -> io::Result<PathBuf> {
     Ok(folder.join(PATH))
 }
 
+/// The same for a fox with the pose parameters `move_yaw`, `body_yaw` and `body_pitch`, and a flinch.
+pub fn write_nimble(folder: &Path) -> io::Result<PathBuf> {
+    let mut nimble = Model {
+        name: "hmd8/nimble".into(),
+        ..model()
+    };
+    motion::add_blends(&mut nimble);
+    crate::write(&files().into_iter().chain(nimble.files()).collect(), folder)?;
+    Ok(folder.join("models/hmd8/nimble.mdl"))
+}
+
 /// The model, its materials and its textures.
 pub fn files() -> Files {
     let mut files = model().files();

@@ -6,7 +6,7 @@ use glam::{EulerRot, Quat, Vec3};
 
 use super::skeleton::Joint::{self, *};
 use super::skeleton::bones;
-use crate::source::{Animation, LOOP, Sequence};
+use crate::source::{AUTOPLAY, Animation, DELTA, LOOP, Model, POST, Sequence};
 use crate::{Pose, model_space};
 
 /// The share of a walk's cycle for which a foot is on the ground, and how far it slides back.
@@ -58,6 +58,56 @@ pub fn clips() -> (Vec<Animation>, Vec<Sequence>) {
         ),
     ];
     (animations, sequences)
+}
+
+/// Makes the walk a blend of four ways, and adds an aim matrix and a flinch.
+pub fn add_blends(model: &mut Model) {
+    let ranges = [
+        ("move_yaw", 180.0),
+        ("body_yaw", 45.0),
+        ("body_pitch", 30.0),
+    ];
+    model.pose_parameters = ranges
+        .map(|(name, most)| (name.into(), [-most, most]))
+        .into();
+    let mut add = |flags, frames: Vec<Figure>, travel: Option<Vec3>| {
+        model.animations.push(Animation {
+            fps: 30.0,
+            flags,
+            frames: frames.into_iter().map(|figure| figure.0).collect(),
+            movement: travel.map(|travel| (travel, 0.0)),
+            held: None,
+        });
+        model.animations.len() as i16 - 1
+    };
+    let [back, right, left] = [Vec3::NEG_X, Vec3::NEG_Y / 2.0, Vec3::Y / 2.0].map(|way| {
+        let frames = (0..=26_u8).map(|frame| stride(f32::from(frame) / 26.0, way));
+        add(LOOP, frames.collect(), Some(way * STEP / STANCE))
+    });
+    let mut aim = |yaw: f32, pitch: f32| {
+        let mut change = Figure(vec![Pose::at(Vec3::ZERO); bones().len()]);
+        for (joint, share) in [(Spine, 0.3), (Chest, 0.3), (Head, 0.4)] {
+            change.turn(joint, [0.0, pitch * share, yaw * share]);
+        }
+        add(DELTA, vec![change], None)
+    };
+    let aims = [-30.0, 0.0, 30.0].map(|pitch| [-45.0, 0.0, 45.0].map(|yaw| aim(yaw, pitch)).into());
+    let flinch = (0..=12_u8).map(|frame| {
+        let jolt = keyed(f32::from(frame), &[(0.0, 0.0), (3.0, 1.0), (12.0, 0.0)]);
+        let mut figure = idle(0.0);
+        for joint in [Spine, Chest, Head, LeftEar, RightEar] {
+            figure.turn(joint, [4.0 * jolt, -14.0 * jolt, 0.0]);
+        }
+        figure
+    });
+    let flinch = add(0, flinch.collect(), None);
+    model.sequences[1].grid = vec![vec![back, right, 1, left, back]];
+    model.sequences.push(Sequence::new("flinch", flinch, 0));
+    model.sequences.push(Sequence {
+        grid: aims.into(),
+        parameter: 1,
+        ..Sequence::new("aim", 0, AUTOPLAY | DELTA | POST)
+    });
 }
 
 /// Every bone's pose.
@@ -184,6 +234,11 @@ fn idle(time: f32) -> Figure {
 }
 
 fn walk(time: f32) -> Figure {
+    stride(time, Vec3::X)
+}
+
+/// A walk whose steps are `way` times as long along each axis.
+fn stride(time: f32, way: Vec3) -> Figure {
     let angle = time * TAU;
     // 1 when the left foot is ahead.
     let swing = angle.cos();
@@ -230,8 +285,8 @@ fn walk(time: f32) -> Figure {
         figure.plant(
             thigh,
             Vec3::new(
-                ahead * STEP - 0.5,
-                0.0,
+                ahead * STEP * way.x - 0.5,
+                ahead * STEP * way.y,
                 lift + (roll * 4.6).max(roll * -1.6),
             ),
             [pitch, toe_out],

@@ -126,11 +126,14 @@ fn sequence(file: &mut Bytes, at: usize, sequence: &Sequence, model: &Model) {
         let field = at + axis * 4;
         let range = model
             .pose_parameters
-            .get(axis)
+            .get(sequence.parameter + axis)
             .filter(|_| len > 1)
             .map(|(_, range)| *range);
         file.int(field + 68, len);
-        file.set(field + 76, range.map_or(-1, |_| axis as i32));
+        file.set(
+            field + 76,
+            range.map_or(-1, |_| (sequence.parameter + axis) as i32),
+        );
         file.set(field + 84, range.unwrap_or_default()[0]);
         file.set(field + 92, range.unwrap_or_default()[1]);
     }

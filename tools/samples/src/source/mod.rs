@@ -117,8 +117,10 @@ pub struct Sequence {
     pub name: String,
     pub activity: String,
     pub flags: u32,
-    /// Rows of animations. Pose parameter 0 runs along a row, and 1 from row to row.
+    /// Rows of animations.
     pub grid: Vec<Vec<i16>>,
+    /// The pose parameter that runs along a row. The next runs from row to row.
+    pub parameter: usize,
     /// All 1 if empty.
     pub bone_weights: Vec<f32>,
     /// Other sequences, with where they start, peak, tail off and end.

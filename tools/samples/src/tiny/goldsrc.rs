@@ -65,6 +65,7 @@ pub fn arm() -> Model {
             pose: Pose::at(Vec3::Y),
         }],
         mouth: Some((2, 30.0)),
+        controller: None,
         external_textures: true,
         bones: source.bones,
     }

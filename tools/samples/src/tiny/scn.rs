@@ -129,6 +129,7 @@ pub fn every_key() -> Vec<Object> {
         scales: vec![(0, Vec3::ONE), (SECOND / 4, Vec3::new(1.0, 2.0, 0.5))],
         opacities: vec![(0, 1.0), (SECOND / 5, 0.0)],
         morphs: vec![(0, vec![(1, Vec3::Y)]), (SECOND / 4, vec![(1, Vec3::ONE)])],
+        uvs: vec![(SECOND / 4, vec![(0, glam::Vec2::ONE / 4.0)])],
         ..Keys::new("wilt", SECOND / 4, Vec3::ZERO)
     };
     let mut geometry = Geometry {

@@ -32,7 +32,7 @@ impl Game {
             console: Console::get()?.with_pool(content.pool_bytes),
             pack,
             mannequin: folder.join(arena::path("mannequin")),
-            fox: folder.join(hmd8_samples::fox::PATH),
+            fox: hmd8_samples::fox::write_nimble(&folder)?,
         })
     }
 
@@ -72,9 +72,10 @@ impl Game {
             cook(
                 &self.fox,
                 "face",
-                "--anim tracks --flexes mouth,blink",
+                "--parameters * --flexes mouth,blink",
                 None,
             )?,
+            paths::root().join("runtime/tests/fixtures/fountain.hmd8"),
             self.pack.clone(),
         ];
         let run = Run::of(&self.console, "bench-calls", &files)?;

@@ -219,6 +219,14 @@ pub fn order_track_bones(cooked: &mut Cooked, shared: Option<&[u8]>) {
     {
         *offsets = order.iter().map(|&old| offsets[old]).collect();
     }
+    for offset in cooked
+        .extras
+        .grids
+        .iter_mut()
+        .flat_map(|grid| &mut grid.offsets)
+    {
+        offset.bone = moved_to[usize::from(offset.bone)].into();
+    }
     for clip in &mut cooked.clips {
         // A clip that stands only for its name has no keys.
         if let Keys::Tracks(keys) = &mut clip.keys

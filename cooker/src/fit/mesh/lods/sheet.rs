@@ -140,4 +140,9 @@ fn transpose(texture: &mut Texture) {
     let rows = (0..width).flat_map(|x| (0..texture.size[0]).map(move |y| (x, usize::from(y))));
     let texels = rows.map(|(x, y)| texture.texels[y.min(height - 1) * width + x]);
     texture.texels = texels.collect();
+    for motion in &mut texture.motions {
+        motion.period.reverse();
+        motion.rate.reverse();
+        motion.keys.iter_mut().for_each(|key| key.reverse());
+    }
 }
