@@ -232,6 +232,16 @@ pub struct TrackClip {
     pub intervals: u16,
     /// One for each track bone.
     pub bones: Vec<BoneTracks>,
+    /// What is played instead. The clip then has `PIECED_INTERVALS`, and no track of rate 0.
+    pub pieces: Option<Pieces>,
+}
+
+/// A long clip, cut every `PIECE_FRAMES` of its source's frames.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Pieces {
+    /// The source's frames, less one.
+    pub frames: u16,
+    pub clips: Vec<TrackClip>,
 }
 
 #[derive(Clone, Debug, PartialEq)]

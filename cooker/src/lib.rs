@@ -19,6 +19,7 @@ mod encode;
 mod error;
 mod explain;
 mod fit;
+mod gpu;
 mod import;
 mod message;
 mod pool;
@@ -33,7 +34,7 @@ mod upgrade;
 pub use cook::{CookOptions, CookOutput, cook, cook_split, cook_with_progress};
 pub use encode::{Normals, Sizes};
 pub use error::{CookError, CookErrorKind};
-pub use fit::{AnimKind, Axis, FitOptions, Progress, SurfaceError, TextureBits};
+pub use fit::{AnimKind, Axis, FitOptions, PictureError, Progress, SurfaceError, TextureBits};
 #[doc(inline)]
 pub use hmd8_devkit::hazards;
 pub use import::{BlendValue, ImportOptions, Part};

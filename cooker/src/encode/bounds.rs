@@ -1,10 +1,10 @@
 //! Measures a bounding sphere that holds every frame, as the runtime decodes them.
 
-use glam::{IVec3, Mat3, Vec3};
+use glam::{Mat3, Vec3};
 use hmd8::hma1::Affine;
 use hmd8::{BoneId, BoneTransform, Model, StudioHitbox};
 
-use crate::cooked::{Clip, Cooked, Lod};
+use crate::cooked::{Clip, Cooked, Keys, Lod, TrackClip};
 use crate::stream::{self, Range};
 
 /// Tracks swing through arcs between the samples taken here, and so do cross-fades.
@@ -64,7 +64,7 @@ pub fn measure(cooked: &Cooked, ranges: &[Range], model: &Model) -> Bounds {
 
     let mut whole = Extent::EMPTY;
     let mut scaled_bones = false;
-    each_transform(model, &bones, |range, matrix, offset| {
+    each_transform(cooked, model, &bones, |range, matrix, offset| {
         whole = extents[range]
             .corners()
             .fold(whole, |all, c| all.with(matrix * c + offset));
@@ -77,7 +77,7 @@ pub fn measure(cooked: &Cooked, ranges: &[Range], model: &Model) -> Bounds {
     let centre = whole.min.midpoint(whole.max).round();
     let radius_around = |bones: &[(BoneId, bool)], extents: &[Extent]| {
         let mut radius = 0f32;
-        each_transform(model, bones, |index, matrix, offset| {
+        each_transform(cooked, model, bones, |index, matrix, offset| {
             let corners = extents[index].corners();
             let distances = corners.map(|c| centre.distance(matrix * c + offset));
             radius = distances.fold(radius, f32::max);
@@ -103,6 +103,10 @@ pub fn measure(cooked: &Cooked, ranges: &[Range], model: &Model) -> Bounds {
     }
 }
 
+fn vector([x, y, z]: [i16; 3]) -> Vec3 {
+    Vec3::new(x.into(), y.into(), z.into())
+}
+
 /// For each range of `mesh`, the furthest that a vertex gets from its bone's origin in the clips of
 /// `whole`.
 pub fn reaches(mesh: &Cooked, ranges: &[Range], whole: &Cooked) -> Vec<u16> {
@@ -126,11 +130,10 @@ fn local_corners(mesh: &Cooked, ranges: &[Range], whole: &Cooked) -> Vec<Vec<Vec
 
 /// Where each vertex can be with every morph at its least or greatest weight.
 fn morphed_extents(cooked: &Cooked, clips: &[Clip]) -> Vec<Extent> {
-    let point = |position: [i16; 3]| Vec3::from(position.map(f32::from));
     let at_rest = cooked
         .vertices
         .iter()
-        .map(|vertex| Extent::EMPTY.with(point(vertex.position)));
+        .map(|vertex| Extent::EMPTY.with(vector(vertex.position)));
     let mut extents: Vec<Extent> = at_rest.collect();
     let mut weights = vec![(0, 0); cooked.morphs.len()];
     // A game may give a named morph any weight from -1 to 1.
@@ -143,7 +146,8 @@ fn morphed_extents(cooked: &Cooked, clips: &[Clip]) -> Vec<Extent> {
     }
     for (morph, (least, greatest)) in cooked.morphs.iter().zip(weights) {
         for &(vertex, offset) in &morph.offsets {
-            let [a, b] = [least, greatest].map(|weight| point(offset) * f32::from(weight) / 4096.0);
+            let [a, b] =
+                [least, greatest].map(|weight| vector(offset) * f32::from(weight) / 4096.0);
             extents[vertex as usize].min += a.min(b);
             extents[vertex as usize].max += a.max(b);
         }
@@ -154,6 +158,7 @@ fn morphed_extents(cooked: &Cooked, clips: &[Clip]) -> Vec<Extent> {
 /// The transform of each of `bones` in every palette frame, whose blends lie between them, or at
 /// every source frame of tracks; with the mouth closed and open. Each says if the mouth moves it.
 fn each_transform(
+    cooked: &Cooked,
     model: &Model,
     bones: &[(BoneId, bool)],
     mut visit: impl FnMut(usize, Mat3, Vec3),
@@ -162,7 +167,17 @@ fn each_transform(
         _ if bones.is_empty() => Vec::new(),
         None => (0..model.frame_count()).map(|frame| (frame, 0)).collect(),
         Some(tracks) => (0..model.clip_count())
-            .flat_map(|clip| (0..=tracks.model.clip_intervals(clip)).map(move |f| (clip, f * 256)))
+            .flat_map(|clip| {
+                let intervals = tracks.model.clip_intervals(clip);
+                let frames = match cooked.clips.get(clip).map(|clip| &clip.keys) {
+                    Some(Keys::Tracks(TrackClip {
+                        pieces: Some(pieces),
+                        ..
+                    })) => pieces.frames.into(),
+                    _ => intervals,
+                };
+                (0..=frames).map(move |frame| (clip, frame * intervals * 256 / frames))
+            })
             .collect(),
     };
     let has_jaw = model.tracks().is_some_and(|tracks| tracks.jaw.is_some());
@@ -173,12 +188,11 @@ fn each_transform(
             let pose = model.pose(frame, frame, position, mouth, &mut scratch);
             for (index, &(bone, is_mouth)) in bones.iter().enumerate() {
                 let BoneTransform {
-                    rotation,
+                    rotation: [x, y, z],
                     translation,
                 } = pose.bone(bone, is_mouth, mouth);
-                let rows = rotation.map(|row| row.map(|element| f32::from(element) / 4096.0));
-                let offset = IVec3::from(translation.map(i32::from)).as_vec3();
-                visit(index, Mat3::from_cols_array_2d(&rows).transpose(), offset);
+                let rows = Mat3::from_cols(vector(x), vector(y), vector(z));
+                visit(index, rows.transpose() / 4096.0, vector(translation));
             }
         }
     }

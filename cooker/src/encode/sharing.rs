@@ -80,6 +80,7 @@ fn first_pose(cooked: &Cooked) -> Option<TrackClip> {
         }
     };
     Some(TrackClip {
+        pieces: None,
         intervals: 1,
         bones: first.bones.iter().enumerate().map(bone).collect(),
     })

@@ -3,13 +3,13 @@
 use std::collections::HashMap;
 
 use hmd8::format::tracks::{
-    BlobHead, ClipHead, KEY_FORMAT, MAX_INTERVALS, Mode, NO_BONE, RATE_STEPS, ROTATION_CONSTANT,
-    RotationHead, SectionHead, TRANSLATION_BIND, TRANSLATION_CONSTANT, TranslationHead,
-    translation_field_bits,
+    BlobHead, ClipHead, KEY_FORMAT, MAX_INTERVALS, Mode, NO_BONE, PieceTable, RATE_STEPS,
+    ROTATION_CONSTANT, RotationHead, SectionHead, TRANSLATION_BIND, TRANSLATION_CONSTANT,
+    TranslationHead, translation_field_bits,
 };
 
 use super::{EncodeError, Put, at_most, narrow};
-use crate::cooked::{BoneTracks, RotationTrack, Skeleton, TrackClip, TranslationTrack};
+use crate::cooked::{BoneTracks, Pieces, RotationTrack, Skeleton, TrackClip, TranslationTrack};
 
 /// How many segments a track of `rate` has. It holds one key more.
 pub fn segments(intervals: u16, rate: u8) -> u16 {
@@ -96,22 +96,43 @@ pub(super) fn blob(
 pub(super) fn clip(keys: &TrackClip, looping: bool) -> Vec<u8> {
     let table =
         |of: fn(u16, u8) -> u16| std::array::from_fn(|r| of(keys.intervals, r as u8).into());
-    let mut bytes = Vec::new();
-    bytes.put(&ClipHead {
+    let mut data = Vec::new();
+    for bone in &keys.bones {
+        write_rotation(&mut data, &bone.rotation);
+        write_translation(&mut data, &bone.translation);
+    }
+    data.pad(2);
+    let mut head = ClipHead {
         intervals: keys.intervals.into(),
         flags: looping.into(),
         key_format: KEY_FORMAT,
         segments: table(segments),
         factors: table(factor),
-    });
+    };
+    if let Some(pieces) = &keys.pieces {
+        head.flags |= ClipHead::PIECES;
+        head.factors[0] = ((data.len() / 2) as u16).into();
+        write_pieces(&mut data, pieces);
+    }
+    let mut bytes = Vec::new();
+    bytes.put(&head);
     keys.bones.iter().for_each(|bone| bytes.put(&mode(bone)));
     bytes.pad(2);
-    for bone in &keys.bones {
-        write_rotation(&mut bytes, &bone.rotation);
-        write_translation(&mut bytes, &bone.translation);
-    }
-    bytes.pad(2);
+    bytes.extend(data);
     bytes
+}
+
+fn write_pieces(out: &mut Vec<u8>, Pieces { frames, clips }: &Pieces) {
+    let pieces = Vec::from_iter(clips.iter().map(|piece| clip(piece, false)));
+    out.put(&PieceTable {
+        frames: (*frames).into(),
+    });
+    let mut offset = size_of::<PieceTable>() + size_of::<u32>() * pieces.len();
+    for piece in &pieces {
+        out.put(&(offset as u32 / 2));
+        offset += piece.len();
+    }
+    out.extend(pieces.concat());
 }
 
 fn mode(bone: &BoneTracks) -> Mode {

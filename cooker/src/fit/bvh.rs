@@ -31,14 +31,27 @@ pub struct Hit {
     pub distance: f32,
 }
 
+impl Node {
+    /// The squared distance from a point to the box.
+    #[inline(always)]
+    fn gap(&self, to: Vec3A) -> f32 {
+        to.max(self.min).min(self.max).distance_squared(to)
+    }
+}
+
 impl Bvh {
     pub fn new(triangles: impl IntoIterator<Item = Corners>) -> Self {
-        let mut triangles: Vec<_> = triangles.into_iter().zip(0..).collect();
-        let mut nodes = Vec::with_capacity(triangles.len());
-        if !triangles.is_empty() {
-            split(&mut triangles, 0, &mut nodes);
+        let corners = Vec::from_iter(triangles);
+        let centre = |(index, &[a, b, c]): (usize, &Corners)| ((a + b + c).to_array(), index);
+        let mut order = Vec::from_iter(corners.iter().enumerate().map(centre));
+        let mut nodes = Vec::with_capacity(corners.len());
+        if !corners.is_empty() {
+            split(&corners, &mut order, 0, &mut nodes);
         }
-        Self { nodes, triangles }
+        Self {
+            nodes,
+            triangles: order.iter().map(|&(_, at)| (corners[at], at)).collect(),
+        }
     }
 
     /// The nearest point within `reach` on a triangle that `accept` takes.
@@ -76,17 +89,16 @@ impl Bvh {
             }
             return;
         }
-        let mut children = [index + 1, node.first].map(|child| {
-            let Node { min, max, .. } = self.nodes[child];
-            (to.max(min).min(max).distance_squared(to), child)
-        });
-        if children[1].0 < children[0].0 {
-            children.swap(0, 1);
+        let (mut near, mut far) = (index + 1, node.first);
+        let (mut to_near, mut to_far) = (self.nodes[near].gap(to), self.nodes[far].gap(to));
+        if to_far < to_near {
+            (near, far, to_near, to_far) = (far, near, to_far, to_near);
         }
-        for (distance, child) in children {
-            if distance < best.distance {
-                self.search(child, to, accept, best);
-            }
+        if to_near < best.distance {
+            self.search(near, to, accept, best);
+        }
+        if to_far < best.distance {
+            self.search(far, to, accept, best);
         }
     }
 
@@ -109,22 +121,23 @@ impl Bvh {
         let inverse = direction
             .recip()
             .clamp(Vec3A::splat(-1e20), Vec3A::splat(1e20));
-        // Halving the triangles at each level keeps the tree far shallower than this.
-        let mut stack = [0; 64];
+        // Each level leaves at most four fifths of the triangles, so this is enough for billions.
+        let mut stack = [0_u32; 96];
         let mut depth = usize::from(!self.nodes.is_empty());
         while depth > 0 {
             depth -= 1;
-            let index = stack[depth];
+            let index = stack[depth] as usize;
             let node = &self.nodes[index];
             let (a, b) = ((node.min - origin) * inverse, (node.max - origin) * inverse);
             if a.min(b).max_element().max(-reach) > a.max(b).min_element().min(reach) {
                 continue;
             }
             if node.count == 0 {
-                stack[depth..depth + 2].copy_from_slice(&[index + 1, node.first]);
+                (stack[depth], stack[depth + 1]) = (index as u32 + 1, node.first as u32);
                 depth += 2;
+                continue;
             }
-            for &(corners, triangle) in self.triangles.iter().skip(node.first).take(node.count) {
+            for &(corners, triangle) in &self.triangles[node.first..node.first + node.count] {
                 if let Some((weights, distance)) = intersect(corners, origin, direction)
                     && distance.abs() <= reach
                     && sought(Hit {
@@ -141,31 +154,58 @@ impl Bvh {
     }
 }
 
-fn split(triangles: &mut [(Corners, usize)], first: usize, nodes: &mut Vec<Node>) {
-    let (min, max) = bounds(triangles.iter().flat_map(|triangle| triangle.0));
-    let index = nodes.len();
+/// Adds the nodes for some triangles, each given as three times its centre and its index.
+fn split(
+    corners: &[Corners],
+    order: &mut [([f32; 3], usize)],
+    first: usize,
+    nodes: &mut Vec<Node>,
+) {
+    let (mut min, mut max) = (Vec3A::INFINITY, Vec3A::NEG_INFINITY);
+    let (index, count) = (nodes.len(), order.len());
+    if count <= LEAF_SIZE {
+        for &(_, triangle) in &*order {
+            let [a, b, c] = corners[triangle];
+            (min, max) = (min.min(a).min(b).min(c), max.max(a).max(b).max(c));
+        }
+        return nodes.push(Node {
+            min,
+            max,
+            first,
+            count,
+        });
+    }
+    for &(centre, _) in &*order {
+        (min, max) = (min.min(centre.into()), max.max(centre.into()));
+    }
+    let axis = (max - min).max_position();
+    let (middle, mut half) = (min[axis].midpoint(max[axis]), 0);
+    for at in 0..count {
+        if order[at].0[axis] < middle {
+            (order[at], order[half]) = (order[half], order[at]);
+            half += 1;
+        }
+    }
+    if half.min(count - half) * 5 < count {
+        half = count / 2;
+        order.select_nth_unstable_by(half, |a, b| a.0[axis].total_cmp(&b.0[axis]));
+    }
+    let (low, high) = order.split_at_mut(half);
     nodes.push(Node {
         min,
         max,
         first,
-        count: triangles.len(),
+        count: 0,
     });
-    if triangles.len() <= LEAF_SIZE {
-        return;
-    }
-    let axis = (max - min).max_position();
-    let centre = |[a, b, c]: &Corners| a[axis] + b[axis] + c[axis];
-    let half = triangles.len() / 2;
-    triangles.select_nth_unstable_by(half, |a, b| centre(&a.0).total_cmp(&centre(&b.0)));
-    let (low, high) = triangles.split_at_mut(half);
-    split(low, first, nodes);
+    split(corners, low, first, nodes);
+    let second = nodes.len();
+    split(corners, high, first + half, nodes);
     nodes[index] = Node {
-        min,
-        max,
-        first: nodes.len(),
+        min: nodes[index + 1].min.min(nodes[second].min),
+        max: nodes[index + 1].max.max(nodes[second].max),
+        first: second,
         count: 0,
     };
-    split(high, first + half, nodes);
 }
 
 /// The least and the greatest of each coordinate.
@@ -186,7 +226,15 @@ pub fn box_corners(min: Vec3A, max: Vec3A) -> [Vec3A; 8] {
     })
 }
 
+/// `array::map` for a triangle's corners. That one is a chain of calls unless the build is fully
+/// optimised, which in inner loops doubles the time that tests take.
+#[inline(always)]
+pub fn each<T, U>([a, b, c]: [T; 3], mut change: impl FnMut(T) -> U) -> [U; 3] {
+    [change(a), change(b), change(c)]
+}
+
 /// The weighted sum of three values at a triangle's corners.
+#[inline(always)]
 pub fn mix<T>([a, b, c]: [T; 3], weights: Vec3) -> T
 where
     T: std::ops::Mul<f32, Output = T> + std::ops::Add<Output = T>,
@@ -195,11 +243,13 @@ where
 }
 
 /// The normal, as long as the triangle's area.
+#[inline]
 pub fn area_vector([a, b, c]: Corners) -> Vec3A {
     (b - a).cross(c - a) * 0.5
 }
 
 /// The barycentric weights of the triangle's nearest point. The triangle may be degenerate.
+#[inline]
 pub fn nearest_weights([a, b, c]: Corners, to: Vec3A) -> Vec3 {
     let (ab, ac, ap) = (b - a, c - a, to - a);
     let normal = ab.cross(ac);
@@ -226,6 +276,7 @@ pub fn nearest_weights([a, b, c]: Corners, to: Vec3A) -> Vec3 {
     }
 }
 
+#[inline]
 fn intersect([a, b, c]: Corners, origin: Vec3A, direction: Vec3A) -> Option<(Vec3, f32)> {
     // Keeps a line from slipping between two triangles.
     const SLACK: f32 = 1e-4;

@@ -10,8 +10,9 @@ pub fn units(vector: Vec3A) -> [i16; 3] {
     vector.round().to_array().map(|value| value as i16)
 }
 
-pub fn vector(units: [i16; 3]) -> Vec3A {
-    units.map(f32::from).into()
+#[inline]
+pub fn vector([x, y, z]: [i16; 3]) -> Vec3A {
+    Vec3A::new(x.into(), y.into(), z.into())
 }
 
 pub fn transform(affine: &Affine3A) -> BoneTransform {
@@ -22,9 +23,9 @@ pub fn transform(affine: &Affine3A) -> BoneTransform {
 }
 
 pub fn affine(transform: &BoneTransform) -> Affine3A {
-    let [x, y, z] = transform.rotation.map(|row| vector(row) / ONE);
+    let [x, y, z] = transform.rotation;
     Affine3A {
-        matrix3: Mat3A::from_cols(x, y, z).transpose(),
+        matrix3: Mat3A::from_cols(vector(x), vector(y), vector(z)).transpose() * ONE.recip(),
         translation: vector(transform.translation),
     }
 }

@@ -5,7 +5,7 @@ use hmd8::{Model, Phase};
 use rayon::prelude::*;
 use serde::Serialize;
 
-use super::bvh::{Bvh, Corners, area_vector, mix, sample_by_area};
+use super::bvh::{Bvh, Corners, area_vector, each, mix, sample_by_area};
 use super::fixed;
 use super::prepared::{Facet, PreparedScene};
 
@@ -60,7 +60,7 @@ pub fn posed_source(
         .iter()
         .filter(|facet| prepared.layers[facet.layer].is_in(shown));
     facets
-        .map(|facet| (facet, facet.points.map(|point| posed[point])))
+        .map(|facet| (facet, each(facet.points, |point| posed[point])))
         .collect()
 }
 
@@ -118,36 +118,36 @@ pub fn samples(
     prepared: &PreparedScene,
     posed: impl Fn(Moment) -> Vec<Corners> + Sync,
 ) -> Vec<Sample> {
-    let one_way = |moment: Moment, from: &[Corners], to: &[Corners]| -> Vec<Sample> {
+    // Stray facets are in neither surface: each side says which of its triangles count.
+    type Side<'a> = (&'a [Corners], &'a (dyn Fn(usize) -> bool + Sync));
+    let one_way = |moment: Moment, (from, counts): Side, (to, is_target): Side| -> Vec<Sample> {
         let bvh = Bvh::new(to.iter().copied());
-        let areas: Vec<f32> = from
-            .iter()
-            .map(|&corners| area_vector(corners).length())
-            .collect();
+        let area = |(index, &corners)| area_vector(corners).length() * f32::from(counts(index));
+        let areas: Vec<f32> = from.iter().enumerate().map(area).collect();
         let sample = |(triangle, weights): (usize, _)| {
             let place = mix(from[triangle], weights);
             let hit = bvh.nearest(place, f32::MAX, |_| true);
-            Sample {
-                distance: hit.map_or(100.0, |hit| hit.distance / prepared.size * 100.0),
-                moment,
-                place,
-            }
+            hit.is_none_or(|hit| is_target(hit.triangle))
+                .then(|| Sample {
+                    distance: hit.map_or(100.0, |hit| hit.distance / prepared.size * 100.0),
+                    moment,
+                    place,
+                })
         };
         sample_by_area(&areas, SAMPLES)
             .into_iter()
-            .map(sample)
+            .filter_map(sample)
             .collect()
     };
     let mut samples: Vec<Sample> = (moments(prepared).into_par_iter())
         .flat_map_iter(|moment| {
-            let source: Vec<_> = posed_source(prepared, moment, 0)
-                .into_iter()
-                .map(|facet| facet.1)
-                .collect();
-            let result = posed(moment);
+            let (facets, corners): (Vec<_>, Vec<_>) =
+                posed_source(prepared, moment, 0).into_iter().unzip();
+            let source: Side = (&corners, &|facet| !facets[facet].is_stray);
+            let result: Side = (&posed(moment), &|_| true);
             [
-                one_way(moment, &source, &result),
-                one_way(moment, &result, &source),
+                one_way(moment, source, result),
+                one_way(moment, result, source),
             ]
             .concat()
         })

@@ -62,6 +62,12 @@ pub struct FitOptions {
     #[serde(alias = "max_error")]
     pub max_error: Option<f32>,
 
+    /// Fail if more of the result's pixels than this are visibly unlike the source's, in percent
+    /// [default: only warn, above 20]
+    #[arg(long, value_name = "PERCENT", help_heading = "Budgets")]
+    #[serde(alias = "max_picture_error")]
+    pub max_picture_error: Option<f32>,
+
     /// How many levels of detail to cook. Each has about a third of the vertices of the one before
     #[arg(long, value_name = "N", default_value_t = 1, help_heading = "Budgets")]
     #[serde(alias = "lod_count")]
@@ -202,6 +208,7 @@ impl Default for FitOptions {
             max_bytes: DEFAULT_MAX_BYTES,
             max_vram: None,
             max_error: None,
+            max_picture_error: None,
             lod_count: 1,
             max_cycles: None,
             anim: None,
@@ -257,6 +264,11 @@ impl FitOptions {
             "--anim-error must be a number above 0".into()
         } else if self.max_error.is_some_and(|error| !is_positive(error)) {
             "--max-error must be a number above 0".into()
+        } else if self
+            .max_picture_error
+            .is_some_and(|error| !is_positive(error))
+        {
+            "--max-picture-error must be a number above 0".into()
         } else if !(1..=hmd8::MAX_LODS).contains(&self.lod_count) {
             format!("--lod-count must be from 1 to {}", hmd8::MAX_LODS)
         } else if self.plain && self.lod_count > 1 {

@@ -18,10 +18,12 @@ pub struct Probes {
 
 impl Probes {
     /// Each bone's vertices, hitboxes and attachments. `size` is the model's.
-    pub fn of_bones(cooked: &Cooked, size: f32) -> Vec<Self> {
+    /// A vertex further than `reach` from its bone counts as if it were only that far.
+    pub fn of_bones(cooked: &Cooked, size: f32, reach: f32) -> Vec<Self> {
         let mut points = vec![Vec::new(); cooked.bones.len()];
         for vertex in &cooked.vertices {
-            points[usize::from(vertex.bone)].push(fixed::vector(vertex.position));
+            points[usize::from(vertex.bone)]
+                .push(fixed::vector(vertex.position).clamp_length_max(reach));
         }
         for &(vertex, offset) in cooked.morphs.iter().flat_map(|morph| &morph.offsets) {
             let vertex = cooked.vertices[usize::from(vertex)];
@@ -107,13 +109,21 @@ fn in_fours(points: &[Vec3A]) -> Vec<[Vec4; 3]> {
     points.chunks(4).map(lanes).collect()
 }
 
+#[inline(always)]
+fn splats(vector: Vec3A) -> [Vec4; 3] {
+    let [x, y, z] = vector.to_array();
+    [Vec4::splat(x), Vec4::splat(y), Vec4::splat(z)]
+}
+
 fn worst(points: &[[Vec4; 3]], a: &Affine3A, b: &Affine3A) -> f32 {
     let (m, t) = (a.matrix3 - b.matrix3, a.translation - b.translation);
-    let rows =
-        [0, 1, 2].map(|row| [m.x_axis[row], m.y_axis[row], m.z_axis[row], t[row]].map(Vec4::splat));
+    let (along_x, along_y, along_z) = (splats(m.x_axis), splats(m.y_axis), splats(m.z_axis));
+    let offset = splats(t);
     let mut worst = Vec4::ZERO;
     for &[x, y, z] in points {
-        let [dx, dy, dz] = rows.map(|row| row[0] * x + row[1] * y + row[2] * z + row[3]);
+        let dx = along_x[0] * x + along_y[0] * y + along_z[0] * z + offset[0];
+        let dy = along_x[1] * x + along_y[1] * y + along_z[1] * z + offset[1];
+        let dz = along_x[2] * x + along_y[2] * y + along_z[2] * z + offset[2];
         worst = worst.max(dx * dx + dy * dy + dz * dz);
     }
     worst.max_element()

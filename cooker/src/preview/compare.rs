@@ -5,10 +5,11 @@ use hmd8::{ClipId, Model};
 use image::{Rgb, RgbImage};
 
 use super::framing::{Framing, Shot};
-use super::{PreviewError, PreviewOptions, Shading, raster, text};
+use super::{PreviewError, PreviewOptions, Shading, text};
 use crate::fit::{
     Bvh, Corners, Facet, MaterialSampler, Moment, PreparedScene, mix, posed_model, posed_source,
 };
+use crate::gpu::raster;
 use crate::message::not_found;
 use crate::scene::Alpha;
 

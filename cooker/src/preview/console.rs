@@ -6,8 +6,8 @@ use hmd8::{Instance, Model, MorphWeight, Target, Textures, VramPoint};
 use image::RgbImage;
 
 use super::framing::Shot;
-use super::gpu::Gpu;
 use super::{PreviewError, PreviewOptions, Shading};
+use crate::gpu::Gpu;
 use crate::message::not_among;
 
 const SLOTS: usize = 4096;

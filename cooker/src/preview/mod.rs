@@ -4,9 +4,7 @@ mod compare;
 mod console;
 mod face;
 mod framing;
-mod gpu;
 mod lods;
-mod raster;
 pub(crate) mod text;
 
 use hmd8::{ClipId, Model, MorphId, Phase};

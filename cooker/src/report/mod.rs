@@ -11,7 +11,8 @@ pub use self::lods::LodReport;
 use crate::cooked::header_unit_shift;
 use crate::encode::{EncodeError, Sizes};
 use crate::fit::{
-    self, AnimKind, Fit, FitError, FitOptions, Outcome, PreparedScene, SurfaceError, Warnings,
+    self, AnimKind, Fit, FitError, FitOptions, Outcome, PictureError, PreparedScene, SurfaceError,
+    Warnings,
 };
 use crate::message::{list, printable};
 
@@ -48,7 +49,9 @@ pub struct Report {
     pub anim_error: f32,
     /// How far the default body's posed surface is from the source's, from all causes.
     pub error: SurfaceError,
-    /// The longest side of the bind pose's box, in inches.
+    /// How many of its pixels are visibly wrong; `None` if that was not measured.
+    pub picture: Option<PictureError>,
+    /// The longest side of the bind pose's box, in inches, without any stray part such as a beam.
     pub size: f32,
     /// An inch is 2 to this power stored units.
     pub unit_shift: i8,
@@ -120,6 +123,7 @@ impl Report {
             clip_errors: &Vec::from_iter(clips.iter().map(|clip| clip.error)),
         };
         let error = outcome.judge(options, &mut warnings)?;
+        let picture = outcome.judge_picture(options, &mut warnings)?;
         let rows = glam::Mat4::from(prepared.source_to_model(fit.mesh.units_per_inch))
             .transpose()
             .to_cols_array();
@@ -139,6 +143,7 @@ impl Report {
             ik_chains: names(|index| model.ik_chain_name(index.into())),
             bytes: fit.encoded.sizes,
             error,
+            picture,
             size: prepared.size,
             unit_shift,
             header_scale: f32::from(unit_shift - header_unit_shift(unit_shift)).exp2(),
@@ -226,6 +231,20 @@ impl fmt::Display for Report {
             f,
             "  {:<11}{:>7.2}%  mean; p99 {:.2}%, max {:.2}%, of {:.1} inches",
             "error", error.mean, error.p99, error.max, self.size
-        )
+        )?;
+        match self.picture {
+            Some(PictureError {
+                wrong,
+                lost,
+                added,
+                holes,
+                colour,
+            }) => write!(
+                f,
+                "\n  {:<11}{wrong:>7.2}%  of pixels wrong: {lost:.2}% lost, {added:.2}% added, {holes:.2}% holes, {colour:.2}% colour",
+                "picture"
+            ),
+            None => Ok(()),
+        }
     }
 }

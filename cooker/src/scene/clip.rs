@@ -37,8 +37,9 @@ impl<T: Copy + PartialEq> Channel<T> {
     }
 
     /// The value at a frame; the last one holds.
+    #[inline(always)]
     pub fn frame(&self, frame: usize) -> T {
-        self.0[frame.min(self.0.len() - 1)]
+        *self.0.get(frame).unwrap_or(&self.0[self.0.len() - 1])
     }
 }
 

@@ -104,6 +104,7 @@ impl Transform {
         scale: Vec3::ONE,
     };
 
+    #[inline]
     pub fn to_affine(self) -> Affine3A {
         Affine3A::from_scale_rotation_translation(self.scale, self.rotation, self.translation)
     }

@@ -67,6 +67,7 @@ pub fn new(
         },
         anim_error: 0.0,
         error: SurfaceError::default(),
+        picture: None,
         size: (greatest - least).max_element() / f32::from(cooked.unit_shift).exp2(),
         unit_shift: cooked.unit_shift,
         header_scale: 1.0,

@@ -11,6 +11,10 @@ pub const NO_BONE: u8 = 0xFF;
 /// Source frames between keys at each rate.
 pub const RATE_STEPS: [u16; RATE_COUNT] = [1, 2, 3, 4, 6, 8, 16];
 pub const MAX_INTERVALS: u16 = 511;
+/// The source frames in each piece of a long clip but the last.
+pub const PIECE_FRAMES: u16 = 128;
+/// Those of a clip that has pieces. A position among them is then a phase.
+pub const PIECED_INTERVALS: u16 = 256;
 pub const KEY_FORMAT: u8 = 3;
 
 pub const ROTATION_CONSTANT: u8 = 7;
@@ -36,12 +40,18 @@ records! {
     /// A [`Mode`] for each bone follows.
     pub struct ClipHead: 32 {
         pub intervals: U16,
-        /// Bit 0: the source loops.
+        /// Bit 0: the source loops. See also [`Self::PIECES`].
         pub flags: u8,
         pub key_format: u8,
         pub segments: [U16; RATE_COUNT],
         /// Q15 segments for each source frame.
         pub factors: [U16; RATE_COUNT],
+    }
+
+    /// For each piece a `U32` follows: the offset of its [`ClipHead`] from here, in pairs of bytes.
+    pub struct PieceTable: 2 {
+        /// The whole clip's source frames, less one.
+        pub frames: U16,
     }
 
     /// How one bone's keys are stored in one clip.
@@ -62,6 +72,13 @@ records! {
         pub key_bytes: u8,
         pub spare: u8,
     }
+}
+
+impl ClipHead {
+    /// The clip's own tracks are a rough copy, and a [`PieceTable`] leads to those that are played.
+    /// It has no track of rate 0, and that rate's factor is the table's offset from its first keys,
+    /// in pairs of bytes.
+    pub const PIECES: u8 = 2;
 }
 
 impl Mode {

@@ -2,18 +2,20 @@
 
 use core::mem::MaybeUninit;
 
-use zerocopy::little_endian::I16;
+use zerocopy::little_endian::{I16, U32};
 
 use super::{Affine, RATE_COUNT, Skeleton};
 use crate::format::tracks::{
-    ClipHead, Mode, ROTATION_CONSTANT, RotationHead, TRANSLATION_BIND, TRANSLATION_CONSTANT,
-    TranslationHead, translation_field_bits,
+    ClipHead, Mode, PIECE_FRAMES, PieceTable, ROTATION_CONSTANT, RotationHead, TRANSLATION_BIND,
+    TRANSLATION_CONSTANT, TranslationHead, translation_field_bits,
 };
-use crate::format::{LoadError, Trust, signed, take_one};
+use crate::format::{LoadError, Trust, Untrusted, signed, take_one};
 use crate::math::scalar::{mul, mul_wide};
 
 /// Keys under this size are fetched as one word.
 const WIDE_KEY_BYTES: usize = 6;
+
+const BAD_KEY: LoadError = LoadError::Tracks("a key is too wide or leaves the section");
 
 /// A bone's transform relative to its parent.
 #[derive(Clone, Copy, Debug, Default)]
@@ -59,9 +61,57 @@ impl<'a> ClipKeys<'a> {
         self.head.flags & 1 != 0
     }
 
-    /// Fetches every bone's last keys, which lie furthest into the blob.
+    /// The piece that holds a Q16 phase, and the position in that piece.
+    #[cold]
+    #[inline(never)]
+    #[cfg_attr(target_arch = "mips", optimize(size))]
+    fn piece(&self, phase: u32) -> Option<(Self, u32)> {
+        let (table, frames) = self.piece_table()?;
+        let at = phase.min(1 << 16) * frames;
+        let index = (at >> 16).min(frames.checked_sub(1)?) / u32::from(PIECE_FRAMES);
+        let (piece, first) = (
+            self.nth_piece(table, index)?,
+            index * u32::from(PIECE_FRAMES),
+        );
+        let length = (frames - first).min(PIECE_FRAMES.into());
+        let position = (at - (first << 16)).wrapping_mul(piece.intervals());
+        Some((piece, position.checked_div(length)? >> 8))
+    }
+
+    /// The bytes from a [`PieceTable`] on, and its frames.
+    fn piece_table(&self) -> Option<(&'a [u8], u32)> {
+        let table = self
+            .data
+            .get(usize::from(self.head.factors[0].get()) * 2..)?;
+        let head: &PieceTable = take_one(&mut &*table)?;
+        Some((table, head.frames.get().into()))
+    }
+
+    #[inline(never)]
+    #[cfg_attr(target_arch = "mips", optimize(size))]
+    fn nth_piece(&self, table: &'a [u8], index: u32) -> Option<Self> {
+        let entry = size_of::<PieceTable>() + index as usize * size_of::<U32>();
+        let offset: &U32 = take_one(&mut table.get(entry..)?)?;
+        let offset = offset.get().wrapping_mul(2) as usize;
+        Self::read(Untrusted, table, offset, self.modes.len(), BAD_KEY).ok()
+    }
+
+    /// Checks that every key can be fetched, and those of any pieces.
     #[cfg_attr(target_arch = "mips", optimize(size))]
     pub fn check(&self) -> Result<(), LoadError> {
+        if self.head.flags & ClipHead::PIECES != 0 {
+            let (table, frames) = self.piece_table().ok_or(BAD_KEY)?;
+            for index in 0..frames.div_ceil(PIECE_FRAMES.into()) {
+                self.nth_piece(table, index).ok_or(BAD_KEY)?.check_keys()?;
+            }
+        }
+        self.check_keys()
+    }
+
+    /// Fetches every bone's last keys, which lie furthest into the blob.
+    #[inline(never)]
+    #[cfg_attr(target_arch = "mips", optimize(size))]
+    fn check_keys(&self) -> Result<(), LoadError> {
         let mut cursor = Cursor {
             places: self
                 .head
@@ -75,7 +125,7 @@ impl<'a> ClipKeys<'a> {
             let sound = cursor.rotation(mode).is_some()
                 && (mode.translation() == TRANSLATION_BIND || cursor.translation(mode).is_some());
             if !sound {
-                return Err(LoadError::Tracks("a key is too wide or leaves the section"));
+                return Err(BAD_KEY);
             }
         }
         Ok(())
@@ -84,11 +134,15 @@ impl<'a> ClipKeys<'a> {
     /// A cursor at the first bone, for `position` in 256ths of a source frame.
     #[inline(always)]
     pub fn cursor(&self, skeleton: &Skeleton<'a>, position: u32) -> Cursor<'a> {
+        let (keys, position) = match self.head.flags & ClipHead::PIECES {
+            0 => (*self, position),
+            _ => self.piece(position).unwrap_or((*self, position)),
+        };
         Cursor {
-            places: places(self.head, position),
-            modes: self.modes,
+            places: places(keys.head, position),
+            modes: keys.modes,
             binds: skeleton.binds,
-            data: self.data,
+            data: keys.data,
         }
     }
 }

@@ -6,7 +6,6 @@ use super::{ClipKeys, Jaw, Local, quat};
 use crate::format::tracks::NO_BONE;
 use crate::math::BoneTransform;
 use crate::math::scalar::{dot, lerp, saturate};
-use crate::math::widen;
 
 /// A track bone's matrix and translation in model space. An array of these is the scratch memory for posing.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -191,15 +190,16 @@ fn compose_bone(parent: Option<&Affine>, local: Local) -> Affine {
     let Some(parent) = parent else {
         return Affine { r, t };
     };
-    let turn = |vector| {
-        parent
-            .r
-            .map(|row| dot(widen(row), widen(vector)).wrapping_add(2048) >> 12)
-    };
-    let columns = [0, 1, 2].map(|j| turn(r.map(|row| row[j])));
-    let offset = turn(t.map(|c| c as i16));
-    Affine {
-        r: [0, 1, 2].map(|i| columns.map(|column| column[i] as i16)),
-        t: [0, 1, 2].map(|i| offset[i].wrapping_add(parent.t[i])),
+    // Loops, because `array::map` is slow in the builds that tests use, and the cooker lives here.
+    let mut bone = *parent;
+    for (i, &[x, y, z]) in parent.r.iter().enumerate() {
+        let row = [x.into(), y.into(), z.into()];
+        let turn = |x: i16, y: i16, z: i16| {
+            dot(row, [x.into(), y.into(), z.into()]).wrapping_add(2048) >> 12
+        };
+        let column = |j: usize| turn(r[0][j], r[1][j], r[2][j]) as i16;
+        bone.r[i] = [column(0), column(1), column(2)];
+        bone.t[i] = turn(t[0] as i16, t[1] as i16, t[2] as i16).wrapping_add(parent.t[i]);
     }
+    bone
 }

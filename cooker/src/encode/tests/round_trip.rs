@@ -149,6 +149,7 @@ fn track_clip(random: &mut Random, bones: usize) -> TrackClip {
         }
     };
     TrackClip {
+        pieces: None,
         intervals: INTERVALS,
         bones: random.many(bones, bone),
     }

@@ -76,6 +76,7 @@ impl Grid {
         self.places.partition_point(|place| place.0 < key)
     }
 
+    #[inline(always)]
     pub fn sample(&self, keys: &[Vec4], check: usize) -> Vec4 {
         let (key, t) = self.places[check];
         keys[key] + (keys[key + 1] - keys[key]) * t
@@ -83,6 +84,7 @@ impl Grid {
 }
 
 /// The decoder's matrix for a blend of quaternions, which it only roughly renormalises.
+#[inline(always)]
 pub fn decoded_rotation(q: Vec4) -> Mat3A {
     let short = 1.0 - q.length_squared();
     Mat3A::from_quat(Quat::from_vec4(q * (1.0 + short * (0.5 + short * 0.375))))

@@ -5,7 +5,7 @@ mod curves;
 mod extras;
 mod joints;
 mod palette;
-
+mod pieces;
 mod replay;
 mod shared;
 mod stored;
@@ -172,12 +172,13 @@ impl<'a> Source<'a> {
         let (mut per_frame, mut aim) = (*LOOKS.start(), self.first_aim(accepted * AIM));
         let mut best = fit(per_frame, aim)?;
         let mut error = best.1;
+        let can_cut = goal.kind == AnimKind::Tracks && self.gains_from_pieces(goal);
         let has_room = |per_frame: usize| {
             per_frame < *LOOKS.end()
                 && self.clip.frame_count * per_frame <= 2 * usize::from(MAX_INTERVALS)
         };
         for attempt in 1..TRIES {
-            if error <= accepted {
+            if error <= accepted || (can_cut && error > accepted * 1.3) {
                 break;
             }
             let looks_closer = has_room(per_frame) && (error > accepted * 1.15 || attempt > 1);
@@ -192,6 +193,12 @@ impl<'a> Source<'a> {
             }
             if is_hopeless && attempt > 1 {
                 break;
+            }
+        }
+        if can_cut && best.1 > allowed {
+            let pieces = self.compress_in_pieces(goal, allowed)?;
+            if pieces.1 < best.1 {
+                return Ok(pieces);
             }
         }
         // Near the decoder's rounding each try is luck. The finest tracks do not depend on the
@@ -227,6 +234,24 @@ pub fn fit_clip(
     })
 }
 
+/// [`fit_clip`] for a clip that moves the bones just as an `original` does, and has no morphs.
+pub fn copy_clip(
+    prepared: &PreparedScene,
+    mesh: &FittedMesh,
+    index: usize,
+    goal: ClipGoal,
+    original: &FittedClip,
+) -> FittedClip {
+    let source = Source::new(prepared, mesh, index);
+    let keys = original.clip.keys.clone();
+    let clip = extras::complete(source, keys, goal.plain, goal.error * source.percent());
+    FittedClip {
+        bytes: clip_bytes(&clip, goal.plain),
+        error: original.error,
+        clip,
+    }
+}
+
 /// What [`fit_clip`] gave for this goal, or tracks that keep it in fewer bytes. They are about a
 /// twentieth smaller and take several times as long to find, so this is for a final fit.
 pub fn polish_clip(
@@ -237,7 +262,12 @@ pub fn polish_clip(
     fitted: FittedClip,
 ) -> Result<FittedClip, FitError> {
     let source = Source::new(prepared, mesh, index);
-    let Keys::Tracks(cooked::TrackClip { intervals, .. }) = fitted.clip.keys else {
+    let Keys::Tracks(cooked::TrackClip {
+        intervals,
+        pieces: None,
+        ..
+    }) = fitted.clip.keys
+    else {
         return Ok(fitted);
     };
     let (_, morph_error, for_bones) = source.morphs(goal);

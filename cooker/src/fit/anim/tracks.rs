@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use hmd8::format::tracks::{MAX_INTERVALS, RATE_STEPS};
+use hmd8::format::tracks::{MAX_INTERVALS, PIECED_INTERVALS, RATE_STEPS};
 
 use super::Source;
 use super::candidate::Shortfall;
@@ -20,6 +20,9 @@ const SEARCHED_FRAMES: usize = 400;
 const SEARCHED_COUNTS: [usize; 2] = [2, 12];
 /// Those whose bytes are within this factor of the least go on to trades.
 const PROMISING: f32 = 1.08;
+
+/// With 33 keys a track, even 255 bones end within the reach of the offset to the pieces.
+const OUTLINE_RATE: u8 = 5;
 
 /// A whole clip's tracks at one number of intervals.
 struct Attempt {
@@ -50,6 +53,14 @@ pub(super) fn fit(source: Source, per_frame: usize, allowed: f32) -> TrackClip {
         }
     }
     best.into_clip()
+}
+
+/// Rough tracks for a clip that is played from pieces, as [`TrackClip::pieces`] needs them.
+pub(super) fn outline(source: Source, allowed: f32) -> TrackClip {
+    let mut fitter = Fitter::new(source, 1, PIECED_INTERVALS, allowed);
+    fitter.finest_rate = OUTLINE_RATE;
+    let attempt = fitter.attempt(PIECED_INTERVALS, Shortfall::TakeNearest);
+    (attempt.expect("there is always a nearest candidate")).into_clip()
 }
 
 /// Slowly finds tracks that are a little smaller than [`fit`]'s, which had `intervals`.
@@ -85,6 +96,7 @@ struct Fitter<'a> {
     source: Source<'a>,
     targets: Targets<'a>,
     allowed: f32,
+    finest_rate: u8,
 }
 
 impl<'a> Fitter<'a> {
@@ -101,13 +113,14 @@ impl<'a> Fitter<'a> {
             source,
             targets: Targets::new(source, phases),
             allowed,
+            finest_rate: 0,
         }
     }
 
     /// Parents first, each joint takes the cheapest tracks that its usual share allows.
     fn attempt(&self, intervals: u16, shortfall: Shortfall) -> Option<Attempt> {
         let phases = &self.targets.phases;
-        let rates = (0..RATE_STEPS.len() as u8)
+        let rates = (self.finest_rate..RATE_STEPS.len() as u8)
             .rev()
             .filter(|_| phases.len() > 1);
         let settings = FitSettings {
@@ -183,6 +196,7 @@ impl Attempt {
 
     fn into_clip(self) -> TrackClip {
         TrackClip {
+            pieces: None,
             intervals: self.intervals,
             bones: self.joints.into_iter().map(|joint| joint.tracks).collect(),
         }

@@ -17,6 +17,8 @@ const HELPER_GAIN: f32 = 0.02;
 const DROP_LOSS: f32 = 0.002;
 /// Nor may dropping it move any vertex further than this share of the model's size.
 const DROP_DISTANCE: f32 = 0.012;
+/// No vertex counts for more of that error than if it were out by this share of the model's size.
+const TORN: f32 = 0.015;
 /// How far above its own bones a vertex looks for another.
 const ANCESTORS: usize = 5;
 /// The bindings of a vertex that are handed on.
@@ -45,6 +47,8 @@ pub(super) struct Binding {
 struct Chooser<'a> {
     prepared: &'a PreparedScene,
     smooth: &'a [Vec<Vec3A>],
+    /// For each vertex and pose.
+    weights: &'a [Vec<f32>],
     motions: Vec<Motion>,
     is_kept: Vec<bool>,
     /// For each vertex, cheapest first. At least one is to a kept node.
@@ -56,10 +60,10 @@ struct Chooser<'a> {
 pub(super) fn choose(
     prepared: &PreparedScene,
     shape: &Shape,
-    smooth: &[Vec<Vec3A>],
+    targets: (&[Vec<Vec3A>], &[Vec<f32>]),
     limits: &BoneLimits,
 ) -> (Vec<Motion>, Vec<Vec<Binding>>) {
-    let mut chooser = Chooser::new(prepared, shape, smooth, limits);
+    let mut chooser = Chooser::new(prepared, shape, targets, limits);
     let area: f32 = chooser.areas.iter().sum();
     let simplified: f32 = shape
         .matches
@@ -68,10 +72,11 @@ pub(super) fn choose(
         .sum();
     // Only about a third of a vertex's error is across the surface, where simplification's lies.
     let floor = 3.0 * simplified + area * (prepared.size * 5e-4).powi(2);
-    let error = floor
-        + (0..shape.anchors.len())
-            .map(|at| chooser.area_cost(at))
-            .sum::<f32>();
+    // What one wild clip tears apart must not make every other joint's helper seem not worth having.
+    let most = (TORN * prepared.size).powi(2);
+    let costs =
+        (0..shape.anchors.len()).map(|at| chooser.area_cost(at).min(most * chooser.areas[at]));
+    let error = floor + costs.sum::<f32>();
 
     while let Some(helper) = chooser.best_helper(HELPER_GAIN * error) {
         chooser.is_kept[helper] = true;
@@ -119,7 +124,7 @@ impl<'a> Chooser<'a> {
     fn new(
         prepared: &'a PreparedScene,
         shape: &Shape,
-        smooth: &'a [Vec<Vec3A>],
+        (smooth, weights): (&'a [Vec<Vec3A>], &'a [Vec<f32>]),
         limits: &BoneLimits,
     ) -> Self {
         let rig = &prepared.rig;
@@ -157,6 +162,7 @@ impl<'a> Chooser<'a> {
         let mut chooser = Self {
             prepared,
             smooth,
+            weights,
             motions: nodes
                 .iter()
                 .map(|&node| Motion::new(node, prepared))
@@ -173,21 +179,20 @@ impl<'a> Chooser<'a> {
 
     /// Bindings that are as good as each other keep their order.
     fn ranked(&self, vertex: usize, motions: impl Iterator<Item = usize>) -> Vec<Binding> {
-        let prepared = self.prepared;
+        let (prepared, weights) = (self.prepared, &self.weights[vertex]);
         let targets = || self.smooth.iter().map(|pose| pose[vertex]);
         let bind = |index: usize| {
             let motion = &self.motions[index];
-            let local = motion.best_place(prepared, targets().map(Quadric::point));
+            let local = motion.best_place(weights, targets().map(Quadric::point));
             let local = if local.is_finite() {
                 local
             } else {
                 Vec3A::ZERO
             };
             let (mut cost, mut worst) = (0.0, 0.0_f32);
-            for ((place, target), pose) in motion.places.iter().zip(targets()).zip(&prepared.poses)
-            {
+            for ((place, target), weight) in motion.places.iter().zip(targets()).zip(weights) {
                 let miss = place.transform_point3a(local).distance_squared(target);
-                (cost, worst) = (cost + miss * pose.weight, worst.max(miss));
+                (cost, worst) = (cost + miss * weight, worst.max(miss));
             }
             Binding {
                 motion: index,

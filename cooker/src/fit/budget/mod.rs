@@ -1,8 +1,10 @@
 //! Meets the byte budget, giving up quality where it shows least.
 
+mod sample;
 mod shrink;
 mod storage;
 
+use std::collections::BTreeMap;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use hmd8::format::tracks::MAX_INTERVALS;
@@ -10,8 +12,9 @@ use rayon::prelude::*;
 
 pub use shrink::{FEWEST_VERTICES, WORST_ERROR};
 
+use self::sample::Sample;
 use self::storage::Preference;
-use super::anim::{ClipGoal, FittedClip, LONGEST_PLAIN_CLIP, fit_clip, polish_clip};
+use super::anim::{ClipGoal, FittedClip, LONGEST_PLAIN_CLIP, copy_clip, fit_clip, polish_clip};
 use super::hierarchy::Hierarchy;
 use super::{
     AnimKind, FitError, FitOptions, FittedMesh, PreparedScene, Progress, Warnings, Watcher, list,
@@ -42,9 +45,13 @@ struct Job<'a> {
     options: &'a FitOptions,
     watch: Watcher<'a>,
     preference: Preference,
+    /// See [`sample::originals`].
+    originals: &'a [usize],
+    /// If set, only these clips are fitted, and every count of bytes is an estimate.
+    sample: Option<&'a Sample>,
 }
 
-/// Every clip, fitted to one mesh.
+/// Every clip, or a sample, fitted to one mesh.
 struct Animation {
     goal: ClipGoal,
     clips: Vec<FittedClip>,
@@ -52,6 +59,8 @@ struct Animation {
     encoded: Option<Encoded>,
     /// See [`FittedMesh::morph_bytes`].
     morph_bytes: usize,
+    /// An estimate for the clips that a sample leaves out.
+    unfitted_bytes: usize,
 }
 
 impl Animation {
@@ -68,16 +77,17 @@ impl Animation {
     fn resident(&self) -> usize {
         self.encoded.as_ref().map_or_else(
             || self.bytes().max(1 << 30),
-            |encoded| encoded.sizes.resident,
+            |encoded| encoded.sizes.resident + self.unfitted_bytes,
         )
     }
 
     /// The resident bytes that a larger error can save and fewer vertices cannot.
     fn bytes(&self) -> usize {
         let sum = || self.clips.iter().map(|clip| clip.bytes).sum();
-        self.encoded.as_ref().map_or_else(sum, |encoded| {
+        let fitted = self.encoded.as_ref().map_or_else(sum, |encoded| {
             encoded.sizes.animation.saturating_sub(self.morph_bytes)
-        })
+        });
+        fitted + self.unfitted_bytes
     }
 
     fn worst_error(&self) -> f32 {
@@ -124,29 +134,16 @@ pub fn fit(
         options,
         watch,
         preference: Preference::Speed,
+        originals: &sample::originals(&prepared.scene.clips),
+        sample: None,
     };
-    let (mut mesh, mut animation) = job.unbudgeted()?;
+    let (mesh, animation, needed) = job.within_budget()?;
     warnings
         .0
         .extend(mesh.skeleton.hierarchy.warning().map(str::to_owned));
-    animation = job.polish(&mesh, animation)?;
-    if !job.fits(&animation) {
-        let needed = animation.resident();
-        (mesh, animation) = job.shrink(mesh, animation)?;
+    if let Some(needed) = needed {
         job.insist_on_error(&mesh, &animation)?;
-        let mut line = format!(
-            "to fit {} bytes, not {needed}, the model has {} vertices and {:.2}% of animation error",
-            options.max_bytes,
-            mesh.vertex_count(),
-            animation.worst_error(),
-        );
-        if animation.clips.len() > 1 {
-            line += &format!(
-                "; the largest clips are {}, and --clips chooses among them",
-                animation.largest_clips()
-            );
-        }
-        warnings.add(line);
+        warnings.add(job.what_the_budget_cost(&mesh, &animation, needed));
     }
     warnings.0.extend_from_slice(&mesh.warnings.0);
     if !animation.meets_goal() {
@@ -185,8 +182,11 @@ pub fn trial_fit(prepared: &PreparedScene, options: &FitOptions) -> Result<Fit, 
         options,
         watch: &|_| {},
         preference: Preference::Size,
+        originals: &sample::originals(&prepared.scene.clips),
+        sample: None,
     };
-    let (mesh, animation) = job.unbudgeted()?;
+    let mesh = FittedMesh::fit(prepared, options, Hierarchy::Source, job.watch)?;
+    let (mesh, animation) = job.unbudgeted(mesh)?;
     animation.with_mesh(mesh)
 }
 
@@ -198,14 +198,13 @@ fn rounded_up(value: f32) -> f32 {
 
 impl Job<'_> {
     /// The model at the error that was asked for, whatever bytes that takes.
-    fn unbudgeted(&self) -> Result<(FittedMesh, Animation), FitError> {
+    fn unbudgeted(&self, mut mesh: FittedMesh) -> Result<(FittedMesh, Animation), FitError> {
         let Self {
             prepared,
             options,
             watch,
             ..
         } = *self;
-        let mut mesh = FittedMesh::fit(prepared, options, Hierarchy::Source, watch)?;
         let mut animation = self.choose_storage(&mesh)?;
         // An offset turns a bone's children only if they still hang from it.
         let may_shorten = options.anim_error.is_some()
@@ -241,25 +240,56 @@ impl Job<'_> {
             plain: self.options.plain,
         };
         let sources = &self.prepared.scene.clips;
-        let (done, total) = (
-            AtomicUsize::new(0),
-            sources.iter().map(|clip| clip.frame_count).sum(),
-        );
-        let fit_one = |index: usize| {
-            let fitted = fit_clip(self.prepared, mesh, index, goal);
-            let frames = sources[index].frame_count;
+        let distinct = (0..sources.len()).filter(|&clip| self.originals[clip] == clip);
+        let wanted: Vec<usize> = match self.sample {
+            Some(Sample(taken)) => taken.iter().map(|&(clip, _)| clip).collect(),
+            None => distinct.collect(),
+        };
+        let fitted = self.fit_clips(mesh, goal, &wanted)?;
+        let Some(Sample(taken)) = self.sample else {
+            return self.with_copies(mesh, goal, wanted.into_iter().zip(fitted).collect());
+        };
+        let others = |(fitted, (_, count)): (&FittedClip, &(usize, f32))| {
+            (fitted.bytes as f32 * (count - 1.0)) as usize
+        };
+        Ok(Animation {
+            unfitted_bytes: fitted.iter().zip(taken).map(others).sum(),
+            ..self.encode(mesh, goal, fitted)?
+        })
+    }
+
+    fn fit_clips(
+        &self,
+        mesh: &FittedMesh,
+        goal: ClipGoal,
+        clips: &[usize],
+    ) -> Result<Vec<FittedClip>, FitError> {
+        let frames = |&clip: &usize| self.prepared.scene.clips[clip].frame_count;
+        let (done, total) = (AtomicUsize::new(0), clips.iter().map(frames).sum());
+        let fit_one = |clip: &usize| {
+            let fitted = fit_clip(self.prepared, mesh, *clip, goal);
             (self.watch)(Progress {
                 step: "fitting clips",
-                done: done.fetch_add(frames, Ordering::Relaxed) + frames,
+                done: done.fetch_add(frames(clip), Ordering::Relaxed) + frames(clip),
                 total,
             });
             fitted
         };
-        let clips = (0..sources.len())
-            .into_par_iter()
-            .with_max_len(1)
-            .map(fit_one)
-            .collect::<Result<_, _>>()?;
+        clips.par_iter().with_max_len(1).map(fit_one).collect()
+    }
+
+    /// Every clip, from those that copy no other.
+    fn with_copies(
+        &self,
+        mesh: &FittedMesh,
+        goal: ClipGoal,
+        mut distinct: BTreeMap<usize, FittedClip>,
+    ) -> Result<Animation, FitError> {
+        let mut clips: Vec<FittedClip> = Vec::new();
+        for (index, &original) in self.originals.iter().enumerate() {
+            let copy = || copy_clip(self.prepared, mesh, index, goal, &clips[original]);
+            clips.push(distinct.remove(&index).unwrap_or_else(copy));
+        }
         self.encode(mesh, goal, clips)
     }
 
@@ -307,6 +337,7 @@ impl Job<'_> {
             clips,
             encoded,
             morph_bytes: mesh.morph_bytes(),
+            unfitted_bytes: 0,
         })
     }
 
@@ -338,9 +369,11 @@ impl Job<'_> {
             let (long, short): (Vec<_>, Vec<_>) = clips
                 .filter(|(_, fitted)| fitted.error > animation.goal.error)
                 .map(|(clip, _)| clip)
-                .partition(|clip| clip.frame_count - 1 > usize::from(MAX_INTERVALS));
+                .partition(|clip| {
+                    self.options.plain && clip.frame_count - 1 > usize::from(MAX_INTERVALS)
+                });
             let too_long = format!(
-                "a track has at most {} keys, too few for {} (--cut makes shorter clips)",
+                "a track of a --plain file has at most {} keys, too few for {} (--cut makes shorter clips)",
                 MAX_INTERVALS + 1,
                 list(long.iter().map(|clip| &clip.name)),
             );

@@ -21,6 +21,17 @@ pub enum Preference {
 }
 
 impl Job<'_> {
+    /// [`choose_storage`](Self::choose_storage) for clips that may be far over the budget, which
+    /// rules out palettes unless they are needed.
+    pub(super) fn estimate(&self, mesh: &FittedMesh) -> Result<Animation, FitError> {
+        let has_tracks = !mesh.skeleton.joints.is_empty() && self.scaling_bones(mesh).is_empty();
+        if self.options.anim.is_some() || !has_tracks {
+            return self.choose_storage(mesh);
+        }
+        let error = self.options.anim_error.unwrap_or(DEFAULT_ANIM_ERROR);
+        self.animate(mesh, AnimKind::Tracks, error)
+    }
+
     /// Fits the clips at the error that was asked for, in the kind of storage that suits them.
     pub(super) fn choose_storage(&self, mesh: &FittedMesh) -> Result<Animation, FitError> {
         let error = self.options.anim_error.unwrap_or(DEFAULT_ANIM_ERROR);

@@ -116,10 +116,17 @@ impl FittedMesh {
         parts.add_mesh(&mappings, &mut cooked);
         extras::trim_flexes(&mut cooked, prepared, &mut warnings);
         cooked.shading = super::shading(&cooked);
+        // The far end of a beam is judged by its direction.
+        let has_strays = prepared.surface.facets.iter().any(|facet| facet.is_stray);
+        let reach = if has_strays {
+            prepared.size * 2.0
+        } else {
+            f32::INFINITY
+        };
         Ok(Self {
             binds: shared.map_or_else(|| parts.binds(), |rig| rig.binds.clone()),
             shared_order: shared.map(|rig| rig.coarsest.clone()),
-            probes: Probes::of_bones(&cooked, prepared.size * unit),
+            probes: Probes::of_bones(&cooked, prepared.size * unit, reach * unit),
             cooked,
             skeleton,
             units_per_inch: unit,

@@ -8,6 +8,7 @@ mod parts;
 mod poses;
 mod rig;
 mod select;
+mod strays;
 mod surface;
 mod view_model;
 
@@ -40,6 +41,8 @@ pub struct PreparedScene {
     pub scene: Scene,
     pub rig: Rig,
     pub parts: Parts,
+    /// For each bone, the head that it is part of.
+    pub heads: Vec<Option<usize>>,
     /// What the result is measured against.
     pub surface: Surface,
     /// The coarser authored levels of detail.
@@ -49,7 +52,7 @@ pub struct PreparedScene {
     pub morphs: Vec<Vec<morphs::MeshMorph>>,
     /// The first is the first clip's first frame.
     pub poses: Vec<TypicalPose>,
-    /// The longest side of the default body's box in the bind pose, in inches.
+    /// The longest side of the default body's box in the bind pose, in inches, without strays.
     pub size: f32,
     /// The greatest `unit_shift` to use, which the pieces of a split model must agree on.
     pub finest_unit: i8,
@@ -72,7 +75,7 @@ impl PreparedScene {
 
         let mut layers = Vec::new();
         let mut weld = |lod| Surface::weld(&scene, lod, (&rig, &parts, &morphs), &mut layers);
-        let surface = weld(0);
+        let mut surface = weld(0);
         let coarsest = scene.meshes.iter().map(|mesh| mesh.lod).max().unwrap_or(0);
         let lods = (1..=coarsest)
             .map(weld)
@@ -84,11 +87,12 @@ impl PreparedScene {
             ));
         }
 
+        surface.mark_strays(&layers, parts.bodies.variants[0]);
         let size_of = |parts: u32| {
             let shown = surface
                 .facets
                 .iter()
-                .filter(|facet| layers[facet.layer].is_in(parts));
+                .filter(|facet| layers[facet.layer].is_in(parts) && !facet.is_stray);
             let (min, max) = bounds(shown.flat_map(|facet| surface.corners(facet)));
             Some((max - min).max_element()).filter(|size| (1e-4..FURTHEST).contains(size))
         };
@@ -106,6 +110,7 @@ impl PreparedScene {
         select::close_loops(&mut scene, &rig, size, warnings);
         let poses = poses::typical(&scene, &rig);
         let mut prepared = Self {
+            heads: heads(&scene, &rig),
             scene,
             rig,
             parts,
@@ -205,4 +210,16 @@ impl PreparedScene {
             .map(|morph| weight(morph).unwrap_or(0.0))
             .collect()
     }
+}
+
+/// For each bone, the topmost in its lineage that is named as a head.
+fn heads(scene: &Scene, rig: &Rig) -> Vec<Option<usize>> {
+    let is_head = |&bone: &usize| {
+        let name = scene.bones[bone].name.to_lowercase();
+        name.split(|letter: char| !letter.is_alphabetic())
+            .any(|word| word.ends_with("head"))
+    };
+    (0..scene.bones.len())
+        .map(|bone| rig.lineage(bone).filter(is_head).last())
+        .collect()
 }

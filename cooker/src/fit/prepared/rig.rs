@@ -18,9 +18,10 @@ const SWAP_Y_Z: Mat3A = Mat3A::from_cols(Vec3A::X, Vec3A::Z, Vec3A::Y);
 /// A change of scale below this is rounding in the source.
 const SCALE_NOISE: f32 = 2e-3;
 
-/// The cosine of half the angle, about 163 degrees, from which a helper turns back to its own bone.
-/// At half a turn, halfway would otherwise jump to the other side of the joint.
-const FOLDED: f32 = 0.15;
+/// The cosine of half the angle, about 140 degrees, from which a helper turns back to its own bone.
+/// At half a turn, halfway would otherwise jump to the other side of the joint, and tracks cannot
+/// follow a helper that turns much faster than its bones.
+const FOLDED: f32 = 0.34;
 
 /// Something that vertices can be bound to.
 #[derive(

@@ -9,7 +9,7 @@ use glam::{Affine3A, Vec2, Vec3, Vec3A, Vec4};
 
 use super::morphs::MeshMorph;
 use super::{Parts, Rig};
-use crate::fit::bvh::{Corners, area_vector, bounds};
+use crate::fit::bvh::{Corners, area_vector, bounds, each};
 use crate::fit::fixed;
 use crate::scene::{Alpha, Material, Mesh, Scene, Vertex};
 
@@ -53,6 +53,8 @@ pub struct Facet {
     pub colours: [Vec4; 3],
     pub material_index: usize,
     pub layer: usize,
+    /// Whether it is of a slight object far beyond the rest, by which the model is not judged.
+    pub is_stray: bool,
 }
 
 /// What facets must have in common before simplification may merge them.
@@ -99,6 +101,11 @@ impl Layer {
         }
     }
 
+    /// Whether it blends with what is behind it, in the first skin.
+    pub fn is_translucent(&self) -> bool {
+        self.render_state.skins[0].0.is_some()
+    }
+
     pub fn is_in(&self, parts: u32) -> bool {
         parts >> self.part & 1 != 0
     }
@@ -130,10 +137,23 @@ impl Point {
     }
 
     pub fn posed(&self, pose: &[Affine3A]) -> Vec3A {
-        self.skin
-            .iter()
-            .map(|pull| pose[pull.bone].transform_point3a(pull.local) * pull.weight)
-            .sum()
+        let mut sum = Vec3A::ZERO;
+        for pull in &self.skin {
+            sum += pose[pull.bone].transform_point3a(pull.local) * pull.weight;
+        }
+        sum
+    }
+
+    /// With the same skinning, at another place in the bind pose.
+    pub fn moved_to(&self, position: Vec3A, rig: &Rig) -> Self {
+        let mut moved = Self {
+            position,
+            ..self.clone()
+        };
+        for pull in &mut moved.skin {
+            pull.local += rig.bind[pull.bone].matrix3.inverse() * (position - self.position);
+        }
+        moved
     }
 
     /// The point that is a share of the way to another in every pose.
@@ -326,6 +346,7 @@ impl Surface {
                 colours: corners.map(|corner| paint(&mesh.vertices[corner])),
                 material_index: triangle.material_index,
                 layer: layer_of_material(triangle.material_index),
+                is_stray: false,
             });
         }
     }
@@ -402,9 +423,14 @@ impl Surface {
         Self { points, facets }
     }
 
+    /// The bone that most moves a facet's first corner.
+    pub fn bone_of(&self, facet: &Facet) -> usize {
+        self.points[facet.points[0]].skin[0].bone
+    }
+
     /// In the bind pose.
     pub fn corners(&self, facet: &Facet) -> Corners {
-        facet.points.map(|point| self.points[point].position)
+        each(facet.points, |point| self.points[point].position)
     }
 }
 

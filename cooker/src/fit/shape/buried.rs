@@ -6,7 +6,7 @@
 use glam::{Affine3A, Vec3A};
 use rayon::prelude::*;
 
-use crate::fit::bvh::{Bvh, Corners, area_vector, mix, sample_by_area};
+use crate::fit::bvh::{Bvh, Corners, area_vector, each, mix, sample_by_area};
 use crate::fit::prepared::{PreparedScene, Surface};
 
 const POSES: usize = 12;
@@ -53,7 +53,7 @@ fn still_unseen(
         .map(|point| point.posed(pose))
         .collect();
     let corners =
-        |facet: usize| -> Corners { surface.facets[facet].points.map(|point| points[point]) };
+        |facet: usize| -> Corners { each(surface.facets[facet].points, |point| points[point]) };
     let layer = |facet: usize| &prepared.layers[surface.facets[facet].layer];
     let bvh = Bvh::new((0..surface.facets.len()).map(corners));
     let half = prepared.size;

@@ -4,15 +4,20 @@ use glam::{Vec3, Vec3A};
 use rayon::prelude::*;
 
 use super::{Piece, Shape};
-use crate::fit::bvh::{Bvh, Hit, area_vector, mix, sample_by_area};
+use crate::fit::bvh::{Bvh, Hit, area_vector, each, mix, sample_by_area};
 use crate::fit::prepared::{Point, PreparedScene};
 
 /// On each of the two surfaces.
 const SAMPLES_PER_FACE: usize = 4;
+/// The share of those on the simplified mesh that are moved onto its edges.
+const ON_EDGES: f32 = 0.4;
 const MIN_SAMPLES: usize = 4000;
-const JUDGED_POSES: usize = 6;
 /// Surfaces further apart than this share of the model's size have nothing to do with each other.
 const REACH: f32 = 0.08;
+/// A surface covers one that is up to this share of the model's size under it, if it is in the way at
+/// this slope on every side.
+const COVER_DEPTH: f32 = 0.025;
+const COVER_SLANT: f32 = 0.7;
 
 #[derive(Clone, Copy, Debug)]
 pub struct Match {
@@ -35,10 +40,15 @@ pub struct Identity {
     bones: u128,
 }
 
+/// Bones share bits, but the first few, which are the parents of many, share with none.
+fn bit(bone: usize) -> u128 {
+    1 << if bone < 8 { bone } else { 8 + bone % 120 }
+}
+
 impl Identity {
     fn new(points: [&Point; 3], area: Vec3A, layer: usize) -> Self {
         let skin = points.into_iter().flat_map(|point| &point.skin);
-        let bones = skin.fold(0, |bones, pull| bones | 1 << (pull.bone % 128));
+        let bones = skin.fold(0, |bones, pull| bones | bit(pull.bone));
         Self {
             normal: area.normalize_or_zero(),
             layer,
@@ -67,6 +77,8 @@ pub struct SourceIndex<'a> {
     bvh: Bvh,
     identities: Vec<Identity>,
     areas: Vec<f32>,
+    /// What a unit of each facet's area weighs.
+    salience: Vec<f32>,
 }
 
 impl<'a> SourceIndex<'a> {
@@ -78,26 +90,30 @@ impl<'a> SourceIndex<'a> {
             .iter()
             .zip(corners())
             .map(|(facet, corners)| {
-                let points = facet.points.map(|point| &surface.points[point]);
+                let points = each(facet.points, |point| &surface.points[point]);
                 let mut identity = Identity::new(points, area_vector(corners), facet.layer);
                 // An eye or a finger has a bone of its own, and may end up as paint on its parent.
                 let bone = points[0].skin[0].bone;
-                identity.bones |= 1 << (prepared.rig.parents[bone].unwrap_or(bone) % 128);
+                identity.bones |= bit(prepared.rig.parents[bone].unwrap_or(bone));
                 identity
             });
         Self {
             prepared,
             bvh: Bvh::new(corners()),
             identities: identities.collect(),
+            salience: vec![1.0; surface.facets.len()],
             areas: corners()
                 .map(|corners| area_vector(corners).length())
                 .collect(),
         }
     }
 
-    pub fn distance(&self, at: Vec3A) -> f32 {
-        let hit = self.bvh.nearest(at, f32::MAX, |_| true);
-        hit.map_or(0.0, |hit| hit.distance)
+    /// Makes matches count by the salience of the source's points.
+    pub(super) fn weighted(self, of_points: &[f32]) -> Self {
+        Self {
+            salience: super::salience::of_facets(&self.prepared.surface, of_points),
+            ..self
+        }
     }
 
     /// Whether solid surface that always shows with the face lies in a direction from it, further
@@ -119,17 +135,50 @@ impl<'a> SourceIndex<'a> {
         is_blocked
     }
 
+    /// Whether a facet is solid, always shows with the face, and moves and faces as it does.
+    fn can_cover(&self, facet: usize, face: &Identity) -> bool {
+        let (cover, layers) = (&self.identities[facet], &self.prepared.layers);
+        let (own, other) = (&layers[face.layer], &layers[cover.layer]);
+        !other.has_holes
+            && !own.has_holes
+            && other.render_state == own.render_state
+            && [0, own.part].contains(&other.part)
+            && cover.bones & face.bones != 0
+            && cover.normal.dot(face.normal) > 0.0
+    }
+
     /// The source that is seen at a point of a face: the outermost within `reach` along
     /// `normal`, or else the nearest.
+    ///
+    /// The console sorts whole faces, so one that lies close under another is often drawn over it.
+    /// A point that is covered from all around is therefore given the cover, and does not show.
     pub fn seen_at(&self, face: &Identity, at: Vec3A, normal: Vec3A, reach: f32) -> Option<Hit> {
-        let mut outermost: Option<Hit> = None;
-        self.bvh.cross(at, normal, reach, |hit| {
-            if outermost.is_none_or(|best| hit.distance > best.distance)
-                && self.identities[hit.triangle].is_like(face)
+        let (mut outermost, mut cover): (Option<Hit>, Option<Hit>) = (None, None);
+        let depth = reach.max(COVER_DEPTH * self.prepared.size);
+        self.bvh.cross(at, normal, depth, |hit| {
+            let is_further =
+                |best: Option<Hit>| best.is_none_or(|best| hit.distance > best.distance);
+            if hit.distance.abs() <= reach && self.identities[hit.triangle].is_like(face) {
+                if is_further(outermost) {
+                    outermost = Some(hit);
+                }
+            } else if hit.distance > 0.0 && is_further(cover) && self.can_cover(hit.triangle, face)
             {
-                outermost = Some(hit);
+                cover = Some(hit);
             }
         });
+        if cover.is_some() {
+            let (a, b) = normal.any_orthonormal_pair();
+            let from = at + normal * outermost.map_or(0.0, |hit| hit.distance + depth * 0.01);
+            let is_covered = |aside: Vec3A| {
+                let direction = (normal + aside * COVER_SLANT).normalize();
+                let covers = |hit: Hit| hit.distance > 0.0 && self.can_cover(hit.triangle, face);
+                self.bvh.crosses(from, direction, depth * 2.0, covers)
+            };
+            if [a, -a, b, -b].into_iter().all(is_covered) {
+                return cover;
+            }
+        }
         let facets = &self.identities;
         outermost
             .or_else(|| {
@@ -175,33 +224,6 @@ pub fn nearest(shape: &Shape, source: &SourceIndex) -> Vec<Match> {
     matches
 }
 
-/// Over several poses, since a level of detail is often skinned more crudely than it is shaped.
-pub fn mean_distance(shape: &Shape, source: &SourceIndex) -> f32 {
-    let (prepared, matches) = (source.prepared, both_ways(shape, source));
-    let (surface, lost) = (&prepared.surface, REACH * prepared.size * 0.1);
-    let in_pose = |step: usize| {
-        let pose = &prepared.poses[step * prepared.poses.len() / JUDGED_POSES].bones;
-        let posed = shape.smoothly_posed(prepared, pose);
-        let distance = |found: Match| {
-            let facet = surface.facets[found.facet]
-                .points
-                .map(|at| surface.points[at].posed(pose));
-            let face = shape.faces[found.face].corners.map(|at| posed[at]);
-            let apart = mix(face, found.on_face) - mix(facet, found.on_facet);
-            // Sliding along the surface does not show.
-            apart
-                .dot(area_vector(facet).normalize_or_zero())
-                .abs()
-                .max(found.distance)
-        };
-        matches
-            .iter()
-            .map(|found| found.map_or(lost, distance))
-            .sum::<f32>()
-    };
-    (0..JUDGED_POSES).map(in_pose).sum::<f32>() / (JUDGED_POSES * matches.len()) as f32
-}
-
 fn both_ways(shape: &Shape, source: &SourceIndex) -> Vec<Option<Match>> {
     let surface = &source.prepared.surface;
     let faces = 0..shape.faces.len();
@@ -219,7 +241,15 @@ fn both_ways(shape: &Shape, source: &SourceIndex) -> Vec<Option<Match>> {
 
     let outward = sample_by_area(&areas, count)
         .into_par_iter()
-        .map(|(face, on_face)| {
+        .enumerate()
+        .map(|(index, (face, on_face))| {
+            // The outline is made of edges, which stand further out than the faces between them.
+            let on_face = if (index as f32 * 0.618_034).fract() < ON_EDGES {
+                let others = on_face * (1.0 - Vec3::AXES[on_face.min_position()]);
+                others / others.element_sum()
+            } else {
+                on_face
+            };
             let accept = |facet: usize| source.identities[facet].is_like(&identities[face]);
             let hit = source
                 .bvh
@@ -235,10 +265,11 @@ fn both_ways(shape: &Shape, source: &SourceIndex) -> Vec<Option<Match>> {
                 facet,
                 on_facet,
                 distance,
-                weight,
+                weight: weight * source.salience[facet],
             })
         });
-    let inward = sample_by_area(&source.areas, count)
+    let weighted = source.areas.iter().zip(&source.salience);
+    let inward = sample_by_area(&Vec::from_iter(weighted.map(|(area, by)| area * by)), count)
         .into_par_iter()
         .map(|(facet, on_facet)| {
             let accept = |face: usize| source.identities[facet].is_like(&identities[face]);

@@ -1,13 +1,14 @@
 //! Builds the `Shape`: the mesh that will be stored, in the bind pose and not yet bound to bones.
 
 mod buried;
+mod collapse;
 mod cut;
-mod emphasis;
+mod flips;
 mod matches;
+mod salience;
+mod seams;
 mod simplify;
 mod solve;
-mod thin_objects;
-mod tips;
 
 use std::collections::HashSet;
 
@@ -18,12 +19,16 @@ pub use cut::{Lines, ON_LINE};
 pub use matches::{Identity, Match, SourceIndex};
 pub use solve::{Quadric, Solver};
 
-use super::bvh::{Corners, area_vector, mix};
+use super::bvh::{Corners, area_vector, each, mix};
+use super::picture::wrong_pixels;
 use super::prepared::{Point, PreparedScene, Surface};
 use super::{FitError, FitOptions, Warnings};
 
 /// Rounds of matching the two surfaces and moving the vertices.
 const REFINE_ROUNDS: usize = 4;
+/// What sliding along the surface costs against leaving it. Textures are baked afterwards, so it
+/// does not show.
+const SLIDE: f32 = 0.08;
 /// Faces that meet at a smaller cosine than this have a hard edge between them.
 const CREASE: f32 = 0.3;
 
@@ -113,25 +118,26 @@ impl Shape {
             return Ok(Self::new(&prepared.surface.points, faces).of_pieces(pieces));
         }
 
-        // A level of detail far under the budget cannot win.
+        // A level of detail far under the budget cannot win, and one far over it adds nothing.
         let is_fine = |lod: &&Surface| {
             lod.points.len() * 5 >= limits.vertices * 4 || lod.facets.len() >= limits.triangles
         };
-        let starts: Vec<_> = std::iter::once(&prepared.surface)
-            .chain(prepared.lods.iter().filter(is_fine))
-            .collect();
-        let source = SourceIndex::new(prepared);
+        let level = (prepared.lods.iter().filter(is_fine)).min_by_key(|lod| lod.points.len());
+        let salience = salience::of_points(prepared, &prepared.surface);
+        let source = SourceIndex::new(prepared).weighted(&salience);
+        let level = level.map(|level| (level, salience::of_points(prepared, level)));
+        let starts = Vec::from_iter([(&prepared.surface, salience)].into_iter().chain(level));
         let tries: Vec<Self> = (starts.into_par_iter())
-            .flat_map(|start| {
-                let faces = simplify::simplify(prepared, start, limits);
-                let faces = tips::restore_tips(&source, start, faces);
-                (!faces.is_empty()).then(|| Self::new(&start.points, faces).refined(&source, 1))
-            })
+            .flat_map(|(start, salience)| simplify::simplify(prepared, start, &salience, limits))
+            .filter(|(_, faces)| !faces.is_empty())
+            .map(|(points, faces)| Self::new(&points, faces).refined(&source, 1))
             .collect();
-        let is_contest = tries.len() > 1;
-        let best = tries.into_iter().min_by_key(|shape| {
-            is_contest.then(|| matches::mean_distance(shape, &source).to_bits())
-        });
+        let wrong = match tries.len() {
+            1 => vec![0],
+            _ => wrong_pixels(prepared, &tries),
+        };
+        let best = tries.into_iter().zip(wrong).min_by_key(|tried| tried.1);
+        let best = best.map(|(shape, _)| shape);
         let best = best.ok_or_else(|| {
             FitError::OverBudget(format!(
                 "nothing of the mesh is left at {} vertices and {} triangles; allow more",
@@ -146,14 +152,8 @@ impl Shape {
 
     /// `faces` index the points.
     fn new(points: &[Point], mut faces: Vec<Face>) -> Self {
-        let mut moved = vec![None; points.len()];
-        let mut anchors = Vec::new();
-        for corner in faces.iter_mut().flat_map(|face| &mut face.corners) {
-            *corner = *moved[*corner].get_or_insert_with(|| {
-                anchors.push(points[*corner].clone());
-                anchors.len() - 1
-            });
-        }
+        let used = renumber(&mut faces, points.len()).into_iter();
+        let anchors = Vec::from_iter(used.map(|point| points[point].clone()));
         let positions = anchors.iter().map(|point| point.position).collect();
         Self {
             anchors,
@@ -166,11 +166,16 @@ impl Shape {
 
     /// A simplified mesh lies inside the curves of its source. This moves it to straddle them.
     fn refined(mut self, source: &SourceIndex, rounds: usize) -> Self {
-        for _ in 0..rounds {
+        let prepared = source.prepared;
+        for round in 0..rounds {
+            // The vertices have moved since the matches were made, but hardly to other faces.
+            if !self.matches.is_empty() && round + 1 < rounds {
+                self.flip_edges(prepared);
+            }
             self.matches = matches::nearest(&self, source);
-            let prepared = source.prepared;
             let anchors = self.anchors.iter().map(|point| point.position).collect();
-            let mut solver = Solver::new(prepared, &self, [(&prepared.rig.bind[..], anchors)]);
+            let mut solver =
+                Solver::new(prepared, &self, SLIDE, [(&prepared.rig.bind[..], anchors)]);
             solver.posed[0].clone_from(&self.positions);
             for vertex in (0..2).flat_map(|_| 0..self.positions.len()) {
                 let moved = solver.quadric(vertex, 0).minimum();
@@ -219,9 +224,13 @@ impl Shape {
     }
 
     pub fn corners(&self, face: usize) -> Corners {
-        self.faces[face]
-            .corners
-            .map(|corner| self.positions[corner])
+        each(self.faces[face].corners, |corner| self.positions[corner])
+    }
+
+    pub fn is_on_head(&self, face: usize, prepared: &PreparedScene) -> bool {
+        let corners = self.faces[face].corners.into_iter();
+        let on_head = |&corner: &usize| prepared.heads[self.anchors[corner].skin[0].bone].is_some();
+        corners.filter(on_head).count() >= 2
     }
 
     /// Where each vertex would be in a pose if it could be smoothly skinned.
@@ -277,6 +286,18 @@ impl Shape {
         };
         self.faces.iter().zip(&areas).map(of_face).collect()
     }
+}
+
+/// Numbers the points that the faces use, of `count`, in order of use. Gives the old number of each.
+fn renumber(faces: &mut [Face], count: usize) -> Vec<usize> {
+    let (mut numbers, mut used) = (vec![None; count], Vec::new());
+    for corner in faces.iter_mut().flat_map(|face| &mut face.corners) {
+        *corner = *numbers[*corner].get_or_insert_with(|| {
+            used.push(*corner);
+            used.len() - 1
+        });
+    }
+    used
 }
 
 fn faces_of(surface: &Surface) -> Vec<Face> {

@@ -1,8 +1,7 @@
-//! Edge collapse down to a budget, by `meshopt`.
+//! Brings a surface down to a budget: drops what is buried, sews seams, thins a huge mesh quickly with
+//! `meshopt`, and leaves the rest to [`collapse`].
 //!
-//! UV seams play no part, because a simplified mesh gets its textures baked afresh. Each vertex
-//! carries its place in several poses as attributes, so a collapse costs what it would cost in
-//! those poses too, and joints keep the vertices that they need to bend.
+//! UV seams play no part, because a simplified mesh gets its textures baked afresh.
 
 use std::collections::{HashMap, HashSet};
 
@@ -10,25 +9,24 @@ use glam::Vec3A;
 use meshopt::{SimplifyOptions, VertexDataAdapter};
 
 use super::buried::buried;
-use super::emphasis::Emphasis;
-use super::thin_objects::thin_objects;
-use super::{Face, MeshLimits};
-use crate::fit::prepared::{Point, PreparedScene, Surface};
+use super::collapse::collapse;
+use super::seams::sew;
+use super::{Face, MeshLimits, faces_of, renumber, salience};
+use crate::fit::prepared::{Facet, Point, PreparedScene, Surface};
 
-/// `meshopt` takes 32 attributes.
-const POSES: usize = 10;
+/// `meshopt` takes a mesh down to this many times the budget, or to this many faces if that is more.
+const ROUGH_FACTOR: usize = 6;
+const FEWEST_ROUGH: usize = 8000;
+/// The most that it may move the surface, as a share of the mesh's size.
+const ROUGH_ERROR: f32 = 0.006;
+
+/// Each vertex carries its place in some poses as attributes, so that joints keep their loops.
+const POSES: usize = 7;
 const ATTRIBUTES: usize = POSES * 3;
 /// How much all the poses together weigh against the bind pose. `meshopt` averages the error of
 /// position but sums that of attributes by area, in a unit cube. So they count for nothing unless
-/// this is about the number of vertices, and they then also spare large faces before small ones.
+/// this is about the number of vertices.
 const POSE_WEIGHT: f32 = 150.0;
-
-/// As a share of the mesh's size. With no such limit, `meshopt` meets a target that it cannot
-/// collapse to by pruning pieces however large.
-const CAREFUL_ERROR: f32 = 0.06;
-const CAREFUL: SimplifyOptions = SimplifyOptions::Prune.union(SimplifyOptions::RegularizeLight);
-/// Stand-ins for lost objects take up to an eighth of the budget.
-const VERTICES_PER_STAND_IN: usize = 32;
 
 /// Enough to make two positions differ, as a share of the model's size.
 const NUDGE: f32 = 1e-6;
@@ -42,128 +40,64 @@ struct Input {
     indices: Vec<u32>,
 }
 
-/// Faces over the surface's points that stay within the limits. There may be none.
-pub fn simplify(prepared: &PreparedScene, surface: &Surface, limits: MeshLimits) -> Vec<Face> {
-    let is_buried = buried(prepared, surface);
-    let mut input = Input::new(prepared, surface, &is_buried);
-    if input.indices.is_empty() {
-        return Vec::new();
-    }
-    let wanted = limits.triangles.min(limits.vertices * 2);
-    // The search runs many times, so a huge mesh is brought within its reach first.
-    if surface.facets.len() > wanted * 16 {
-        input.indices = input.collapse(wanted * 8, CAREFUL, CAREFUL_ERROR / 10.0);
-    }
-    let faces = reduce(prepared, &input, limits);
-
-    let missed = |faces: &[Face]| -> Vec<Face> {
-        let most = limits.vertices.min(limits.triangles / 2) / VERTICES_PER_STAND_IN;
-        let thin_objects = thin_objects(prepared, surface, &is_buried, faces);
-        thin_objects.into_iter().take(most).flatten().collect()
-    };
-    let needed = MeshLimits::used_by(&missed(&faces), prepared);
-    if needed.triangles == 0 {
-        return faces;
-    }
-    let rest = MeshLimits {
-        vertices: limits.vertices - needed.vertices,
-        triangles: limits.triangles - needed.triangles,
-    };
-    let mut fewer = reduce(prepared, &input, rest);
-    if fewer.is_empty() {
-        return faces;
-    }
-    for stand_in in missed(&fewer).chunks(4) {
-        let more = [&fewer, stand_in].concat();
-        if limits.holds(MeshLimits::used_by(&more, prepared)) {
-            fewer = more;
-        }
-    }
-    fewer
-}
-
-fn reduce(prepared: &PreparedScene, input: &Input, limits: MeshLimits) -> Vec<Face> {
-    let loose = SimplifyOptions::Prune | SimplifyOptions::Permissive;
-    let search = |reduce: &dyn Fn(usize) -> Vec<u32>| {
-        largest_within(limits, prepared, input.indices.len() / 3, |target| {
-            input.faces(&reduce(target))
-        })
-    };
-    // Each fallback gives up more of the mesh's topology.
-    search(&|target| input.collapse(target, CAREFUL, CAREFUL_ERROR))
-        .or_else(|| search(&|target| input.collapse(target, SimplifyOptions::None, 1.0)))
-        .or_else(|| search(&|target| input.collapse(target, loose, CAREFUL_ERROR * 3.0)))
-        .or_else(|| search(&|target| input.collapse(target, SimplifyOptions::Permissive, 1.0)))
-        // The error of poses has no upper bound: debris flies many times its own size.
-        .or_else(|| search(&|target| input.collapse(target, SimplifyOptions::Permissive, f32::MAX)))
-        .or_else(|| search(&|target| input.cluster(target)))
-        .unwrap_or_default()
-}
-
-/// Searches for the triangle target that gives the most faces within the limits.
-fn largest_within(
-    limits: MeshLimits,
+/// A few candidates within the limits, each as points and any faces over them. `salience` is for
+/// each of the surface's points.
+pub fn simplify(
     prepared: &PreparedScene,
-    most: usize,
-    reduce: impl Fn(usize) -> Vec<Face>,
-) -> Option<Vec<Face>> {
-    let (mut low, mut high) = (0, most + 1);
-    let mut target = limits.triangles.min(limits.vertices * 2).min(most);
-    let mut best: Option<Vec<Face>> = None;
-    for _ in 0..10 {
-        let faces = reduce(target);
-        let used = MeshLimits::used_by(&faces, prepared);
-        let room = f64::min(
-            limits.vertices as f64 / used.vertices.max(1) as f64,
-            limits.triangles as f64 / used.triangles.max(1) as f64,
-        );
-        if limits.holds(used) {
-            low = target;
-            if faces.len() > best.as_ref().map_or(0, Vec::len) {
-                best = Some(faces);
-            }
-        } else {
-            high = target;
-        }
-        if high - low <= 1 || (1.0..1.002).contains(&room) {
-            break;
-        }
-        let guess = (target as f64 * room) as usize;
-        target = if low < guess && guess < high {
-            guess
-        } else {
-            low.midpoint(high)
-        };
+    surface: &Surface,
+    salience: &[f32],
+    limits: MeshLimits,
+) -> Vec<(Vec<Point>, Vec<Face>)> {
+    let all = faces_of(surface).into_iter().zip(buried(prepared, surface));
+    let seen = all.filter(|face| !face.1).map(|face| face.0);
+    let mut faces = sew(prepared, surface, seen.collect());
+    let rough = (limits.triangles.min(limits.vertices * 2) * ROUGH_FACTOR).max(FEWEST_ROUGH);
+    if faces.len() > rough * 3 / 2 {
+        faces = Input::new(prepared, surface, &faces).reduced(rough);
     }
-    best
+    if faces.is_empty() {
+        return Default::default();
+    }
+    let kept = renumber(&mut faces, surface.points.len());
+    // Only a facet's points and layer matter from here on.
+    let facet = |face: Face| Facet {
+        points: face.corners,
+        layer: face.layer,
+        ..surface.facets[0].clone()
+    };
+    let rest = Surface {
+        facets: faces.into_iter().map(facet).collect(),
+        points: kept.iter().map(|&at| surface.points[at].clone()).collect(),
+    };
+    let salience = Vec::from_iter(kept.iter().map(|&point| salience[point]));
+    collapse(
+        prepared,
+        &rest,
+        &salience::of_facets(&rest, &salience),
+        limits,
+    )
 }
 
 impl Input {
-    fn new(prepared: &PreparedScene, surface: &Surface, is_buried: &[bool]) -> Self {
+    fn new(prepared: &PreparedScene, surface: &Surface, faces: &[Face]) -> Self {
         let mut known = HashMap::new();
         let (mut points, mut layers, mut indices) = (Vec::new(), Vec::new(), Vec::new());
         // `meshopt` cannot collapse an edge that four faces share, so each further copy of a face,
         // such as a second layer of hair, gets vertices of its own.
         let (mut times_seen, mut copies) = (HashMap::new(), Vec::new());
-        let seen = surface
-            .facets
-            .iter()
-            .zip(is_buried)
-            .filter(|&(_, is_buried)| !is_buried);
-        for (facet, _) in seen {
-            let copy = times_seen.entry(lowest_first(facet.points));
+        for face in faces {
+            let copy = times_seen.entry(lowest_first(face.corners));
             let copy = *copy.and_modify(|copy| *copy += 1).or_insert(0_u32);
-            indices.extend(facet.points.map(|point| {
-                *known.entry((point, facet.layer, copy)).or_insert_with(|| {
+            indices.extend(face.corners.map(|point| {
+                *known.entry((point, face.layer, copy)).or_insert_with(|| {
                     copies.push(copy);
                     points.push(point);
-                    layers.push(facet.layer);
+                    layers.push(face.layer);
                     points.len() as u32 - 1
                 })
             }));
         }
-        let emphasis = Emphasis::new(prepared, surface);
-        let places = distinct_positions(surface, prepared, &emphasis);
+        let places = distinct_positions(surface, prepared);
         let apart = |(&point, copy): (&usize, u32)| {
             let [x, y, z] = places[point];
             [x + copy as f32 * prepared.size * NUDGE, y, z]
@@ -179,13 +113,7 @@ impl Input {
             let weights: Vec<f32> = morphs
                 .map(|morph| f32::from(morph % POSES == slot))
                 .collect();
-            let posed = |point: usize| {
-                emphasis.apply(
-                    point,
-                    surface.points[point].morphed(&weights, pose, &prepared.rig),
-                    pose,
-                )
-            };
+            let posed = |point: usize| surface.points[point].morphed(&weights, pose, &prepared.rig);
             let origin = posed(0);
             for (row, &point) in attributes.chunks_exact_mut(ATTRIBUTES).zip(&points) {
                 ((posed(point) - origin) * scale).write_to_slice(&mut row[slot * 3..][..3]);
@@ -200,7 +128,18 @@ impl Input {
         }
     }
 
-    fn collapse(&self, triangles: usize, options: SimplifyOptions, most_error: f32) -> Vec<u32> {
+    /// About so many faces.
+    fn reduced(&self, triangles: usize) -> Vec<Face> {
+        let mut indices = self.collapse(triangles);
+        // A cloud of loose triangles has no edges to collapse.
+        if indices.len() / 3 > triangles * 8 {
+            indices =
+                meshopt::simplify_sloppy(&indices, &self.adapter(), triangles * 3 * 8, 1.0, None);
+        }
+        self.faces(&indices)
+    }
+
+    fn collapse(&self, triangles: usize) -> Vec<u32> {
         meshopt::simplify_with_attributes_and_locks(
             &self.indices,
             &self.adapter(),
@@ -209,15 +148,10 @@ impl Input {
             ATTRIBUTES * size_of::<f32>(),
             &vec![false; self.positions.len()],
             (triangles * 3).min(self.indices.len()),
-            most_error,
-            options,
+            ROUGH_ERROR,
+            SimplifyOptions::RegularizeLight,
             None,
         )
-    }
-
-    fn cluster(&self, triangles: usize) -> Vec<u32> {
-        let target = (triangles * 3).min(self.indices.len());
-        meshopt::simplify_sloppy(&self.indices, &self.adapter(), target, 1.0, None)
     }
 
     fn adapter(&self) -> VertexDataAdapter<'_> {
@@ -252,22 +186,17 @@ fn lowest_first([a, b, c]: [usize; 3]) -> [usize; 3] {
 
 /// `meshopt` joins vertices whose positions are equal, but points that only touch, such as two
 /// lips, must stay apart. Each is nudged until it is alone.
-fn distinct_positions(
-    surface: &Surface,
-    prepared: &PreparedScene,
-    emphasis: &Emphasis,
-) -> Vec<[f32; 3]> {
+fn distinct_positions(surface: &Surface, prepared: &PreparedScene) -> Vec<[f32; 3]> {
     let mut repeats: HashMap<[u32; 3], f32> = HashMap::new();
     let origin = surface.points[0].position;
-    let place = |(index, point): (usize, &Point)| {
+    let place = |point: &Point| {
         // Adding zero makes a negative zero positive.
-        let position =
-            emphasis.apply(index, point.position, &prepared.rig.bind) - origin + Vec3A::ZERO;
+        let position = point.position - origin + Vec3A::ZERO;
         let count = repeats
             .entry(position.to_array().map(f32::to_bits))
             .or_insert(-1.0);
         *count += 1.0;
         (position + Vec3A::splat(*count * prepared.size * NUDGE)).to_array()
     };
-    surface.points.iter().enumerate().map(place).collect()
+    surface.points.iter().map(place).collect()
 }

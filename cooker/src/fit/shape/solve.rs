@@ -4,13 +4,14 @@ use glam::{Affine3A, Mat3A, Vec3A};
 use rayon::prelude::*;
 
 use super::Shape;
-use crate::fit::bvh::{area_vector, mix};
+use crate::fit::bvh::{area_vector, each, mix};
 use crate::fit::prepared::PreparedScene;
 
-/// What sliding along the surface costs against leaving it. Sliding shows only in the texture.
-const SLIDE: f32 = 0.08;
 /// Ties a vertex to its own source point, which holds corners and tips out.
 const ANCHOR: f32 = 0.015;
+/// A match that a pose parts by this share of the model's size is between things that only coincide
+/// at rest, such as debris. It holds the shape where it is.
+const APART: f32 = 0.2;
 
 /// The cost `x · A x - 2 b · x` of a place `x`.
 #[derive(Clone, Copy)]
@@ -74,29 +75,41 @@ pub struct Solver<'a> {
     matches_of: Vec<Vec<(usize, usize)>>,
     fans: Vec<Vec<usize>>,
     areas: Vec<f32>,
+    slide: f32,
 }
 
 impl<'a> Solver<'a> {
-    /// Takes each pose with the places where the vertices would best be in it.
+    /// Takes each pose with the places where the vertices would best be in it. `slide` is what
+    /// sliding along the surface costs against leaving it.
     pub fn new<'p>(
         prepared: &PreparedScene,
         shape: &'a Shape,
+        slide: f32,
         poses: impl IntoIterator<Item = (&'p [Affine3A], Vec<Vec3A>)>,
     ) -> Self {
         let (poses, anchors): (Vec<_>, Vec<_>) = poses.into_iter().unzip();
         let surface = &prepared.surface;
-        let targets = poses.par_iter().map(|pose| {
-            let target = |found: &super::Match| {
-                let corners = surface.facets[found.facet]
-                    .points
-                    .map(|at| surface.points[at].posed(pose));
-                (
-                    mix(corners, found.on_facet),
-                    area_vector(corners).normalize_or_zero(),
-                )
-            };
-            shape.matches.iter().map(target).collect()
-        });
+        let apart = (APART * prepared.size).powi(2);
+        let targets = poses
+            .par_iter()
+            .zip(&anchors)
+            .map(|(pose, anchors): (_, &Vec<Vec3A>)| {
+                let posed = Vec::from_iter(surface.points.iter().map(|point| point.posed(pose)));
+                let target = |found: &super::Match| {
+                    let corners = each(surface.facets[found.facet].points, |at| posed[at]);
+                    let target = mix(corners, found.on_facet);
+                    let own = mix(
+                        each(shape.faces[found.face].corners, |at| anchors[at]),
+                        found.on_face,
+                    );
+                    if own.distance_squared(target) > apart {
+                        return (own, Vec3A::ZERO);
+                    }
+                    (target, area_vector(corners).normalize_or_zero())
+                };
+                shape.matches.iter().map(target).collect()
+            });
+        let targets = targets.collect();
         let mut matches_of = vec![Vec::new(); shape.positions.len()];
         for (index, found) in shape.matches.iter().enumerate() {
             for (corner, &vertex) in shape.faces[found.face].corners.iter().enumerate() {
@@ -106,9 +119,10 @@ impl<'a> Solver<'a> {
         let least = prepared.size * prepared.size * 1e-8;
         Self {
             shape,
+            slide,
             posed: anchors.clone(),
             anchors,
-            targets: targets.collect(),
+            targets,
             matches_of,
             fans: shape.fans(),
             areas: shape
@@ -132,16 +146,14 @@ impl<'a> Solver<'a> {
             let found = &self.shape.matches[index];
             let (target, normal) = self.targets[pose][index];
             let share = found.on_face[corner];
-            let at = mix(
-                self.shape.faces[found.face].corners.map(|at| posed[at]),
-                found.on_face,
-            );
+            let [a, b, c] = self.shape.faces[found.face].corners;
+            let at = mix([posed[a], posed[b], posed[c]], found.on_face);
             let wanted = target - at + posed[vertex] * share;
             let weight = found.weight * share;
             let across = normal * (weight * share);
             sum.a += Mat3A::from_cols(across * normal.x, across * normal.y, across * normal.z);
-            sum.b += (normal * normal.dot(wanted) + wanted * SLIDE) * weight;
-            isotropic += weight * share * SLIDE;
+            sum.b += (normal * normal.dot(wanted) + wanted * self.slide) * weight;
+            isotropic += weight * share * self.slide;
         }
         sum.a += Mat3A::IDENTITY * isotropic;
         sum
@@ -152,7 +164,7 @@ impl<'a> Solver<'a> {
         self.fans[vertex].iter().all(|&face| {
             let corners = self.shape.faces[face].corners;
             let facing = |place: &dyn Fn(usize) -> Vec3A| {
-                area_vector(corners.map(place)).normalize_or_zero()
+                area_vector(each(corners, place)).normalize_or_zero()
             };
             let made = facing(&|at| self.anchors[pose][at]);
             let before = facing(&|at| self.posed[pose][at]).dot(made);

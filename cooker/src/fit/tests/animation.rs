@@ -127,34 +127,61 @@ fn equal_clips_are_stored_once() {
 }
 
 #[test]
+fn a_clip_too_long_for_one_set_of_tracks_keeps_its_error_in_pieces() {
+    let mut scene = limbs(1, 3, [4, 6]);
+    scene
+        .clips
+        .push(clip(&scene, 1400, false, |bone, phase, local| {
+            local.rotation =
+                Quat::from_rotation_x((phase * 1399.0 * 0.7 + bone as f32).sin() * 0.2);
+        }));
+    let cooked = cook(&scene, |o| o.no_helper_bones = true);
+    let error = animation_error(&scene, &cooked);
+    assert!(error <= 1.0 && cooked.report.warnings.is_empty(), "{error}");
+
+    // The pieces' keys are checked at load, as any others are.
+    let table = cooked
+        .bytes
+        .windows(6)
+        .position(|at| at == [0x77, 0x05, 23, 0, 0, 0]);
+    let mut damaged = cooked.bytes.clone();
+    damaged[table.expect("1399 frames, then the first of 11 pieces") + 2 + 4 * 10 + 2] = 0x7F;
+    assert!(Model::from_bytes(&damaged).is_err());
+}
+
+#[test]
 fn a_clip_past_the_formats_limits_is_resampled_or_refused() {
     let scene = swaying(3000);
-    for kind in KINDS {
-        let cooked = cook(&scene, |o| o.anim = Some(kind));
+    for (kind, plain) in [(AnimKind::Palette, false), (AnimKind::Tracks, true)] {
+        let cook = |scene, change: &dyn Fn(&mut FitOptions)| {
+            try_cook(
+                scene,
+                &FitOptions {
+                    plain,
+                    anim: Some(kind),
+                    ..options(change)
+                },
+            )
+        };
+        let cooked = cook(&scene, &|_| {}).unwrap();
         assert!(
             cooked.warns_of("are over 1.00%") && cooked.warns_of("51.1 s"),
             "{kind:?}"
         );
-        assert_eq!(
-            cooked.model().clip(0_usize).unwrap().duration().0 / 1000,
-            99_966
-        );
-        let message = refusal(&scene, |o| (o.anim, o.anim_error) = (Some(kind), Some(1.0)));
-        let error: f32 = suggested(&message, "--anim-error");
-        assert!(
-            cook(&scene, |o| (o.anim, o.anim_error) =
-                (Some(kind), Some(error)))
-            .report
-            .anim_error
-                <= error
-        );
+        assert_eq!(cooked.warns_of("at most 512 keys"), plain);
+        let model = cooked.model();
+        if plain {
+            assert_eq!(model.clip_hold_ticks(0_usize), 1022);
+        } else {
+            assert_eq!(model.clip(0_usize).unwrap().duration().0 / 1000, 99_966);
+        }
+        let refused = cook(&scene, &|o| o.anim_error = Some(1.0)).unwrap_err();
+        let error: f32 = suggested(&refused.to_string(), "--anim-error");
+        let report = cook(&scene, &|o| o.anim_error = Some(error))
+            .unwrap()
+            .report;
+        assert!(report.anim_error <= error);
     }
-    assert_eq!(
-        cook(&scene, |o| o.plain = true)
-            .model()
-            .clip_hold_ticks(0_usize),
-        1022
-    );
 }
 
 #[test]

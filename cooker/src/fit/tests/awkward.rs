@@ -38,15 +38,19 @@ fn a_second_layer_on_the_same_triangles_does_not_stop_simplification() {
 
 #[test]
 fn debris_that_coincides_at_rest_is_kept() {
-    let mut scene = cubes(&[Vec3::ZERO; 33]);
+    // More bones than matching can tell apart by its bits.
+    let mut scene = cubes(&[Vec3::ZERO; 140]);
     scene
         .clips
         .push(clip(&scene, 11, false, |bone, phase, local| {
             let heading = Vec2::from_angle(bone as f32 * 2.4);
-            local.translation = heading.extend(bone as f32 / 33.0) * 100.0 * phase;
+            local.translation = heading.extend(bone as f32 / 140.0) * 100.0 * phase;
         }));
-    let vertices = cook(&scene, |o| o.max_vertices = 256).report.vertices;
-    assert!(vertices > 220, "{vertices}");
+    let cooked = cook(&scene, |o| o.max_vertices = 1104);
+    let distances = distances(&scene, &cooked, &[(0, 1.0)]);
+    // Each of the ten-inch cubes is there, though a few lack a corner.
+    assert_eq!((cooked.report.vertices, cooked.report.bones), (1104, 140));
+    assert!(distances[distances.len() - 1] < 5.0 && distances[distances.len() / 2] < 0.5);
 }
 
 #[test]
@@ -70,9 +74,8 @@ fn a_part_between_two_bones_stays_between_them_although_one_spins() {
         }));
     let cooked = cook(&scene, |_| {});
     for corner in cooked.vertices(0, 0.5) {
-        // The cube is a little smaller throughout, as a compromise with the other clip.
         let from_centre = (corner - Vec3::Z * 10.0).abs();
-        assert!(from_centre.abs_diff_eq(Vec3::splat(4.5), 0.7), "{corner}");
+        assert!(from_centre.abs_diff_eq(Vec3::splat(5.0), 0.15), "{corner}");
     }
     // Blending shrinks the cube to a line at half a turn, which no one bone can do.
     assert!(
@@ -80,6 +83,21 @@ fn a_part_between_two_bones_stays_between_them_although_one_spins() {
         "{:?}",
         cooked.report.warnings
     );
+}
+
+#[test]
+fn a_joint_that_whirls_in_one_clip_keeps_its_helper_and_the_error() {
+    let mut scene = limbs(1, 2, [8, 40]);
+    for (frames, from, sweep) in [(9, -1.2, 2.4), (50, 0.0, 3.0 * TAU)] {
+        scene
+            .clips
+            .push(clip(&scene, frames, false, |bone, phase, local| {
+                local.rotation = Quat::from_rotation_y(bone as f32 * (from + phase * sweep));
+            }));
+    }
+    let report = cook(&scene, |o| o.anim = Some(crate::AnimKind::Tracks)).report;
+    assert_eq!(report.bones, 3);
+    assert!(report.anim_error <= 1.0, "{}", report.anim_error);
 }
 
 #[test]

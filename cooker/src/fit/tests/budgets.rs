@@ -1,4 +1,5 @@
 use std::num::NonZeroUsize;
+use std::sync::atomic::{AtomicUsize, Ordering};
 
 use super::figures::{limbs, sway};
 use super::*;
@@ -81,6 +82,37 @@ fn a_refusal_names_a_budget_that_would_do() {
     }
     let most: usize = suggested(&refusal(&scene, |o| o.max_vram = Some(16)), "--max-vram");
     assert!(cook(&scene, |o| o.max_vram = Some(most)).report.bytes.vram <= most);
+}
+
+#[test]
+fn a_long_list_of_clips_fills_its_budget_or_is_refused_from_a_sample() {
+    let mut scene = limbs(6, 6, [3, 6]);
+    (0..70).for_each(|clip| sway(&mut scene, 20 + clip % 7 * 8));
+    let frames: usize = scene.clips.iter().map(|clip| clip.frame_count).sum();
+    let within = |most| {
+        let options = options(|o| o.max_bytes = most);
+        let fitted = AtomicUsize::new(0);
+        let watch = |progress: crate::Progress| {
+            let is_finished = progress.step == "fitting clips" && progress.done == progress.total;
+            fitted.fetch_add(progress.total * usize::from(is_finished), Ordering::Relaxed);
+        };
+        let cooked = prepare(&scene, &options).unwrap().cook(&options, &watch);
+        (cooked, fitted.into_inner())
+    };
+    let (refused, fitted) = within(12_000);
+    let message = refused.unwrap_err().to_string();
+    assert!(fitted < frames, "{fitted} of {frames}");
+    let [clips, bytes] = ["--clips", "--max-bytes"].map(|flag| message.find(flag).unwrap());
+    assert!(clips < bytes, "{message}");
+
+    let most = suggested::<usize>(&message, "--max-bytes") / 2;
+    let report = within(most).0.unwrap().report;
+    assert!(
+        (most * 85 / 100..=most).contains(&report.bytes.resident),
+        "{:?}",
+        report.bytes
+    );
+    assert_eq!(report.clips.len(), 70);
 }
 
 #[test]

@@ -4,6 +4,7 @@ mod animation;
 mod awkward;
 mod benchmark;
 mod budgets;
+mod coarse;
 mod corpus;
 mod figures;
 mod lods;

@@ -152,11 +152,15 @@ fn pieces(baker: &Baker, faces: &[usize], limits: TextureLimits) -> (Vec<Piece>,
         Piece {
             chart,
             importance,
-            finest: density * 1.5,
+            finest: density * 2.0,
         }
     };
-    let charted = charts(baker.shape, &patterned, longest)
+    // A head gets more texels, so no chart runs from it onto the body.
+    let (head, body): (Vec<_>, Vec<_>) =
+        (patterned.into_iter()).partition(|&face| baker.shape.is_on_head(face, baker.prepared()));
+    let charted = [(head, longest / 2.0), (body, longest)]
         .into_iter()
+        .flat_map(|(faces, longest)| charts(baker.shape, &faces, longest))
         .map(piece);
     let mut swatches: Vec<Piece> = swatches.into_values().map(swatch).collect();
     // The bits of a positive float sort as it does.
@@ -314,16 +318,20 @@ impl Packer {
         for (row, &(start, length)) in (top..).zip(&raster_chart.rows) {
             let runs = &mut self.runs[row];
             runs[left + start..][..length].fill(-1);
-            let mut next = 0_i16;
+            let (mut next, mut widest) = (0_i16, 0);
             for run in runs.iter_mut().rev() {
-                next = if *run > 0 {
-                    next.max(0) + 1
-                } else {
-                    next.min(0) - 1
+                next = match (*run > 0, next > 0) {
+                    (true, true) => next + 1,
+                    (true, false) => 1,
+                    (false, true) => -1,
+                    (false, false) => next - 1,
                 };
+                if next > widest {
+                    widest = next;
+                }
                 *run = next;
             }
-            self.widest[row] = runs.iter().fold(0, |widest, &run| run.max(widest)) as usize;
+            self.widest[row] = widest as usize;
         }
         self.used = self.used.max(top + raster_chart.rows.len());
         let moved = |at: IVec2| [(at.x as usize + left) as u8, (at.y as usize + top) as u8];

@@ -22,6 +22,8 @@ const SAMPLES: [[f32; 2]; 4] = [
 const FACE_SAMPLES: usize = 6;
 /// The texels along a model's longest side that vertex colours are given.
 const UNTEXTURED_TEXELS: f32 = 128.0;
+/// Eyes and a mouth are a few texels each, and are what people look at.
+const HEAD: f32 = 1.9;
 
 /// A point on the source.
 #[derive(Clone, Copy)]
@@ -39,6 +41,7 @@ struct FaceStats {
     detail: f32,
     /// From 1 in the open to 0 inside something else.
     exposure: f32,
+    on_head: bool,
 }
 
 pub(super) struct Baker<'a> {
@@ -241,6 +244,7 @@ impl<'a> Baker<'a> {
             density: density / FACE_SAMPLES as f32,
             detail: detail / FACE_SAMPLES as f32,
             exposure: self.exposure(face),
+            on_head: self.shape.is_on_head(face, self.prepared()),
         }
     }
 
@@ -274,15 +278,15 @@ impl<'a> Baker<'a> {
 
     /// Where the artist spent more texels, as on a face, some of that is kept.
     pub fn importance(&self, source_density: f32) -> f32 {
-        (source_density / self.density).powf(0.5).clamp(0.25, 2.5)
+        (source_density / self.density).powf(0.25).clamp(0.25, 2.5)
     }
 
     /// Plain cloth can spare texels for a badge, and what is seldom seen for what always is.
     pub fn interest(&self, faces: &[usize]) -> f32 {
         let detail = self.mean(faces, |face_stats| face_stats.detail);
         let detail = ((detail + 0.01) / (self.detail + 0.01))
-            .powf(0.4)
-            .clamp(0.6, 1.6);
+            .powf(0.5)
+            .clamp(0.5, 2.0);
         let prepared = self.prepared();
         let is_default = |&face: &usize| {
             prepared.layers[self.shape.faces[face].layer].is_in(prepared.parts.bodies.variants[0])
@@ -292,7 +296,8 @@ impl<'a> Baker<'a> {
         } else {
             0.75
         };
-        detail * body * (0.3 + 0.7 * self.mean(faces, |face_stats| face_stats.exposure))
+        let head = 1.0 + (HEAD - 1.0) * self.mean(faces, |face_stats| face_stats.on_head.into());
+        detail * body * head * (0.3 + 0.7 * self.mean(faces, |face_stats| face_stats.exposure))
     }
 
     /// About the density at which the whole surface would fill the budget.

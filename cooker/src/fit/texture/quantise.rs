@@ -139,16 +139,18 @@ pub fn colour_groups(colours: &[(Vec4, f32)], count: usize) -> Vec<usize> {
 /// The mean of the points that round to each colour. Rare colours, such as an eye's, weigh more
 /// than their count.
 fn histogram(points: impl Iterator<Item = Vec4>) -> Vec<(Vec4, f32)> {
-    let mut cells: BTreeMap<[u8; 4], (Vec4, f32)> = BTreeMap::new();
+    let mut cells: BTreeMap<u32, (Vec4, f32)> = BTreeMap::new();
     for point in points {
         let (sum, count) = cells
-            .entry((point / WEIGHTS).round().as_u8vec4().into())
+            .entry(u32::from_be_bytes(
+                (point / WEIGHTS).round().as_u8vec4().into(),
+            ))
             .or_default();
         (*sum, *count) = (*sum + point, *count + 1.0);
     }
     cells
         .into_values()
-        .map(|(sum, count)| (sum / count, count.powf(0.7)))
+        .map(|(sum, count)| (sum / count, count.powf(0.6)))
         .collect()
 }
 

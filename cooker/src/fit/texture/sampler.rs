@@ -26,6 +26,7 @@ impl MaterialSampler<'_> {
     }
 
     /// In texels; zero without an image.
+    #[inline]
     pub fn size(self) -> Vec2 {
         let size = |image: &Arc<image::RgbaImage>| glam::UVec2::from(image.dimensions()).as_vec2();
         self.0.image.as_ref().map_or(Vec2::ZERO, size)
@@ -61,6 +62,9 @@ impl MaterialSampler<'_> {
         let taps = (extent * self.size() - 0.01)
             .ceil()
             .clamp(Vec2::ONE, Vec2::splat(3.0));
+        if taps == Vec2::ONE {
+            return self.at(uv, tint);
+        }
         let mut sum = Vec4::ZERO;
         for y in 0..taps.y as u8 {
             for x in 0..taps.x as u8 {

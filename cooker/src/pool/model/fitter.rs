@@ -226,6 +226,7 @@ impl ModelFitter {
             clip_errors: &clip_errors,
         };
         let error = outcome.judge(options, &mut warnings)?;
+        outcome.judge_picture(options, &mut warnings)?;
         Ok(EncodedModel {
             pieces: pieces::mesh(&cooked, Some(&whole))?,
             clips: pieces::clips(&cooked.clips)?,
@@ -316,6 +317,7 @@ fn keyless(clip: &crate::scene::Clip) -> cooked::Clip {
         seconds: clip.seconds,
         looping: clip.looping,
         keys: Keys::Tracks(TrackClip {
+            pieces: None,
             intervals: 1,
             bones: Vec::new(),
         }),

@@ -242,6 +242,10 @@ fn reorder(keys: &mut TrackClip, order: &[usize]) {
     let TrackClip {
         intervals: _,
         bones,
+        pieces,
     } = keys;
+    for piece in pieces.iter_mut().flat_map(|pieces| &mut pieces.clips) {
+        reorder(piece, order);
+    }
     *bones = order.iter().map(|&old| bones[old].clone()).collect();
 }

@@ -1,6 +1,6 @@
 //! Fills a triangle.
 
-use glam::{UVec2, Vec2, Vec3};
+use glam::{UVec2, Vec2, Vec3, Vec3A, Vec3Swizzles};
 
 /// Visits each whole-numbered point of a triangle that is below `size`, with its barycentric
 /// weights. As on the GPU, points on the right and bottom edges are left to the neighbours.
@@ -11,18 +11,21 @@ pub fn fill([a, b, c]: [Vec2; 3], size: UVec2, mut visit: impl FnMut(UVec2, Vec3
     }
     let first = a.min(b).min(c).ceil().max(Vec2::ZERO).as_uvec2();
     let end = (a.max(b).max(c) + 1.0).as_uvec2().min(size);
-    let edges = [(b, c), (c, a), (a, b)].map(|(from, to)| (from, (to - from) * area.signum()));
-    let owns = edges.map(|(_, along)| along.y < 0.0 || (along.y == 0.0 && along.x > 0.0));
+    if first.x >= end.x || first.y >= end.y {
+        return;
+    }
+    // The three edges side by side.
+    let (from_x, from_y) = (Vec3A::new(b.x, c.x, a.x), Vec3A::new(b.y, c.y, a.y));
+    let along_x = (from_x.yzx() - from_x) * area.signum();
+    let along_y = (from_y.yzx() - from_y) * area.signum();
+    let zero = Vec3A::ZERO;
+    let owns = along_y.cmplt(zero) | (along_y.cmpeq(zero) & along_x.cmpgt(zero));
     for y in first.y..end.y {
+        let row = along_x * (y as f32 - from_y);
         for x in first.x..end.x {
-            let at = UVec2::new(x, y);
-            let sides = edges.map(|(from, along)| along.perp_dot(at.as_vec2() - from));
-            if sides
-                .iter()
-                .zip(owns)
-                .all(|(&side, owns)| side > 0.0 || (side == 0.0 && owns))
-            {
-                visit(at, Vec3::from(sides) / area.abs());
+            let sides = row - along_y * (x as f32 - from_x);
+            if (sides.cmpgt(zero) | (sides.cmpeq(zero) & owns)).all() {
+                visit(UVec2::new(x, y), (sides / area.abs()).into());
             }
         }
     }

@@ -2,11 +2,12 @@
 //!
 //! The picture keeps eight bits a channel, where the console would dither to five.
 
-use glam::{Vec2, Vec3};
+pub mod raster;
+
+use glam::{UVec2, Vec2, Vec3};
 use hmd8::VramRect;
 use image::{Rgb, RgbImage};
 
-use super::raster;
 use crate::fit::mix;
 
 const WIDTH: usize = 1024;
@@ -48,43 +49,48 @@ impl Gpu {
 
     /// Any other command than a polygon is ignored.
     pub fn draw(&self, packet: &[u32], picture: &mut RgbImage) {
+        self.shade(packet, picture.dimensions().into(), |at, colour, blend| {
+            let pixel = picture.get_pixel_mut(at.x, at.y);
+            let behind = Vec3::from(pixel.0.map(f32::from));
+            let result = match blend {
+                None => colour,
+                Some(0) => (behind + colour) / 2.0,
+                Some(1) => behind + colour,
+                Some(2) => behind - colour,
+                Some(_) => behind + colour / 4.0,
+            };
+            *pixel = Rgb(result.to_array().map(|channel| channel.round() as u8));
+        });
+    }
+
+    /// Visits each pixel below `size` that a polygon draws, with its colour and any blend mode.
+    pub fn shade(
+        &self,
+        packet: &[u32],
+        size: UVec2,
+        mut visit: impl FnMut(UVec2, Vec3, Option<usize>),
+    ) {
         let Some(corners) = corners(packet) else {
             return;
         };
         let (command, palette, page) = (packet[0], corners[0].attribute, corners[1].attribute);
         for triangle in corners.windows(3) {
             let [a, b, c] = [triangle[0], triangle[1], triangle[2]];
-            raster::fill(
-                [a.place, b.place, c.place],
-                picture.dimensions().into(),
-                |at, weights| {
-                    let mut colour = mix([a.colour, b.colour, c.colour], weights);
-                    let mut blends = command & SEMI_TRANSPARENT != 0;
-                    if command & TEXTURED != 0 {
-                        let texel = self.texel(mix([a.uv, b.uv, c.uv], weights), page, palette);
-                        if texel == 0 {
-                            return;
-                        }
-                        colour *=
-                            Vec3::from([0, 5, 10].map(|shift| f32::from(texel >> shift & 31)))
-                                * (255.0 / 31.0 / 128.0);
-                        blends &= texel >> 15 != 0;
+            raster::fill([a.place, b.place, c.place], size, |at, weights| {
+                let mut colour = mix([a.colour, b.colour, c.colour], weights);
+                let mut blends = command & SEMI_TRANSPARENT != 0;
+                if command & TEXTURED != 0 {
+                    let texel = self.texel(mix([a.uv, b.uv, c.uv], weights), page, palette);
+                    if texel == 0 {
+                        return;
                     }
-                    let pixel = picture.get_pixel_mut(at.x, at.y);
-                    let (behind, colour) = (
-                        Vec3::from(pixel.0.map(f32::from)),
-                        colour.min(Vec3::splat(255.0)),
-                    );
-                    let result = match blends.then_some(page >> 5 & 3) {
-                        None => colour,
-                        Some(0) => (behind + colour) / 2.0,
-                        Some(1) => behind + colour,
-                        Some(2) => behind - colour,
-                        Some(_) => behind + colour / 4.0,
-                    };
-                    *pixel = Rgb(result.to_array().map(|channel| channel.round() as u8));
-                },
-            );
+                    colour *= Vec3::from([0, 5, 10].map(|shift| f32::from(texel >> shift & 31)))
+                        * (255.0 / 31.0 / 128.0);
+                    blends &= texel >> 15 != 0;
+                }
+                let blend = blends.then_some(page >> 5 & 3);
+                visit(at, colour.min(Vec3::splat(255.0)), blend);
+            });
         }
     }
 
