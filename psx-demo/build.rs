@@ -8,8 +8,20 @@ use std::{env, fs};
 fn main() {
     println!("cargo::rerun-if-env-changed=HMD8_MODELS");
     println!("cargo::rerun-if-env-changed=HMD8_POOL_BYTES");
-    // Replaces the `psx` crate's panic handler: see runtime/console/src/start.rs.
-    println!("cargo::rustc-link-arg=--wrap=rust_begin_unwind");
+    // Replaces the `psx` crate's panic handler, but in the example of that crate alone: see
+    // runtime/console/src/start.rs.
+    for program in fs::read_dir("src/bin").unwrap() {
+        let name = program
+            .unwrap()
+            .path()
+            .file_stem()
+            .unwrap()
+            .to_string_lossy()
+            .into_owned();
+        if name != "psx-crate" {
+            println!("cargo::rustc-link-arg-bin={name}=--wrap=rust_begin_unwind");
+        }
+    }
 
     let list = env::var_os("HMD8_MODELS").unwrap_or_default();
     let (mut models, mut packs) = (String::new(), String::new());

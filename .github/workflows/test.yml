@@ -25,8 +25,8 @@ jobs:
       - uses: actions/checkout@v4
       - name: Get Rust
         run: rustup toolchain install "$RUSTUP_TOOLCHAIN" --profile minimal --component clippy,rustfmt,rust-src
-      - name: Get what the pad and disc tests need
-        run: sudo apt-get update && sudo apt-get install -y --no-install-recommends xvfb xdotool bchunk genisoimage
+      - name: Get what the pad, disc and C tests need
+        run: sudo apt-get update && sudo apt-get install -y --no-install-recommends xvfb xdotool bchunk genisoimage make gcc-mipsel-linux-gnu
       # It fetches Mednafen and the console's toolchain itself.
       - run: cargo xtask test
       - name: Keep the frames of a failure

@@ -6,7 +6,19 @@ use hmd8_devkit::Sources;
 use include_dir::{Dir, include_dir};
 
 /// Whole folders. None of them may hold a `target` folder.
-static FOLDERS: [(&str, Dir); 7] = [
+static FOLDERS: [(&str, Dir); 10] = [
+    (
+        "runtime/c/include",
+        include_dir!("$CARGO_MANIFEST_DIR/../runtime/c/include"),
+    ),
+    (
+        "runtime/c/src",
+        include_dir!("$CARGO_MANIFEST_DIR/../runtime/c/src"),
+    ),
+    (
+        "psx-demo/template-c",
+        include_dir!("$CARGO_MANIFEST_DIR/../psx-demo/template-c"),
+    ),
     (
         "runtime/src",
         include_dir!("$CARGO_MANIFEST_DIR/../runtime/src"),
@@ -57,6 +69,9 @@ const FILES: &[(&str, &[u8])] = files![
     "runtime/Cargo.toml",
     "runtime/LICENSE-APACHE",
     "runtime/LICENSE-MIT",
+    "runtime/c/Cargo.lock",
+    "runtime/c/Cargo.toml",
+    "runtime/c/build.rs",
     "runtime/console/Cargo.toml",
     "runtime/console/build.rs",
     "runtime/console/link/psexe.ld",

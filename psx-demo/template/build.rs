@@ -11,7 +11,7 @@ fn main() {
     // `hmd8 run` and `hmd8 disc` take the disc's files from `disc`, beside the executable.
     let disc = out.ancestors().nth(3).unwrap().join("disc");
 
-    let hero = ["cook", MODEL, "--anim", "tracks"];
+    let hero = ["cook", MODEL, "--anim", "tracks", "--flexes", "blink"];
     hmd8(&hero, &out.join("hero.hmd8"), &out.join("hero.rs"));
     hmd8(&["pool", "levels.toml"], &disc, &out.join("levels.rs"));
 }

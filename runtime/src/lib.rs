@@ -100,3 +100,7 @@ pub use texture::{Blend, TextureBinding, TextureDepth, TextureError, TextureImag
 #[cfg(doctest)]
 #[doc = include_str!("../../docs/acting.md")]
 struct ActingRecipes;
+
+#[cfg(doctest)]
+#[doc = include_str!("../../docs/world.md")]
+struct WorldRecipes;

@@ -4,6 +4,7 @@ use std::collections::{BTreeSet, HashSet};
 use std::path::{Path, PathBuf};
 
 use super::cargo::{includable, tell_cargo};
+use super::depfile::CArgs;
 use super::progress::Bar;
 use super::{Failure, is_blob, json, load, named_after, output, tell, tim, warn};
 use crate::message::printable;
@@ -39,7 +40,7 @@ pub struct Args {
     tim: Option<PathBuf>,
 
     /// Cut the model into OUT.0.hmd8, OUT.1.hmd8 and so on instead of simplifying it
-    #[arg(long)]
+    #[arg(long, conflicts_with = "header")]
     split: bool,
 
     /// Also cook these models to play the input's clips, which only its blob then stores. Each blob
@@ -55,6 +56,9 @@ pub struct Args {
     /// Also write Rust source with the blob and constants for its clips, bones, attachments and events
     #[arg(long, value_name = "OUT.rs", conflicts_with = "split")]
     rust: Option<PathBuf>,
+
+    #[command(flatten)]
+    c: CArgs,
 
     /// For a build.rs: tell Cargo the files that were read, and the warnings
     #[arg(long)]
@@ -92,7 +96,8 @@ pub fn run(args: &Args) -> Result<(), Failure> {
             .into_iter()
             .chain(&sharers)
             .chain(&args.report)
-            .chain(&args.rust),
+            .chain(&args.rust)
+            .chain(args.c.paths()),
         std::slice::from_ref(&args.input),
     )?;
 
@@ -158,17 +163,26 @@ pub fn run(args: &Args) -> Result<(), Failure> {
         };
         files.push((path.clone(), (text + "\n").into_bytes()));
     }
-    if let Some(rust) = &args.rust {
+    // Each blob's constants go in a file of their own.
+    let each = |first: &PathBuf, extension| {
         let others = args
             .share_clips
             .iter()
-            .map(|source| beside(rust, source, "rs"));
-        for (index, rust) in [rust.clone()].into_iter().chain(others).enumerate() {
-            let blob = numbered(index);
-            let source = constants::blob(&load(&cooked[index].bytes, &blob)?, &includable(&blob)?);
-            files.push((rust, source.into_bytes()));
-        }
+            .map(|source| beside(first, source, extension));
+        Vec::from_iter([first.clone()].into_iter().chain(others).zip(0..))
+    };
+    for (rust, index) in args.rust.iter().flat_map(|first| each(first, "rs")) {
+        let blob = numbered(index);
+        let source =
+            constants::rust::blob(&load(&cooked[index].bytes, &blob)?, &includable(&blob)?);
+        files.push((rust, source.into_bytes()));
     }
+    for (header, index) in args.c.header.iter().flat_map(|first| each(first, "h")) {
+        let source = constants::c::blob(&load(&cooked[index].bytes, &numbered(index))?, &header);
+        files.push((header, source.into_bytes()));
+    }
+    let blobs = Vec::from_iter((0..cooked.len()).map(numbered));
+    files.extend(args.c.depfile(&blobs, &files_read));
     if args.cargo {
         tell_cargo(&files_read, &warnings)?;
     }

@@ -29,6 +29,7 @@ pub fn describe_in_every_way(blob: &[u8]) -> Vec<String> {
     vec![
         inspect::text(&explained, false),
         inspect::text(&explained, true),
-        crate::constants::blob(&model, "blob"),
+        crate::constants::rust::blob(&model, "blob"),
+        crate::constants::c::blob(&model, "blob".as_ref()),
     ]
 }

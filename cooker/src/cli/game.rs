@@ -1,9 +1,10 @@
-//! `hmd8 new`, `build`, `run` and `rom`.
+//! `hmd8 new`, `build`, `run`, `library` and `rom`.
 
 use std::path::{Path, PathBuf};
 
 use hmd8_devkit::disc::{self, Disc};
 use hmd8_devkit::emulator::{Machine, RunOptions, Video};
+use hmd8_devkit::game::Language;
 use hmd8_devkit::{Program, Sources, game, paths};
 
 use super::{Failure, output, print, tell, warn};
@@ -20,6 +21,17 @@ pub struct NewArgs {
     /// A folder that is new or empty
     #[arg(value_name = "DIR")]
     folder: PathBuf,
+
+    /// Write the game in C, with a Makefile. It needs a MIPS GCC
+    #[arg(long)]
+    c: bool,
+}
+
+#[derive(clap::Args)]
+pub struct LibraryArgs {
+    /// The folder to write them into
+    #[arg(short, long, value_name = "DIR")]
+    output: PathBuf,
 }
 
 #[derive(clap::Args)]
@@ -59,8 +71,12 @@ pub struct RomArgs {
     video: Video,
 }
 
-pub fn new(NewArgs { folder }: &NewArgs, sources: &Sources) -> Result<(), Failure> {
-    game::create(folder, sources)?;
+pub fn new(NewArgs { folder, c }: &NewArgs, sources: &Sources) -> Result<(), Failure> {
+    game::create(
+        folder,
+        if *c { Language::C } else { Language::Rust },
+        sources,
+    )?;
     let assets = folder.join("assets");
     hmd8_samples::fox::write(&assets)
         .and_then(|_| hmd8_samples::plant::write(&assets.join("plant")))
@@ -107,6 +123,10 @@ pub fn run(args: &RunArgs, sources: &Sources) -> Result<(), Failure> {
         disc.write(program.disc.insert(folder.path().join("game.cue")))?;
     }
     Ok(emulator.run(&program, &program.exe.with_extension("png"), &print_line)?)
+}
+
+pub fn library(args: &LibraryArgs, sources: &Sources) -> Result<(), Failure> {
+    Ok(hmd8_devkit::c::write_library(&args.output, sources)?)
 }
 
 pub fn rom(args: &RomArgs) -> Result<(), Failure> {

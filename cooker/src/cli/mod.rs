@@ -3,6 +3,7 @@
 mod cargo;
 mod check_exe;
 mod cook;
+mod depfile;
 mod disc;
 mod fuzzing;
 mod game;
@@ -72,6 +73,8 @@ enum Command {
     Run(Box<game::RunArgs>),
     /// Write a bootable disc image, as a .cue and a .bin
     Disc(disc::Args),
+    /// Write libhmd8.a and its headers, for a game in C or C++
+    Library(game::LibraryArgs),
     /// Write our boot ROM, which an emulator can use in place of a BIOS
     Rom(game::RomArgs),
     /// Scan a PS-EXE for code that works in emulators and fails on the console
@@ -172,6 +175,7 @@ impl Command {
             Self::New(args) => game::new(&args, &sources()),
             Self::Build(args) => game::build(&args, &sources()),
             Self::Run(args) => game::run(&args, &sources()),
+            Self::Library(args) => game::library(&args, &sources()),
             Self::Disc(args) => disc::run(&args),
             Self::Rom(args) => game::rom(&args),
             Self::CheckExe(args) => check_exe::run(&args),

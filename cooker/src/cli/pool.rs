@@ -4,6 +4,7 @@ use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
 use super::cargo::{includable, tell_cargo};
+use super::depfile::CArgs;
 use super::progress::Bar;
 use super::{Failure, json, output, tell, warn};
 use crate::message::{list, printable};
@@ -48,6 +49,9 @@ pub struct Args {
     #[arg(long, value_name = "OUT.rs")]
     rust: Option<PathBuf>,
 
+    #[command(flatten)]
+    c: CArgs,
+
     /// For a build.rs: tell Cargo the files that were read, and the warnings
     #[arg(long)]
     cargo: bool,
@@ -71,7 +75,12 @@ pub fn run(args: &Args) -> Result<(), Failure> {
         return Err(Failure::at(&args.output, "this is a file; name a folder"));
     }
     let is_outside = |path: &&PathBuf| path.parent() != Some(&args.output);
-    let others = args.report.iter().chain(&args.rust).filter(is_outside);
+    let others = args
+        .report
+        .iter()
+        .chain(&args.rust)
+        .chain(args.c.paths())
+        .filter(is_outside);
     output::check(others, std::slice::from_ref(&args.manifest))?;
 
     let cache = (args.cache.clone()).unwrap_or_else(|| args.manifest.with_file_name(CACHE));
@@ -95,9 +104,15 @@ pub fn run(args: &Args) -> Result<(), Failure> {
             .packs
             .iter()
             .map(|pack| includable(&path(&pack.level, EXTENSION)));
-        let source = constants::campaign(&cooked, &paths.collect::<Result<Vec<_>, _>>()?);
+        let source = constants::rust::campaign(&cooked, &paths.collect::<Result<Vec<_>, _>>()?);
         files.push((rust.clone(), source.into_bytes()));
     }
+    if let Some(header) = &args.c.header {
+        let source = constants::c::campaign(&cooked, header);
+        files.push((header.clone(), source.into_bytes()));
+    }
+    let packs = Vec::from_iter(cooked.packs.iter().map(|pack| path(&pack.level, EXTENSION)));
+    files.extend(args.c.depfile(&packs, &cooked.files_read));
     if let Some(report) = &args.report {
         files.push((report.clone(), (json(&cooked.report) + "\n").into_bytes()));
     }

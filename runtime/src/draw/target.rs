@@ -83,6 +83,18 @@ impl<'a> Target<'a> {
         self
     }
 
+    /// Has the list end by setting the GPU's draw mode: the low bits of command 0xE1. Call it before
+    /// adding anything. It takes two words, and does nothing if there is no room for them.
+    ///
+    /// Each textured face changes the texture page, depth and blending. Sprites and text that a game
+    /// draws after the list rely on those, and would otherwise show a model's texels.
+    #[doc(alias("texpage", "tpage", "restore"))]
+    pub fn ending_with_draw_mode(mut self, mode: u16) -> Self {
+        // With no room for this there is none for a face either, so the mode stays as it is.
+        _ = self.push(0, &[0xE100_0000 | u32::from(mode)]);
+        self
+    }
+
     /// The entry that DMA starts from, or `None` if the table is empty.
     pub fn head(&self) -> Option<&u32> {
         self.table.get(self.entry(usize::MAX))

@@ -11,17 +11,30 @@ use crate::{Program, Sources, cargo, paths};
 /// The folder in a game that holds the runtime. It is unpacked at each build, and not committed.
 pub const RUNTIME_FOLDER: &str = ".hmd8";
 const RUNTIME_FILES: [&str; 3] = ["Cargo.toml", "mipsel-sony-psx.json", "runtime/"];
-const TEMPLATE: &str = "psx-demo/template/";
+
+/// What a game is written in.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Language {
+    Rust,
+    C,
+}
 
 /// Creates a game in a folder that is new or empty. It still needs its models.
-pub fn create(folder: &Path, sources: &Sources) -> Result<()> {
+pub fn create(folder: &Path, language: Language, sources: &Sources) -> Result<()> {
     let is_empty = fs::read_dir(folder).is_ok_and(|mut files| files.next().is_none());
     ensure!(
         is_empty || !folder.exists(),
         "{} exists already; name a new or empty folder",
         folder.display()
     );
-    for (path, bytes) in sources.below(TEMPLATE) {
+    if language == Language::C {
+        let levels = sources
+            .below("psx-demo/template/")
+            .filter(|&(path, _)| path == "levels.toml");
+        let mut files = sources.below("psx-demo/template-c/").chain(levels);
+        return files.try_for_each(|(path, bytes)| paths::write(&folder.join(path), bytes));
+    }
+    for (path, bytes) in sources.below("psx-demo/template/") {
         // In the repository, the template finds the runtime two folders up.
         let text = str::from_utf8(bytes)?.replace("\"../../", &format!("\"{RUNTIME_FOLDER}/"));
         paths::write(&folder.join(path), text)?;
@@ -33,6 +46,13 @@ pub fn create(folder: &Path, sources: &Sources) -> Result<()> {
 /// build script will cook with.
 pub fn build(folder: &Path, bin: Option<&str>, sources: &Sources, hmd8: &Path) -> Result<Program> {
     let root = find_root(folder)?;
+    if !root.join("Cargo.toml").is_file() {
+        ensure!(
+            bin.is_none(),
+            "--bin is for games in Rust; a Makefile makes build/game.exe"
+        );
+        return crate::c::build(&root, sources, hmd8);
+    }
     let manifest = paths::read(&root.join("Cargo.toml"))?;
     // A game may take the runtime from somewhere else.
     if String::from_utf8_lossy(&manifest).contains(&format!("{RUNTIME_FOLDER}/")) {
@@ -51,10 +71,19 @@ pub fn build(folder: &Path, bin: Option<&str>, sources: &Sources, hmd8: &Path) -
 fn find_root(folder: &Path) -> Result<PathBuf> {
     ensure!(folder.is_dir(), "{} is not a folder", folder.display());
     let absolute = std::path::absolute(folder)?;
-    let is_root = |folder: &&Path| folder.join("Cargo.toml").is_file();
-    let root = absolute.ancestors().find(is_root).with_context(|| {
+    let holding = |name| {
+        absolute
+            .ancestors()
+            .find(|folder| folder.join(name).is_file())
+    };
+    // A game in C may lie below some other Cargo project, and a game in Rust may have Makefiles below it.
+    let c_game = holding("psexe.ld").filter(|folder| folder.join("Makefile").is_file());
+    let nearest = c_game.into_iter().chain(holding("Cargo.toml")).max();
+    let root = nearest.or(holding("Makefile")).with_context(|| {
         let name = absolute.display();
-        format!("{name} is not in a game: it has no Cargo.toml. `hmd8 new DIR` starts one")
+        format!(
+            "{name} is not in a game: it has no Cargo.toml or Makefile. `hmd8 new DIR` starts one"
+        )
     })?;
     Ok(root.to_owned())
 }

@@ -4,6 +4,7 @@
 //! API is not stable, except for [`hazards`], which `hmd8-cooker` exports.
 #![allow(missing_docs)]
 
+pub mod c;
 pub mod cargo;
 pub mod disc;
 pub mod emulator;

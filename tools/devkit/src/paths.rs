@@ -63,3 +63,10 @@ pub fn copy_folder(from: &Path, to: &Path) -> Result<()> {
     }
     Ok(())
 }
+
+/// A file in the `lib` folder of the release archive that this program came in, if it did.
+pub fn shipped(name: &str) -> Option<PathBuf> {
+    let program = fs::canonicalize(std::env::current_exe().ok()?).ok()?;
+    let top = program.parent()?.parent()?;
+    Some(top.join("lib/hmd8").join(name)).filter(|file| file.is_file())
+}

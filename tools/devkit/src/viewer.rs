@@ -30,9 +30,12 @@ pub struct Content {
     pub pool_bytes: usize,
 }
 
-/// Returns the viewer with nothing attached. It is built only if the cache has none from these
-/// sources.
+/// Returns the viewer with nothing attached. It is built only if none came with the command,
+/// and the cache has none from these sources.
 pub fn cached(sources: &Sources) -> Result<Program> {
+    if let (Some(exe), Some(map)) = (paths::shipped("viewer.exe"), paths::shipped("viewer.map")) {
+        return Ok(Program::new(exe, &fs::read_to_string(map)?));
+    }
     let folder = paths::created(paths::cache()?.join("viewer"))?;
     let exe = folder.join(format!("{}.exe", sources.fingerprint()));
     let map = exe.with_extension("map");

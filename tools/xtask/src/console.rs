@@ -34,6 +34,10 @@ impl Console {
         Self { pool_bytes, ..self }
     }
 
+    pub fn pool_bytes(&self) -> usize {
+        self.pool_bytes
+    }
+
     /// Runs Cargo in psx-demo.
     pub fn cargo(&self, arguments: &[impl AsRef<OsStr>]) -> Result<()> {
         // `cargo clippy` would find rustup's proxy, and so the wrong clippy.
@@ -53,11 +57,7 @@ impl Console {
             .context("a model's path holds the character that separates paths")?;
         command.env("HMD8_MODELS", models);
         command.env("HMD8_POOL_BYTES", self.pool_bytes.to_string());
-        let linked = cargo::link(
-            command,
-            Some(name),
-            &self.target.join(format!("{name}.map")),
-        )?;
+        let linked = cargo::link(command, Some(name), &self.link_map(name))?;
         // Patched in a copy, so that each run counts the same added instructions.
         let exe = paths::output("")?.join(format!("{name}.exe"));
         write(&exe, read(&linked.exe)?)?;
@@ -66,6 +66,11 @@ impl Console {
             eprintln!("warning: {name}: {hazard}");
         }
         Ok(program)
+    }
+
+    /// Where [`build`](Self::build) leaves a program's link map.
+    pub fn link_map(&self, name: &str) -> PathBuf {
+        self.target.join(format!("{name}.map"))
     }
 
     /// Builds the viewer, checks it for hazards, and attaches models and levels to it.

@@ -72,6 +72,7 @@ pub fn check() -> Result<Outcome> {
         let frame = |count| image::open(game.join(format!("shot-{count}.png")));
         let (before, after) = (frame(10)?.into_rgb8(), frame(130)?.into_rgb8());
         after.save(paths::output("")?.join(format!("template-{video}.png")))?;
+        before.save(tenth_frame(video)?)?;
         let shows_fox = [&before, &after].map(|frame| golden::orange_pixels(frame) > 200);
         ensure!(shows_fox == [true; 2], "in {video} the game shows no fox");
         ensure!(before != after, "in {video} the fox does not move");
@@ -82,6 +83,11 @@ pub fn check() -> Result<Outcome> {
     }
     lint(&game)?;
     read_disc_independently(&game, Path::new(exe))
+}
+
+/// Where [`check`] leaves the template's tenth frame.
+pub fn tenth_frame(video: &str) -> Result<PathBuf> {
+    Ok(paths::output("")?.join(format!("template-{video}-10.png")))
 }
 
 /// Takes the program and a pack back out of the image, with readers that are not ours.

@@ -2,9 +2,11 @@
 
 mod background;
 mod bench;
+mod c;
 mod cd;
 mod console;
 mod demo;
+mod dist;
 mod emulator;
 mod fuzz;
 mod game;
@@ -13,6 +15,7 @@ mod install;
 mod levels;
 mod pad;
 mod paths;
+mod psx_crate;
 mod quest;
 mod released;
 mod rom;
@@ -74,6 +77,8 @@ enum Task {
         /// The game whose first transitions are measured [default: the sample]
         manifest: Option<PathBuf>,
     },
+    /// Make the archive of a release: the command, the C library, the viewer and the boot ROM
+    Dist,
     /// Rebuild the boot ROM that the `hmd8` command carries
     Rom,
     /// Count the cycles of posing and drawing a model, in Mednafen
@@ -116,6 +121,7 @@ fn main() -> ExitCode {
         Task::Play { exe, options } => game::play(&exe, &options),
         Task::Levels { manifest } => levels::run(&manifest),
         Task::Cd { manifest } => cd::run(manifest.as_deref()),
+        Task::Dist => dist::run(),
         Task::Rom => rom::run(),
         Task::Golden { bless } => golden::run(bless),
         Task::Fuzz(options) => fuzz::run(&options),

@@ -10,9 +10,12 @@ use hmd8_devkit::toolchain::Toolchain;
 use crate::background::Background;
 use crate::console::Console;
 use crate::steps::{Outcome, Steps};
-use crate::{bench, cd, demo, golden, install, levels, pad, paths, quest, released, selftest};
+use crate::{
+    bench, c, cd, demo, golden, install, levels, pad, paths, psx_crate, quest, released, selftest,
+};
 
-const WORKSPACES: [&str; 4] = [
+const WORKSPACES: [&str; 5] = [
+    "runtime/c/Cargo.toml",
     "Cargo.toml",
     "psx-demo/Cargo.toml",
     "psx-demo/boot-rom/Cargo.toml",
@@ -68,6 +71,7 @@ pub fn run(only: &[String]) -> Result<()> {
         lint(&["--workspace"], &[])?;
         lint(&["--manifest-path=boot-rom/Cargo.toml"], &[])?;
         lint(&["--manifest-path=../runtime/console/Cargo.toml"], &[])?;
+        lint(&["--manifest-path=../runtime/c/Cargo.toml"], &[])?;
         // Rust 1.85 alone asks for brackets around shifts beside masks.
         lint(
             &[
@@ -89,6 +93,8 @@ pub fn run(only: &[String]) -> Result<()> {
     })?;
     steps.run("golden frames", || golden::run(false))?;
     steps.run("levels", levels::check)?;
+    steps.run("psx crate", psx_crate::check)?;
+    steps.run("C library", c::check_library)?;
     steps.run("quest", quest::check)?;
     steps.run("benchmark and its hazard scan", || {
         bench::run(&bench::Options::default())
@@ -104,8 +110,9 @@ pub fn run(only: &[String]) -> Result<()> {
             Ok(outcome_given_corpus())
         })?;
     }
-    // These two build into the host tests' target folder.
+    // These build into the host tests' target folder.
     steps.run("install, template and disc", install::check)?;
+    steps.run("C game from the release archive", c::check_game)?;
     steps.run("released games", released::check)?;
     // It presses real keys, and so waits for a quiet machine.
     steps.run("pad", pad::step)?;

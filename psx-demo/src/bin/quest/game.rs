@@ -20,7 +20,7 @@ const EXIT: i32 = 290;
 const SPEECH_FRAMES: usize = 120;
 /// The camera's eye and target, from the hero's feet.
 const WIDE: [Vec3; 2] = [Vec3::from_ints(-10, 78, 170), Vec3::from_ints(28, 36, 0)];
-const CLOSE: [Vec3; 2] = [Vec3::from_ints(6, 40, 70), Vec3::from_ints(0, 29, 0)];
+const CLOSE: [Vec3; 2] = [Vec3::from_ints(6, 38, 78), Vec3::from_ints(0, 25, 0)];
 
 /// The hero and the enemies are one rig, so their clips have the same numbers.
 pub struct Clips {

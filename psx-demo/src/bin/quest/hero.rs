@@ -1,18 +1,26 @@
 //! The fox that the player steers.
 
 use hmd8::math::{Angle, Fixed, Rotation, Vec3};
-use hmd8::{Affine, AttachmentId, Figure, Micros, Model, Play, Shading};
+use hmd8::{
+    Affine, AttachmentId, Figure, Ground, IkChainId, IkPose, Micros, Model, MorphId, MorphWeight,
+    Play, Shading,
+};
 use psx_demo::stage::{Character, Stage};
 
 use crate::controls::Orders;
 use crate::game::{Clips, FADE};
 use crate::world::ground;
 
+/// The manifest keeps one morph, and the fox has a chain for each leg.
+const BLINK: MorphId = MorphId(0);
+const FEET: [IkChainId; 2] = [IkChainId(0), IkChainId(1)];
+
 pub struct Hero {
     pub character: Character,
     /// The body variant: 0 holds the sword, and 1 the mallet.
     pub weapon: usize,
     heading: Angle,
+    clock: Micros,
     /// Whether its weapon lands in this frame.
     strikes: bool,
 }
@@ -25,6 +33,7 @@ impl Hero {
             character,
             weapon: 0,
             heading: Angle::ZERO,
+            clock: Micros(0),
             strikes: false,
         }
     }
@@ -56,7 +65,7 @@ impl Hero {
         if player.clip() != clip || player.is_finished(model) {
             player.play(Play::new(clip).fading(FADE));
         }
-        player.speed = speed;
+        (player.speed, self.clock.0) = (speed, self.clock.0.wrapping_add(elapsed.0));
 
         let step = self.character.advance(model, elapsed);
         self.strikes = step.events().any(|event| event.id == clips.hit);
@@ -76,15 +85,39 @@ impl Hero {
         scratch: &mut [Affine],
     ) -> Option<Vec3> {
         let Character { player, instance } = &self.character;
-        let posture = player.posture(&lods[0], scratch).unwrap();
-        stage.draw(&lods[0], &posture, instance);
         let under = &ground(self.position());
+        let (mut instance, mut pose) = (
+            *instance,
+            player
+                .ik_pose(&lods[0], instance.placement, scratch)
+                .unwrap(),
+        );
+        if under.normal != Vec3::Y {
+            stand_on_slope(&mut pose, under);
+        }
+        instance.placement = pose.placement;
+        let face = [MorphWeight::blinking(BLINK, self.clock)];
+        let posture = pose.posture().with_morphs(&face);
+        stage.draw(&lods[0], &posture, &instance);
         (stage
             .renderer
-            .draw_shadow(&lods[1], &posture, instance, under, stage.target))
+            .draw_shadow(&lods[1], &posture, &instance, under, stage.target))
         .unwrap();
         let figure = Figure::new(&lods[0], &posture, instance.placement);
         let tip = self.strikes.then(|| figure.attachment(AttachmentId(0)))??;
         Some(tip.position)
+    }
+}
+
+/// Lifts or lowers each foot to the ground beneath it, and tilts it to lie there.
+fn stand_on_slope(pose: &mut IkPose, under: &Ground) {
+    let tilt = Rotation::pitch(Angle::atan2(-under.normal.x, under.normal.y));
+    let ankles = FEET.map(|foot| pose.end(foot).unwrap());
+    let rises = ankles.map(|ankle| ground(ankle).point.y - under.point.y);
+    // The body drops to the lower foot, since a leg cannot stretch.
+    pose.placement.position.y += rises[0].min(rises[1]);
+    for ((foot, ankle), rise) in FEET.into_iter().zip(ankles).zip(rises) {
+        pose.reach(foot, ankle + Vec3::Y * rise).unwrap();
+        pose.turn_end(foot, tilt).unwrap();
     }
 }

@@ -1,7 +1,7 @@
 //! Fog and point lights for single corners, on colours that are packed as the GPU takes them.
 
 use super::SeenScenery;
-use crate::draw::{Fog, PointLight};
+use crate::draw::{Fog, PointLight, Rgb};
 use crate::math::scalar::{divide, mul, mul_wide, narrow};
 
 const RED_AND_BLUE: u32 = 0xFF_00FF;
@@ -24,6 +24,18 @@ pub(super) fn add(a: u32, b: u32) -> u32 {
     let carries = halfway(a, b) & 0x80_8080;
     let full = (carries << 1) - (carries >> 7);
     (a + b - (carries << 1)) | full
+}
+
+/// `colour` times a tint, in which 128 changes nothing.
+#[inline(always)]
+pub(super) fn tinted(colour: u32, tint: Rgb) -> u32 {
+    if tint == Rgb::NEUTRAL {
+        return colour & 0xFF_FFFF;
+    }
+    let channel = |at: u32, gain: u8| {
+        ((mul(gain.into(), (colour >> at & 0xFF) as i32) >> 7).min(255) as u32) << at
+    };
+    channel(0, tint.r) | channel(8, tint.g) | channel(16, tint.b)
 }
 
 /// The mean of each byte, rounded down.

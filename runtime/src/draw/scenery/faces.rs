@@ -3,6 +3,7 @@
 use super::colour::{self, DepthFog, Lamp};
 use super::subdivide::Subdivider;
 use super::{CLEARANCE, SeenScenery};
+use crate::draw::Rgb;
 use crate::draw::clip::{self, Writer};
 use crate::draw::material::Material;
 use crate::draw::outcode::{CUT, OUTSIDE, UNPROJECTED};
@@ -17,7 +18,10 @@ struct Painter<'a, 'p> {
     prepared: &'a mut Prepared<'p>,
     subdivider: &'a Subdivider<'a>,
     lamps: &'a [Lamp],
-    /// What the lamps add at each vertex slot. Empty if there are none.
+    /// The model's own colour at each vertex, if it has those, and the instance's tint of them.
+    baked: &'a [u32],
+    tint: Rgb,
+    /// At each vertex slot, that colour and what the lamps add. Empty if there are neither.
     glows: &'a mut [u32],
     /// The camera's far limit, in view units.
     far: i32,
@@ -35,7 +39,12 @@ impl SeenScenery<'_> {
     ) -> usize {
         let (mesh, lights) = (&call.model.mesh, self.settings.point_lights);
         let triangles = mesh.triangle_count(call.body);
-        let glows = if lights.is_empty() { 0 } else { SLOTS };
+        let baked = call.model.vertex_colours();
+        let glows = if lights.is_empty() && baked.is_empty() {
+            0
+        } else {
+            SLOTS
+        };
         let words = glows + lights.len() * (size_of::<Lamp>() / 4);
         let (Some(frustum), Some(end)) = (prepared.frustum, sink.end.checked_sub(words)) else {
             sink.count(triangles as u32, false);
@@ -66,6 +75,8 @@ impl SeenScenery<'_> {
             prepared,
             subdivider,
             lamps,
+            baked,
+            tint: call.instance.tint,
             glows,
             far: self.renderer.camera.far.to_bits() >> self.unit,
         };
@@ -92,10 +103,10 @@ impl Painter<'_, '_> {
                         self.face(gte, &face, &slots, &material, sink);
                     }
                 }
-                Record::Project { count, slot, .. } => {
+                Record::Project { first, count, slot } => {
                     self.project(gte, [light.unwrap_or(range), range], record, sink);
-                    if !self.lamps.is_empty() {
-                        self.shine(slot.into(), count.into());
+                    if !self.glows.is_empty() {
+                        self.shine(first.into(), slot.into(), count.into());
                     }
                 }
                 Record::Matrix(index) => range = index,
@@ -134,14 +145,17 @@ impl Painter<'_, '_> {
         self.prepared.run::<false>(gte, [section].into_iter(), sink);
     }
 
-    /// Finds what the lamps add at some vertex slots.
+    /// Fills the glows of `count` vertices, from `vertex` in `slot`.
     #[inline(never)]
-    fn shine(&mut self, first: usize, count: usize) {
+    fn shine(&mut self, vertex: usize, slot: usize, count: usize) {
+        let mut baked = self.baked.iter().skip(vertex);
         let (screens, depths) = self.prepared.slots.split_at(SLOTS);
         let vertices = screens.iter().zip(depths).zip(&mut *self.glows);
-        for ((&screen, &depth), glow) in vertices.skip(first).take(count) {
+        for ((&screen, &depth), glow) in vertices.skip(slot).take(count) {
             let (z, mut place) = (i32::from(depth as i16), None);
-            *glow = 0;
+            *glow = baked
+                .next()
+                .map_or(0, |&own| colour::tinted(own, self.tint));
             for lamp in self.lamps.iter().filter(|lamp| lamp.reaches_depth(z)) {
                 let place =
                     place.get_or_insert_with(|| self.subdivider.frustum.unproject(screen, depth));
@@ -185,8 +199,10 @@ impl Painter<'_, '_> {
                 Some(&colour) if creases >> corner & 1 == 0 => colour,
                 _ => surface.command & COLOUR,
             };
-            if let Some(&glow @ 1..) = self.glows.get(slots[corner]) {
-                colour = brightened(colour, glow);
+            match self.glows.get(slots[corner]) {
+                Some(&glow @ 1..) if self.baked.is_empty() => colour = brightened(colour, glow),
+                Some(&glow) if material.lit != 0 && !self.baked.is_empty() => colour = glow,
+                _ => {}
             }
             Corner {
                 screen: screen(corner),

@@ -65,6 +65,8 @@ impl Renderer {
     /// it then covers nothing at all. Leave a wall or platform that has to hide things at
     /// `Sorting::Faces`: each face then hides only what is over 16 inches beyond its far corner.
     ///
+    /// A model's [baked colours](Model::vertex_colours) take the place of the three lights.
+    ///
     /// Subdivided faces take more packet memory than [`Model::packet_bytes`] says, and the call needs
     /// up to 2 KiB more while it runs. A plain file is drawn as by `draw`.
     ///

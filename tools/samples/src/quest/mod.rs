@@ -18,6 +18,7 @@ const TILE: f32 = 60.0;
 pub const MANIFEST: &str = r#"[models.hero]
 source = "models/hmd8/fox.mdl"
 skins = [0]
+flexes = ["blink"]
 anim = "tracks"
 lod-count = 3
 max-vram = 65536

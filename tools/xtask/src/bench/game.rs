@@ -9,7 +9,7 @@ use serde_json::{Map, Value, json};
 
 use super::run::{Run, cook, tenths};
 use crate::console::Console;
-use crate::{levels, paths};
+use crate::{c, levels, paths};
 
 const SCENES: [&str; 3] = ["third_person", "first_person", "melee"];
 
@@ -58,7 +58,23 @@ impl Game {
             });
             scenes.insert(name.into(), figures);
         }
+        if hmd8_devkit::c::compiler_prefix().is_ok() {
+            scenes["third_person"]["cycles_from_c"] = self.cycles_from_c(&run)?.into();
+        }
         Ok((run, scenes.into()))
+    }
+
+    /// The third-person scene through the C library. It must draw what `rust` did.
+    fn cycles_from_c(&self, rust: &Run) -> Result<u64> {
+        let pool = format!("-DPOOL_BYTES={}", self.console.pool_bytes());
+        let program = c::compile("bench", &[pool, c::define_path("PACK", &self.pack)])?;
+        let run = Run::of_program(program, "bench-c")?;
+        let [drawn, wanted] = [&run, rust].map(|run| run.whole("third_person", "drawn"));
+        ensure!(
+            drawn? == wanted?,
+            "the scene in C draws other triangles than in Rust"
+        );
+        Ok(run.whole("third_person", "cycles")? / run.whole("third_person", "frames")?)
     }
 
     pub fn calls(&self) -> Result<(Run, Value)> {

@@ -22,6 +22,10 @@ impl Run {
     pub fn of(console: &Console, name: &str, files: &[PathBuf]) -> Result<Self> {
         let program = console.build(name, files)?;
         program.check_hazards()?;
+        Self::of_program(program, name)
+    }
+
+    pub fn of_program(program: Program, name: &str) -> Result<Self> {
         let lines = emulator::mednafen()?.run_until(&program, "done", Duration::from_secs(600))?;
         fs::write(
             paths::output("")?.join(name).with_extension("log"),
