@@ -5,6 +5,8 @@ use core::fmt;
 /// Why a blob was refused.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
+// With a whole word for its kind, no field is copied a byte at a time. That saves kilobytes of code.
+#[repr(u32)]
 pub enum LoadError {
     /// It starts with neither `HMD8` nor `HMRG`.
     NotHmd8,
