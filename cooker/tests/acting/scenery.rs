@@ -7,6 +7,27 @@ use serde_json::json;
 
 use crate::Project;
 
+/// The colours of the one triangle that faces +X, in order of size, when it is drawn as scenery.
+fn drawn_colours(model: &hmd8::Model, tint: u8) -> [u32; 3] {
+    use hmd8::math::Vec3;
+    let mut renderer = hmd8::Renderer::new(hmd8::Camera::new(hmd8::Projection::new(320, 240)));
+    renderer
+        .camera
+        .look_at(Vec3::from_ints(400, 0, 0), Vec3::ZERO);
+    let mut instance = hmd8::Instance::new(model.textures_at(Default::default()).unwrap());
+    instance.tint = hmd8::Rgb::grey(tint);
+    let (mut table, mut packets, mut scratch) = ([0; 4], [0; 2048], [hmd8::Affine::IDENTITY; 4]);
+    let posture = hmd8::Player::new(hmd8::ClipId(0))
+        .posture(model, &mut scratch)
+        .unwrap();
+    let target = &mut hmd8::Target::cleared(&mut table, &mut packets);
+    (renderer.draw_scenery(model, &posture, &instance, &hmd8::Scenery::DEFAULT, target)).unwrap();
+    let packet = target.packets().next().expect("nothing was drawn");
+    let mut colours = [0, 3, 6].map(|word| packet[word] & 0xFF_FFFF);
+    colours.sort();
+    colours
+}
+
 #[test]
 fn vertex_colours_are_stored_as_the_gpus_levels() {
     let (mut buffer, mut document) = tiny::gltf::triangle();
@@ -24,6 +45,8 @@ fn vertex_colours_are_stored_as_the_gpus_levels() {
     assert_eq!(colour(|at| at == [0; 3]), 0x80);
     assert_eq!(colour(|[_, _, z]| z != 0), 0x40_4040);
     assert_eq!(colour(|[_, y, _]| y != 0), 0x80_0000);
+    assert_eq!(drawn_colours(&model, 128), [0x80, 0x40_4040, 0x80_0000]);
+    assert_eq!(drawn_colours(&model, 64), [0x40, 0x20_2020, 0x40_0000]);
     // The texture is white, with none of the colours painted in.
     let texture = model.textures().next().unwrap();
     assert!(
