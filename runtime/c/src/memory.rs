@@ -67,7 +67,6 @@ unsafe extern "C" fn hmd8_own_memcmp(a: *const u8, b: *const u8, count: usize) -
 #[unsafe(no_mangle)]
 unsafe extern "C" fn hmd8_own_strlen(text: *const u8) -> usize {
     // SAFETY: as for `strlen`.
-    (0..)
-        .find(|&index| unsafe { text.add(index).read_volatile() } == 0)
-        .unwrap_or(0)
+    let is_end = |&index: &usize| unsafe { text.add(index).read_volatile() } == 0;
+    (0..).find(is_end).unwrap_or(0)
 }
