@@ -14,7 +14,7 @@ use super::prepared::{Node, Point, PreparedScene};
 use super::shape::{Quadric, Shape, Solver};
 
 /// Passes over the vertices, each fitting them to the posed surface.
-const SWEEPS: usize = 2;
+const SWEEPS: usize = 3;
 
 /// What sliding along the surface costs against leaving it. A vertex takes its texels with it.
 const SLIDE: f32 = 0.15;
