@@ -60,7 +60,7 @@ impl<'a> Game<'a> {
         };
         let mut renderer = Renderer::new(Camera::new(Projection::new(320, 240)));
         (renderer.lighting, renderer.fog) = (place.lighting(), place.fog());
-        renderer.lend_scratchpad = true;
+        (renderer.lend_scratchpad, renderer.lod_tolerance) = (true, Fixed::const_from_int(3));
         Self {
             place,
             lods: [hero, enemy].map(|model| [0, 1, 2].map(|level| model.lod(level))),
