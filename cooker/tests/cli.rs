@@ -328,7 +328,7 @@ fn pool_writes_packs_and_leaves_them_when_it_fails() {
     // The constants compile, even for a model that is named like a keyword.
     let game = "extern crate self as hmd8;
         pub struct ModelId(pub u16); pub struct ClipId(pub u16); pub struct BoneId(pub u16);
-        pub struct AttachmentId(pub u16); pub struct EventId(pub u16);
+        pub struct AttachmentId(pub u16); pub struct EventId(pub u16); pub struct IkChainId(pub u16);
         include!(\"game.rs\");
         const _: () = assert!(POOL_BYTES == 20_000 && model::r#type::clip::WALK.0 == 1);
         pub static PACKS: [&&[u8]; 2] = [&pack::LAB, &pack::YARD_2];";

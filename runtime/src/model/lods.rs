@@ -41,12 +41,8 @@ impl<'a> Model<'a> {
         };
         let sheet = &mut model.textures.sheet;
         // SAFETY: `check_lods` has read each level in the same way.
-        let Ok(lod) = Lod::read(
-            unsafe { Validated::new() },
-            &self.mesh,
-            index,
-            sheet.skins(),
-        );
+        let validated = unsafe { Validated::new() };
+        let Ok(lod) = Lod::read(validated, &self.mesh, index, sheet.skins());
         sheet.set_materials(lod.head.materials.into(), lod.skin_table);
         model.mesh = lod.mesh;
         model.clips.posed_bones = lod.head.track_bones.into();

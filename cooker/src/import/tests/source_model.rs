@@ -247,7 +247,7 @@ fn a_long_name_comes_from_the_second_header() {
 
 #[test]
 fn the_sample_character_has_what_the_demo_shows() {
-    let scene = Folder::new(&fox::files(), fox::PATH).scene(&[]);
+    let scene = Folder::new(&fox::files(), fox::PATH).scene(&["--flexes", "mouth,blink"]);
     let points = scene
         .meshes
         .iter()
