@@ -83,7 +83,8 @@ impl Outcome<'_> {
             if error.colour > error.wrong / 2.0 {
                 causes.push(self.colour_cause());
             }
-            let share = error.wrong;
+            // Pixels that are added can outnumber the source's.
+            let share = error.wrong.min(100.0);
             format!(
                 "{share:.0}% of the pixels are unlike the source's{place}, since {}",
                 reasons(causes)
@@ -126,10 +127,14 @@ impl Outcome<'_> {
     }
 
     fn fault_at(&self, blemish: Option<&Blemish>) -> Fault<'_> {
+        let gap = blemish.filter(|blemish| blemish.flaw != Flaw::Colour);
         Fault {
             clip: blemish.map_or(0, |blemish| blemish.moment.clip),
-            // A picture forgives a pixel, and the default error of animation is one.
-            distance: 3.0,
+            // A picture forgives a pixel, and the default error of animation is one. A large gap
+            // takes a longer move.
+            distance: (gap.map_or(0, |gap| gap.pixels) as f32 / 4.0)
+                .sqrt()
+                .max(3.0),
             point: blemish.map(|blemish| &self.prepared.surface.points[blemish.point]),
         }
     }

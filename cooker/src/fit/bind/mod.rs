@@ -3,6 +3,7 @@
 //! Each vertex gets the one bone, and the position in that bone's frame, that best follow the source.
 
 mod choose;
+mod necks;
 mod thicken;
 
 use glam::{Affine3A, Vec3A};

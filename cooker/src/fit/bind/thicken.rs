@@ -5,7 +5,7 @@
 
 use glam::{Vec3A, Vec4};
 
-use super::Bound;
+use super::{Bound, necks};
 use crate::fit::bvh::{Bvh, Corners, area_vector, each};
 use crate::fit::prepared::PreparedScene;
 use crate::fit::shape::Shape;
@@ -28,8 +28,9 @@ pub fn thicken(prepared: &PreparedScene, shape: &Shape, bound: &mut [Bound]) {
         length >= SHORTEST * prepared.size && area_vector(corners).length() < length * pixel
     };
     let solid = (shape.faces.iter()).filter(|face| !prepared.layers[face.layer].two_sided);
-    let faces = solid.map(|face| face.corners);
-    let slivers = Vec::from_iter(faces.filter(|&face| is_sliver(each(face, |at| places[at]))));
+    let mut slivers = Vec::from_iter(solid.map(|face| face.corners));
+    necks::open(&mut places, &slivers, pixel, SHORTEST * prepared.size);
+    slivers.retain(|&face| is_sliver(each(face, |at| places[at])));
     for _ in 0..ROUNDS {
         let corners = Vec::from_iter(slivers.iter().map(|&face| each(face, |at| places[at])));
         let (bvh, mut pushes) = (

@@ -174,7 +174,12 @@ impl Studio<'_> {
         let (is_close, mut wrong) = (view.pixels == CLOSE_UP[0], [0; 4]);
         let mut on_bones: BTreeMap<_, Blemish> = BTreeMap::new();
         for (at, flaw) in flaws(&wanted, &result, frame.side) {
-            if frame.pixels[at].is_some_and(|fragment| source[fragment.triangle].0.is_stray) {
+            // A texture that moves has no one right place.
+            let is_exempt = |facet: &Facet| {
+                let moves = self.prepared.layers[facet.layer].moving.is_some();
+                facet.is_stray || (moves && flaw == Flaw::Colour)
+            };
+            if frame.pixels[at].is_some_and(|fragment| is_exempt(source[fragment.triangle].0)) {
                 continue;
             }
             wrong[flaw as usize] += 1;

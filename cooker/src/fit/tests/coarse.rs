@@ -42,7 +42,6 @@ fn narrowest(cooked: &CookOutput, height: f32) -> f32 {
 }
 
 #[test]
-#[ignore = "a known fault: the rod stays connected, but narrows to a third of a pixel"]
 fn a_thin_limb_between_two_masses_stays_about_a_pixel_thick() {
     // Two balls on a rod of half a pixel, in a model that is 100 inches tall.
     let dumbbell = lathe([16, 50], |up| {
