@@ -67,7 +67,7 @@ static void play_enemy(Character *enemy, uint32_t index) {
     uint32_t clip, event, events = 0, is_seen;
     if ((frame + 4 * index) % 32 == 0) {
         CHECK(hmd8_player_clip(&enemy->player, &clip));
-        CHECK(hmd8_player_play(&enemy->player, clip == walk ? attack : walk, HMD8_LOOP, FADE));
+        CHECK(hmd8_player_play(&enemy->player, clip == walk ? attack : walk, HMD8_PLAY_LOOP, FADE));
     }
     CHECK(hmd8_player_advance(&enemy->player, &models[ENEMY], 2 * HMD8_NTSC_FIELD, &step));
     CHECK(hmd8_step_move(&step, placement));
@@ -107,7 +107,7 @@ static void play_frame(void *unused) {
         play_enemy(&enemies[index], index);
     }
     if (frame == 8) {
-        CHECK(hmd8_player_play_layer(&hero.player, chest, attack, HMD8_AS_AUTHORED, FADE));
+        CHECK(hmd8_player_play_layer(&hero.player, chest, attack, HMD8_PLAY_AS_AUTHORED, FADE));
     }
     CHECK(hmd8_player_advance(&hero.player, &models[HERO], 2 * HMD8_NTSC_FIELD, NULL));
     draw(HERO, &hero);
@@ -140,9 +140,9 @@ int main(void) {
         CHECK(hmd8_pool_find(&pool, &level, names[model], &id));
         CHECK(hmd8_pool_model(&pool, &level, id, &models[model]));
     }
-    CHECK(hmd8_model_find(&models[HERO], HMD8_CLIP, "walk", &walk));
-    CHECK(hmd8_model_find(&models[HERO], HMD8_CLIP, "attack", &attack));
-    CHECK(hmd8_model_find(&models[HERO], HMD8_BONE, "chest", &chest));
+    CHECK(hmd8_model_find(&models[HERO], HMD8_KIND_CLIP, "walk", &walk));
+    CHECK(hmd8_model_find(&models[HERO], HMD8_KIND_CLIP, "attack", &attack));
+    CHECK(hmd8_model_find(&models[HERO], HMD8_KIND_BONE, "chest", &chest));
     CHECK(hmd8_player_init(&prop.player, 0));
     CHECK(hmd8_player_init(&hero.player, walk));
     CHECK(hmd8_instance_init(&hero.instance, INCH));

@@ -52,17 +52,17 @@ static void check_errors(void) {
     EXPECT(hmd8_model_scratch_bones(&blank, &id) == HMD8_NOT_SET_UP);
     EXPECT(hmd8_model_upload(&fox, 321, 0, count_upload, &uploaded) == HMD8_BAD_VRAM_PLACE);
     EXPECT(hmd8_model_upload(&fox, 320, 0, NULL, NULL) == HMD8_NULL_POINTER);
-    EXPECT(hmd8_model_find(&fox, HMD8_CLIP, "fly", &id) == HMD8_NO_SUCH_ID);
-    EXPECT(hmd8_model_body(&fox, 99, &id) == HMD8_NO_SUCH_ID);
-    EXPECT(hmd8_player_play(&player, 0x10000, HMD8_LOOP, 0) == HMD8_NO_SUCH_ID);
+    EXPECT(hmd8_model_find(&fox, HMD8_KIND_CLIP, "fly", &id) == HMD8_NO_SUCH_ID);
+    EXPECT(hmd8_model_body_variant(&fox, 99, &id) == HMD8_NO_SUCH_ID);
+    EXPECT(hmd8_player_play(&player, 0x10000, HMD8_PLAY_LOOP, 0) == HMD8_NO_SUCH_ID);
     EXPECT(hmd8_player_play(&player, 0, 7, 0) == HMD8_BAD_ARGUMENT);
     EXPECT(hmd8_player_pose(&player, &fox, scratch, 2, &posture) == HMD8_SCRATCH_TOO_SHORT);
     EXPECT(hmd8_bone(&fox, &posture, &instance.placement, 999, &out) == HMD8_NO_SUCH_ID);
     EXPECT(hmd8_draw(&renderer, &fox, &posture, &instance, NULL, NULL) == HMD8_NULL_POINTER);
     hmd8_player lost = player;
-    OK(hmd8_player_play(&lost, 99, HMD8_LOOP, 0));
+    OK(hmd8_player_play(&lost, 99, HMD8_PLAY_LOOP, 0));
     EXPECT(hmd8_player_pose(&lost, &fox, scratch, BONES, &posture) == HMD8_NO_SUCH_ID);
-    EXPECT(hmd8_player_add(&lost, 0, HMD8_ONCE, 5000) == HMD8_BAD_ARGUMENT);
+    EXPECT(hmd8_player_add(&lost, 0, HMD8_PLAY_ONCE, 5000) == HMD8_BAD_ARGUMENT);
     next = packets + WORDS - 1200;
     EXPECT(hmd8_draw(&renderer, &fox, &posture, &instance, &target, NULL) == HMD8_PACKETS_FULL);
     EXPECT(next <= packets + WORDS);
@@ -79,7 +79,7 @@ static void check_space(void) {
     /* A quarter turn about +Y takes +X to -Z, as in RotMatrix. */
     EXPECT(instance.placement.transform.m[2][0] == -4096 && instance.placement.transform.m[0][2] == 4096);
     /* Its right hand is on the camera's left, about 21 inches up. */
-    OK(hmd8_bone(&fox, &posture, &instance.placement, find(HMD8_BONE, "hand_r"), &hand));
+    OK(hmd8_bone(&fox, &posture, &instance.placement, find(HMD8_KIND_BONE, "hand_r"), &hand));
     NEAR(hand.transform.t[0], -10 * INCH, 4 * INCH);
     NEAR(hand.transform.t[1], -22 * INCH, 4 * INCH);
     /* The head's box is group 1, and reaches 12 inches forwards. */
@@ -135,7 +135,7 @@ static void check_drawing(void) {
 
 /* Each of the other ways to draw adds packets, in the slots where it belongs. */
 static void check_world(void) {
-    hmd8_ground ground = {{0, 0, 200 * INCH}, {0, 0, 0}, HMD8_BEHIND};
+    hmd8_ground ground = {{0, 0, 200 * INCH}, {0, 0, 0}, HMD8_SORT_BEHIND};
     hmd8_point_light torch = {{0, 0, 180 * INCH}, 90 * INCH, {200, 0, 0, 0}};
     hmd8_instance held;
     hmd8_model coarse;
@@ -159,7 +159,7 @@ static void check_world(void) {
 }
 
 static void check_acting(void) {
-    hmd8_morph_weight smile = {(uint16_t)find(HMD8_MORPH, "smile"), HMD8_ONE};
+    hmd8_morph_weight smile = {(uint16_t)find(HMD8_KIND_MORPH, "smile"), HMD8_ONE};
     uint32_t sums[2] = {0, 0};
     for (uint32_t count = 0; count < 2; count++) {
         OK(hmd8_posture_set_morphs(&posture, &smile, count));
@@ -174,27 +174,60 @@ static void check_acting(void) {
     /* At full weight a blend is its second clip. */
     hmd8_player blended = player, attacking;
     hmd8_placement hands[2];
-    uint32_t attack = find(HMD8_CLIP, "attack");
+    uint32_t attack = find(HMD8_KIND_CLIP, "attack");
     OK(hmd8_player_init(&attacking, attack));
-    OK(hmd8_player_blend(&blended, find(HMD8_CLIP, "idle"), attack, HMD8_ONE));
+    OK(hmd8_player_blend(&blended, find(HMD8_KIND_CLIP, "idle"), attack, HMD8_ONE));
     for (int which = 0; which < 2; which++) {
         OK(hmd8_player_advance(which ? &blended : &attacking, &fox, 400000, NULL));
         OK(hmd8_player_pose(which ? &blended : &attacking, &fox, scratch, BONES, &posture));
-        OK(hmd8_bone(&fox, &posture, &instance.placement, find(HMD8_BONE, "hand_r"), &hands[which]));
+        OK(hmd8_bone(&fox, &posture, &instance.placement, find(HMD8_KIND_BONE, "hand_r"), &hands[which]));
     }
     NEAR(hands[1].transform.t[1], hands[0].transform.t[1], INCH / 2);
     EXPECT(hands[0].transform.t[1] < -30 * INCH);
 
     hmd8_ik ik;
     hmd8_vector foot, lifted;
+    uint32_t is_there[2];
     OK(hmd8_ik_begin(&ik, &player, &fox, &instance.placement, scratch, BONES));
     OK(hmd8_ik_end(&ik, 0, &foot));
     foot.vy -= 4 * INCH;
-    OK(hmd8_ik_reach(&ik, 0, &foot));
+    OK(hmd8_ik_reach(&ik, 0, &foot, &is_there[0]));
     OK(hmd8_ik_end(&ik, 0, &lifted));
     NEAR(lifted.vy, foot.vy, 4);
+    foot.vy += 99 * INCH;
+    OK(hmd8_ik_reach(&ik, 0, &foot, &is_there[1]));
+    EXPECT(is_there[0] == 1 && is_there[1] == 0);
     OK(hmd8_ik_finish(&ik, &posture));
     EXPECT(hmd8_ik_end(&ik, 0, &foot) == HMD8_NOT_SET_UP);
+}
+
+static void check_questions(void) {
+    hmd8_player walking;
+    hmd8_step step;
+    hmd8_renderer lax = renderer;
+    uint32_t width, height, count, duration, time, bodies[2] = {0, 0}, levels[2] = {0, 0};
+    char side[8];
+    OK(hmd8_model_vram_size(&fox, &width, &height));
+    EXPECT(2 * width * height >= uploaded && width <= 256 && height <= 256);
+    OK(hmd8_model_lod_count(&fox, &count));
+    EXPECT(count == 2);
+    for (uint32_t option = 0; option < 2; option++) {
+        OK(hmd8_model_choose_body(&fox, "weapon", option, &bodies[option]));
+        OK(hmd8_renderer_set_lod_tolerance(&lax, (int32_t)option * 99 * HMD8_ONE));
+        OK(hmd8_choose_lod(&lax, &fox, &instance.placement, &levels[option]));
+    }
+    EXPECT(bodies[0] != bodies[1] && levels[0] == 0 && levels[1] == 1);
+    EXPECT(hmd8_model_choose_body(&fox, "hat", 0, bodies) == HMD8_NO_SUCH_ID);
+
+    OK(hmd8_player_init(&walking, find(HMD8_KIND_CLIP, "walk")));
+    OK(hmd8_model_clip_duration(&fox, find(HMD8_KIND_CLIP, "walk"), &duration));
+    OK(hmd8_player_advance(&walking, &fox, duration + 1000, &step));
+    OK(hmd8_player_time(&walking, &time));
+    EXPECT(duration > 500000 && time == 1000);
+    OK(hmd8_step_event_options(&step, &fox, 0, side, sizeof side));
+    EXPECT(side[0] == 'l' && side[3] == 't' && side[4] == 0);
+    EXPECT(hmd8_step_event_options(&step, &fox, 0, side, 4) == HMD8_BAD_ARGUMENT);
+    EXPECT(hmd8_player_set_added_weight(&walking, -1) == HMD8_BAD_ARGUMENT);
 }
 
 static void check_pool(void) {
@@ -232,7 +265,7 @@ int main(void) {
     OK(hmd8_model_load(&fox, fox_blob, fox_blob_bytes));
     OK(hmd8_model_upload(&fox, 320, 0, count_upload, &uploaded));
     EXPECT(uploaded > 1000);
-    OK(hmd8_player_init(&player, find(HMD8_CLIP, "idle")));
+    OK(hmd8_player_init(&player, find(HMD8_KIND_CLIP, "idle")));
     OK(hmd8_player_pose(&player, &fox, scratch, BONES, &posture));
     OK(hmd8_renderer_init(&renderer, 320, 240, INCH));
     OK(hmd8_renderer_set_view(&renderer, &view));
@@ -246,6 +279,7 @@ int main(void) {
     check_drawing();
     check_world();
     check_acting();
+    check_questions();
     check_pool();
     hmd8_console_print("done\n");
     return 0;

@@ -68,7 +68,7 @@ pub struct FitOptions {
     #[serde(alias = "max_picture_error")]
     pub max_picture_error: Option<f32>,
 
-    /// How many levels of detail to cook. Each has about a third of the vertices of the one before
+    /// How many levels of detail to cook, up to 8. Each has about a third of the vertices of the one before
     #[arg(long, value_name = "N", default_value_t = 1, help_heading = "Budgets")]
     #[serde(alias = "lod_count")]
     pub lod_count: usize,

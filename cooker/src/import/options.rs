@@ -238,6 +238,7 @@ impl ImportOptions {
             &mut self.cuts,
             &mut self.events,
             &mut self.upper_bodies,
+            &mut self.parameters,
         ] {
             names.clear();
         }

@@ -46,8 +46,8 @@ static int move_hero(uint32_t pressed, uint32_t elapsed) {
     static int32_t heading;
     hmd8_step step;
     uint32_t event;
-    if (pressed & HMD8_CROSS) {
-        CHECK(hmd8_player_play_layer(&hero.player, HERO_BONE_CHEST, HERO_CLIP_ATTACK, HMD8_ONCE, 150000));
+    if (pressed & HMD8_BUTTON_CROSS) {
+        CHECK(hmd8_player_play_layer(&hero.player, HERO_BONE_CHEST, HERO_CLIP_ATTACK, HMD8_PLAY_ONCE, 150000));
     }
     CHECK(hmd8_player_advance(&hero.player, &hero.model, elapsed, &step));
     for (uint32_t index = 0; hmd8_step_event(&step, index, &event) == HMD8_OK; index++) {
@@ -85,7 +85,7 @@ static hmd8_level play(int number, hmd8_level level) {
         draw(&extra, &target);
         CHECK(hmd8_console_text(&target, 8, 12, caption));
 
-        if ((has_lapped || (pressed & HMD8_CIRCLE)) && !is_loading) {
+        if ((has_lapped || (pressed & HMD8_BUTTON_CIRCLE)) && !is_loading) {
             CHECK(hmd8_drive_start(&drive, &pool, levels[(number + 1) % LEVELS].pack));
             is_loading = 1;
             caption = "loading";

@@ -8,7 +8,8 @@
  * Times are in microseconds.
  *
  * Every function checks its arguments and returns a status. A pointer may be null only where its
- * comment says so. Outputs are written only with HMD8_OK.
+ * comment says so. Outputs are written only with HMD8_OK. A clip or bone that is given to a player is
+ * checked when the player is posed.
  */
 #ifndef HMD8_H
 #define HMD8_H
@@ -52,7 +53,8 @@ enum {
     HMD8_NO_DISC = 25,           /* the lid is open, or there is no disc */
     HMD8_NO_SUCH_FILE = 26,      /* the disc has no such file */
     HMD8_READ_FAILED = 27,       /* the drive could not read the file */
-    HMD8_NOT_SHARED = 28         /* the two models were not cooked together with --share-clips */
+    HMD8_NOT_SHARED = 28,        /* the two models were not cooked together with --share-clips */
+    HMD8_POSTURE_TOO_COARSE = 29 /* the posture is of a coarser level of detail than the model */
 };
 
 /* Says what a status means, in a few words. It never returns null. */
@@ -88,11 +90,11 @@ typedef struct hmd8_rect {
 #endif
 
 enum {
-    HMD8_ONE = 4096,         /* 1 in a matrix, a speed or a weight */
-    HMD8_TURN = 65536,       /* a whole turn */
-    HMD8_NTSC_FIELD = 16715, /* microseconds between two vertical blanks */
-    HMD8_PAL_FIELD = 20096,  /* the same in PAL */
-    HMD8_MAX_LIGHTS = 8      /* the most point lights that scenery takes */
+    HMD8_ONE = 4096,          /* 1 in a matrix, a speed or a weight */
+    HMD8_TURN = 65536,        /* a whole turn */
+    HMD8_NTSC_FIELD = 16715,  /* microseconds between two vertical blanks */
+    HMD8_PAL_FIELD = 20096,   /* the same in PAL */
+    HMD8_MAX_POINT_LIGHTS = 8 /* the most point lights that scenery takes */
 };
 
 /* Where a model is: it is scaled, and then turned and moved by `transform`. */
@@ -129,33 +131,39 @@ typedef void (*hmd8_upload)(void *user, const hmd8_rect *rect, const uint32_t *p
 
 /* Checks a blob from `hmd8 cook`, whose address is a multiple of 4. It has no textures yet. */
 hmd8_status hmd8_model_load(hmd8_model *out, const void *bytes, uint32_t size);
+/* Gives the size of the VRAM that its textures take, in 16-bit pixels. */
+hmd8_status hmd8_model_vram_size(const hmd8_model *model, uint32_t *width, uint32_t *height);
 /* Uploads its textures with their top left at (x, y), and draws with them from now on. `user` is
  * passed on to `upload`, and may be null. */
 hmd8_status hmd8_model_upload(hmd8_model *model, int32_t x, int32_t y, hmd8_upload upload, void *user);
-/* Makes the same model at a level of detail. 0 is the finest, and one past the end the coarsest. */
+/* Counts its levels of detail, of which it has at least one. */
+hmd8_status hmd8_model_lod_count(const hmd8_model *model, uint32_t *out);
+/* Makes the same model at a level of detail. 0 is the finest, and any past the end is the coarsest. */
 hmd8_status hmd8_model_lod(const hmd8_model *model, uint32_t level, hmd8_model *out);
 /* Has a model that was cooked with --share-clips play the clips of `owner`. A pool does this itself. */
-hmd8_status hmd8_model_share_clips(hmd8_model *model, const hmd8_model *owner);
+hmd8_status hmd8_model_use_clips_of(hmd8_model *model, const hmd8_model *owner);
 
 /* The kinds of thing that a model numbers. `--header` writes a constant for each. */
 enum {
-    HMD8_CLIP = 0,
-    HMD8_BONE = 1,
-    HMD8_ATTACHMENT = 2,
-    HMD8_EVENT = 3,
-    HMD8_MORPH = 4,
-    HMD8_IK_CHAIN = 5,
-    HMD8_PARAMETER = 6
+    HMD8_KIND_CLIP = 0,
+    HMD8_KIND_BONE = 1,
+    HMD8_KIND_ATTACHMENT = 2,
+    HMD8_KIND_EVENT = 3,
+    HMD8_KIND_MORPH = 4,
+    HMD8_KIND_IK_CHAIN = 5,
+    HMD8_KIND_PARAMETER = 6
 };
 
 /* Finds the number of a clip, bone and so on by its name. */
 hmd8_status hmd8_model_find(const hmd8_model *model, uint32_t kind, const char *name, uint32_t *out);
+/* Gives the time that a clip takes. */
+hmd8_status hmd8_model_clip_duration(const hmd8_model *model, uint32_t clip, uint32_t *out);
 /* Counts the scratch bones that posing it needs. */
 hmd8_status hmd8_model_scratch_bones(const hmd8_model *model, uint32_t *out);
 /* Gives a value for an instance's `body`: one of the variants that were cooked. */
-hmd8_status hmd8_model_body(const hmd8_model *model, uint32_t variant, uint32_t *out);
-/* Changes `body` to show one option of one body group. */
-hmd8_status hmd8_model_choose(const hmd8_model *model, uint32_t group, uint32_t option, uint32_t *body);
+hmd8_status hmd8_model_body_variant(const hmd8_model *model, uint32_t variant, uint32_t *out);
+/* Changes `body` to show one option of a body group. `hmd8 inspect` lists both, and options count from 0. */
+hmd8_status hmd8_model_choose_body(const hmd8_model *model, const char *group, uint32_t option, uint32_t *body);
 
 /* ---- Animation ---- */
 
@@ -181,9 +189,9 @@ typedef struct hmd8_scratch_bone {
 
 /* What a clip does at its end. */
 enum {
-    HMD8_AS_AUTHORED = 0,
-    HMD8_LOOP = 1,
-    HMD8_ONCE = 2
+    HMD8_PLAY_AS_AUTHORED = 0,
+    HMD8_PLAY_LOOP = 1,
+    HMD8_PLAY_ONCE = 2
 };
 
 /* Starts a clip, which loops if its source does. */
@@ -207,16 +215,23 @@ hmd8_status hmd8_player_blend(hmd8_player *player, uint32_t from, uint32_t to, i
 /* Adds a clip's change from its first frame to whatever else plays, such as a flinch. A weight of 0
  * stops that. */
 hmd8_status hmd8_player_add(hmd8_player *player, uint32_t clip, uint32_t repeat, int32_t weight);
+/* Changes the weight of that clip, without starting it again. */
+hmd8_status hmd8_player_set_added_weight(hmd8_player *player, int32_t weight);
 /* Jumps to a time in the clip, with no events on the way. */
 hmd8_status hmd8_player_seek(hmd8_player *player, const hmd8_model *model, uint32_t time);
 /* Gives the clip that is playing or fading in. */
 hmd8_status hmd8_player_clip(const hmd8_player *player, uint32_t *out);
+/* Gives the time that it has reached in that clip. */
+hmd8_status hmd8_player_time(const hmd8_player *player, uint32_t *out);
 /* Gives 1 if a clip that plays once has reached its end, and otherwise 0. */
 hmd8_status hmd8_player_is_finished(const hmd8_player *player, const hmd8_model *model, uint32_t *out);
 /* Moves time on. `out` may be null. */
 hmd8_status hmd8_player_advance(hmd8_player *player, const hmd8_model *model, uint32_t elapsed, hmd8_step *out);
 /* Gives the step's events by `index`, from 0 until the status is HMD8_NO_SUCH_ID. */
 hmd8_status hmd8_step_event(const hmd8_step *step, uint32_t index, uint32_t *out);
+/* Copies the text that comes with that event, such as the name of a sound, with a zero after it. It
+ * must fit in `size` bytes. */
+hmd8_status hmd8_step_event_options(const hmd8_step *step, const hmd8_model *model, uint32_t index, char *out, uint32_t size);
 /* Moves and turns a placement by the step's root motion, so that its feet do not slide. */
 hmd8_status hmd8_step_move(const hmd8_step *step, hmd8_placement *placement);
 /* Poses the model. It changes the GTE's rotation matrix and data registers. */
@@ -228,7 +243,7 @@ typedef struct hmd8_morph_weight {
     int16_t weight;
 } hmd8_morph_weight;
 
-/* Sets morphs over whatever the clip does. It keeps the pointer. */
+/* Sets morphs over whatever the clip does. `weights` must stay valid until the posture has been drawn. */
 hmd8_status hmd8_posture_set_morphs(hmd8_posture *posture, const hmd8_morph_weight *weights, uint32_t count);
 
 /* A pose whose limbs are being bent. */
@@ -240,8 +255,9 @@ typedef struct hmd8_ik {
 hmd8_status hmd8_ik_begin(hmd8_ik *out, const hmd8_player *player, const hmd8_model *model, const hmd8_placement *placement, hmd8_scratch_bone *scratch, uint32_t bones);
 /* Finds where a chain's hand or foot is in the world. */
 hmd8_status hmd8_ik_end(const hmd8_ik *ik, uint32_t chain, hmd8_vector *out);
-/* Bends a chain so that its end is at `target`, or as near as it reaches. */
-hmd8_status hmd8_ik_reach(hmd8_ik *ik, uint32_t chain, const hmd8_vector *target);
+/* Bends a chain so that its end is at `target`, or as near as it reaches. `out` gets 1 if it is there,
+ * and otherwise 0, and may be null. */
+hmd8_status hmd8_ik_reach(hmd8_ik *ik, uint32_t chain, const hmd8_vector *target, uint32_t *out);
 /* Turns a chain's end about the world's axes, such as a foot to lie on a slope. */
 hmd8_status hmd8_ik_turn_end(hmd8_ik *ik, uint32_t chain, const hmd8_matrix *turn);
 /* Gives the result. `ik` is then no longer set up. */
@@ -266,32 +282,32 @@ typedef struct hmd8_target {
 
 /* An instance's `shading`. */
 enum {
-    HMD8_UNLIT = 0,
-    HMD8_FLAT = 1,
-    HMD8_GOURAUD = 2
+    HMD8_SHADE_UNLIT = 0,
+    HMD8_SHADE_FLAT = 1,
+    HMD8_SHADE_GOURAUD = 2
 };
 
 /* An instance's `blend`. */
 enum {
-    HMD8_OPAQUE = 0,
-    HMD8_AVERAGE = 1,
-    HMD8_ADD = 2,
-    HMD8_SUBTRACT = 3,
-    HMD8_ADD_QUARTER = 4
+    HMD8_BLEND_OPAQUE = 0,
+    HMD8_BLEND_AVERAGE = 1,
+    HMD8_BLEND_ADD = 2,
+    HMD8_BLEND_SUBTRACT = 3,
+    HMD8_BLEND_ADD_QUARTER = 4
 };
 
 /* An instance's `sorting`. All but the first sort its faces in a table of their own. */
 enum {
-    HMD8_FACES = 0,   /* each face by its depth */
-    HMD8_WHOLE = 1,   /* the model by the depth of its centre, for a coarse table */
-    HMD8_BEHIND = 2,  /* behind everything, for the ground */
-    HMD8_IN_FRONT = 3 /* in front of everything */
+    HMD8_SORT_FACES = 0,   /* each face by its depth */
+    HMD8_SORT_WHOLE = 1,   /* the model by the depth of its centre, for a coarse table */
+    HMD8_SORT_BEHIND = 2,  /* behind everything, for the ground */
+    HMD8_SORT_IN_FRONT = 3 /* in front of everything */
 };
 
 /* How one copy of a model is drawn. */
 typedef struct hmd8_instance {
     hmd8_placement placement;
-    uint32_t body; /* from hmd8_model_body, or 0 for the first variant */
+    uint32_t body; /* from hmd8_model_body_variant, or 0 for the first variant */
     hmd8_colour tint;
     uint8_t skin, shading, blend, sorting;
     int16_t depth_bias; /* slots to add to each face's */
@@ -330,6 +346,8 @@ hmd8_status hmd8_renderer_look_at(hmd8_renderer *renderer, const hmd8_vector *ey
 hmd8_status hmd8_renderer_set_projection(hmd8_renderer *renderer, int32_t centre_x, int32_t centre_y, uint32_t focal_length);
 /* Sets the nearest and furthest depths that are drawn. */
 hmd8_status hmd8_renderer_set_range(hmd8_renderer *renderer, int32_t nearest, int32_t furthest);
+/* Sets the error that hmd8_choose_lod allows, in 4096ths of a pixel. The default is 2 pixels. */
+hmd8_status hmd8_renderer_set_lod_tolerance(hmd8_renderer *renderer, int32_t tolerance);
 /* Sorts as your own code does: a face goes to slot `depth / units_per_slot + offset`. */
 hmd8_status hmd8_renderer_set_depth(hmd8_renderer *renderer, uint32_t units_per_slot, int32_t offset);
 /* Takes its lighting from the lights of a scene, as a model at `centre` gets them. */
@@ -422,8 +440,8 @@ hmd8_status hmd8_pool_wanted(hmd8_pool *pool, int32_t *out);
 hmd8_status hmd8_pool_step(hmd8_pool *pool, const void *bytes, uint32_t size, hmd8_upload upload, void *user, hmd8_level *out);
 /* Drops a pack that is partly loaded. */
 hmd8_status hmd8_pool_cancel(hmd8_pool *pool);
-/* Does that, frees what only `level` needs, and moves the rest together. Every model, posture and
- * step that came from the pool is then void. */
+/* Drops any such pack, frees what only `level` needs, and moves the rest together. Every model,
+ * posture and step that came from the pool is then invalid. */
 hmd8_status hmd8_pool_release(hmd8_pool *pool, const hmd8_level *level);
 /* Gives one of a level's models, with its textures. */
 hmd8_status hmd8_pool_model(const hmd8_pool *pool, const hmd8_level *level, uint32_t id, hmd8_model *out);

@@ -23,20 +23,20 @@ typedef struct hmd8_drive {
 
 /* The buttons, as bits. */
 enum {
-    HMD8_SELECT = 1,
-    HMD8_START = 8,
-    HMD8_UP = 16,
-    HMD8_RIGHT = 32,
-    HMD8_DOWN = 64,
-    HMD8_LEFT = 128,
-    HMD8_L2 = 256,
-    HMD8_R2 = 512,
-    HMD8_L1 = 1024,
-    HMD8_R1 = 2048,
-    HMD8_TRIANGLE = 4096,
-    HMD8_CIRCLE = 8192,
-    HMD8_CROSS = 16384,
-    HMD8_SQUARE = 32768
+    HMD8_BUTTON_SELECT = 1,
+    HMD8_BUTTON_START = 8,
+    HMD8_BUTTON_UP = 16,
+    HMD8_BUTTON_RIGHT = 32,
+    HMD8_BUTTON_DOWN = 64,
+    HMD8_BUTTON_LEFT = 128,
+    HMD8_BUTTON_L2 = 256,
+    HMD8_BUTTON_R2 = 512,
+    HMD8_BUTTON_L1 = 1024,
+    HMD8_BUTTON_R1 = 2048,
+    HMD8_BUTTON_TRIANGLE = 4096,
+    HMD8_BUTTON_CIRCLE = 8192,
+    HMD8_BUTTON_CROSS = 16384,
+    HMD8_BUTTON_SQUARE = 32768
 };
 
 /* Clears .bss, and takes over the interrupts and the GPU. Call it first of all, from `_start`. The

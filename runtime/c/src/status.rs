@@ -54,6 +54,7 @@ statuses! {
     DrawError {
         DrawError::EmptyTable => HMD8_EMPTY_TABLE,
         DrawError::Mirrored => HMD8_MIRRORED,
+        DrawError::PostureTooCoarse => HMD8_POSTURE_TOO_COARSE,
         DrawError::NoSize => HMD8_NO_SIZE,
         DrawError::NotInMainRam => HMD8_NOT_IN_MAIN_RAM,
         DrawError::BodyNotInLevel | DrawError::SkinNotInLevel => HMD8_NOT_IN_LEVEL,
@@ -72,7 +73,7 @@ statuses! {
     }
     LevelError {
         LevelError::Pool(error) => Status::from(error).0,
-        LevelError::Cd(CdError::LidOpen) => HMD8_NO_DISC,
+        LevelError::Cd(CdError::LidOpen | CdError::NotReady) => HMD8_NO_DISC,
         LevelError::Cd(CdError::NotFound) => HMD8_NO_SUCH_FILE,
         _ => HMD8_READ_FAILED,
     }

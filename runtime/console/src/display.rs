@@ -88,7 +88,7 @@ pub fn set_standard(standard: Standard) {
 }
 
 /// The fields from the first frame that was shown to the latest.
-pub fn fields_shown() -> u32 {
+pub(crate) fn fields_shown() -> u32 {
     // SAFETY: a word is read in one instruction.
     unsafe { FIELDS_SHOWN }
 }

@@ -21,6 +21,7 @@ const STACK_BYTES: usize = 2048;
 /// What can interrupt, numbered as in the interrupt controller.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[allow(missing_docs)]
+#[non_exhaustive]
 pub enum Source {
     VBlank,
     Gpu,
@@ -39,7 +40,6 @@ static mut STACK: [u64; STACK_BYTES / 8] = [0; STACK_BYTES / 8];
 /// A copy of the four instructions that were at the exception vector.
 static mut BIOS_VECTOR: [u32; 4] = [0; 4];
 static mut VBLANKS: u32 = 0;
-static mut GTE_COMMANDS_SKIPPED: u32 = 0;
 
 global_asm!(
     include_str!("interrupts.s"),
@@ -75,12 +75,6 @@ pub fn without<T>(work: impl FnOnce() -> T) -> T {
     let result = work();
     set_status(before);
     result
-}
-
-/// How many interrupts have landed on a GTE command, which the handler then stepped over.
-pub fn gte_commands_skipped() -> u32 {
-    // SAFETY: a word is read in one instruction.
-    unsafe { (&raw const GTE_COMMANDS_SKIPPED).read_volatile() }
 }
 
 /// How many VBlank interrupts have been taken. It stands still unless a handler is set for them.
@@ -154,7 +148,6 @@ extern "C" fn dispatch(cause: u32, address: u32, accessed: u32, return_address: 
         // The CPU has already run an interrupted GTE command. Resuming there would run it twice.
         const GTE_COMMAND: u32 = 0b010_0101;
         if (address as *const u32).read() >> 25 == GTE_COMMAND {
-            GTE_COMMANDS_SKIPPED = GTE_COMMANDS_SKIPPED.wrapping_add(1);
             return address + 4;
         }
     }

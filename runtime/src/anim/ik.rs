@@ -40,7 +40,7 @@ pub struct IkPose<'a> {
 }
 
 impl Player {
-    /// [`posture`](Self::posture), but stopping where limbs can still be bent.
+    /// Samples the animation as [`posture`](Self::posture) does, and returns a pose whose limbs can be bent.
     pub fn ik_pose<'s>(
         &self,
         model: &Model<'s>,

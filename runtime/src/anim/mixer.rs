@@ -68,9 +68,10 @@ impl Mixer {
     }
 
     /// Sets a parameter for every clip that it steers. The value is wrapped if the parameter wraps,
-    /// and kept within its [range](Model::parameter_range). Until then each clip plays as it was cooked.
+    /// and kept within its [range](Model::parameter_range). Until a parameter is set, each clip
+    /// plays as it was cooked.
     #[inline]
-    pub fn set(&mut self, parameter: ParameterId, value: Fixed) {
+    pub fn set_parameter(&mut self, parameter: ParameterId, value: Fixed) {
         if let Some(own) = self.values.all.get_mut(parameter.index()) {
             *own = value.to_bits();
             self.values.are_set |= 1 << parameter.0;

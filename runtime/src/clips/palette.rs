@@ -96,7 +96,7 @@ impl<'a> ModelFrame<'a> {
         }
     }
 
-    /// A bone's transform; one past the end means the last. For a range whose
+    /// A bone's transform; an index past the end means the last. For a range whose
     /// [`mouth`](crate::BoneRange::mouth) is set, the mouth opens by `mouth` 64ths.
     #[inline]
     pub fn bone(&self, bone: impl Into<BoneId>, mouth_range: bool, mouth: u8) -> BoneTransform {

@@ -24,7 +24,7 @@ pub enum Pose<'a> {
 }
 
 impl Pose<'_> {
-    /// A bone's transform; one past the end means the last.
+    /// A bone's transform; an index past the end means the last.
     ///
     /// With palettes, a range whose [`mouth`](crate::BoneRange::mouth) is set opens by `mouth`
     /// 64ths. Tracks have opened their jaw already.

@@ -6,8 +6,10 @@ pub struct Micros(pub u32);
 
 impl Micros {
     /// Between vertical blanks of a 240-line NTSC picture, which runs at 59.826 Hz.
+    #[doc(alias = "NTSC_FIELD")]
     pub const NTSC_FRAME: Self = Self(16_715);
     /// Between vertical blanks of a 240- or 256-line PAL picture, which runs at 49.761 Hz.
+    #[doc(alias = "PAL_FIELD")]
     pub const PAL_FRAME: Self = Self(20_096);
 
     /// So many milliseconds.

@@ -50,7 +50,7 @@ pub struct Instance<'a> {
     pub textures: Textures<'a>,
     /// Which alternative meshes show. `None` is variant 0.
     pub body: Option<Body>,
-    /// Which set of textures. One past the end means the last.
+    /// Which set of textures. An index past the end means the last.
     pub skin: u8,
     /// How it is lit.
     pub shading: Shading,

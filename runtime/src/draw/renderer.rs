@@ -32,8 +32,8 @@ pub struct Renderer {
     /// It is ignored while the stack or one of the call's arguments lies there. Other data there
     /// cannot be seen, so [`Target::with_scratchpad`] is the safer way.
     pub lend_scratchpad: bool,
-    /// The error in pixels that [`choose_lod`](Self::choose_lod) allows: 2 at first. More is faster,
-    /// and 0 always gives the finest level.
+    /// The error in pixels that [`choose_lod`](Self::choose_lod) allows: 2 by default. A larger one
+    /// is faster, and 0 always gives the finest level.
     pub lod_tolerance: Fixed,
 }
 

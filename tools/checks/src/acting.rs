@@ -19,7 +19,7 @@ pub fn posture<'a>(
     let mut mixer = Mixer::new(player.clip());
     mixer.player = *player;
     for (parameter, value) in (0..).map(ParameterId).zip([70, -20, 11]) {
-        mixer.set(parameter, Fixed::from_num(value));
+        mixer.set_parameter(parameter, Fixed::from_num(value));
     }
     mixer.blend(
         player.clip(),

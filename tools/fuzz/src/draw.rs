@@ -95,7 +95,7 @@ fn wild_mixer(model: &Model, player: Player, random: &mut Random) -> Mixer {
     let [weight, added] = [0; 2].map(|_| Unit::from_bits(random.wild() as i16));
     (mixer.player, mixer.added_weight) = (player, added);
     for _ in 0..random.below(5) {
-        mixer.set(random.below(4).into(), Fixed::from_bits(random.wild()));
+        mixer.set_parameter(random.below(4).into(), Fixed::from_bits(random.wild()));
     }
     mixer.blend(player.clip(), clips[0], weight);
     if random.below(2) == 0 {

@@ -135,7 +135,8 @@ impl OptionReader {
         let mut table = Table::new();
         let mut options = CookOptions::default();
         for entry in entries {
-            let name = entry.name();
+            // The command takes either spelling too.
+            let name = entry.name().replace("colors", "colours");
             if let Some((_, instead)) = REPLACED.iter().find(|(flag, _)| *flag == name) {
                 return Err(entry.error(format_args!(
                     "{name} is for blobs, and not for a pool; {instead}"

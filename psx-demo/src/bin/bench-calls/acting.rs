@@ -97,7 +97,7 @@ fn blends(model: &Model, scratch: &mut [Affine]) {
     let walking = |angle: Angle, settings: &[(&str, i32)]| {
         let mut mixer = Mixer::new(walk);
         for &(name, value) in settings {
-            mixer.set(model.find_parameter(name).unwrap(), Fixed::from_num(value));
+            mixer.set_parameter(model.find_parameter(name).unwrap(), Fixed::from_num(value));
         }
         mixer.advance(model, Micros(15 * u32::from(angle.0)));
         mixer

@@ -1,9 +1,7 @@
 //! The pages of what a game controls: faces, limbs, blends and textures.
 
-use console::frames::upload;
 use hmd8::math::{Angle, Fixed, Rotation, Unit, Vec3};
-use hmd8::{ClipId, Instance, Micros, Mixer, MorphWeight, Player, Shading, VramPoint};
-use psx_demo::models::MODELS;
+use hmd8::{Micros, Mixer, MorphWeight, Shading};
 
 use crate::{Actor, Page};
 
@@ -17,20 +15,10 @@ pub struct Guests {
 
 impl Guests {
     pub fn load() -> Self {
-        let load = |name: &str, x, y| {
-            let file = MODELS.iter().find(|file| file.name == name);
-            let model = file.expect("a model is missing").load().unwrap();
-            let textures = model.upload_textures(VramPoint::new(x, y), upload);
-            Actor {
-                model,
-                instance: Instance::new(textures.unwrap()),
-                player: Player::new(ClipId(0)),
-            }
-        };
         Self {
-            fox: load("fox-face", 896, 256),
-            nimble: load("fox-nimble", 896, 0),
-            fountain: load("fountain", 704, 256),
+            fox: Actor::load("fox-face", 896, 256),
+            nimble: Actor::load("fox-nimble", 896, 0),
+            fountain: Actor::load("fountain", 704, 256),
         }
     }
 }
@@ -131,7 +119,7 @@ pub fn blends(page: &mut Page) {
             .into_iter()
             .zip(*steerings.get(index).unwrap_or(&[0; 3]))
         {
-            mixer.set(parameter, Fixed::from_num(value));
+            mixer.set_parameter(parameter, Fixed::from_num(value));
         }
         match index {
             4 => mixer.blend(walk, idle, Unit::ONE),

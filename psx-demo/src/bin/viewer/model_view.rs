@@ -200,7 +200,7 @@ impl ModelView {
 
         self.clock.0 = self.clock.0.wrapping_add(elapsed.0);
         if let Some((index, value)) = self.steering() {
-            self.mixer.set(index.into(), value);
+            self.mixer.set_parameter(index.into(), value);
         }
         let blink = self.model.find_morph("blink");
         let blink = blink.map(|morph| MorphWeight::blinking(morph, self.clock));

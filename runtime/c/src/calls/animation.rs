@@ -1,5 +1,7 @@
 //! The player, its steps, morphs and inverse kinematics.
 
+use core::ffi::c_char;
+
 use hmd8::math::{Angle, Fixed, Placement, Rotation, Vec3};
 use hmd8::{Affine, BoneId, ClipId, IkChainId, Micros, MorphWeight, Play};
 
@@ -15,9 +17,9 @@ const _: () = assert!(HMD8_PAL_FIELD as u32 == Micros::PAL_FRAME.0);
 pub(super) fn request(clip: ClipId, repeat: u32, fade: Micros) -> Result<Play> {
     let play = Play::new(clip).fading(fade);
     match repeat as i32 {
-        HMD8_AS_AUTHORED => Ok(play),
-        HMD8_LOOP => Ok(play.looped()),
-        HMD8_ONCE => Ok(play.once()),
+        HMD8_PLAY_AS_AUTHORED => Ok(play),
+        HMD8_PLAY_LOOP => Ok(play.looped()),
+        HMD8_PLAY_ONCE => Ok(play.once()),
         _ => Err(BAD_ARGUMENT),
     }
 }
@@ -85,6 +87,10 @@ pub fn player_clip(player: &Player, out: Out<u32>) -> Result {
     out.set(player.clip().0.into())
 }
 
+pub fn player_time(player: &Player, out: Out<u32>) -> Result {
+    out.set(player.time().0)
+}
+
 pub fn player_is_finished(player: &Player, model: &Model, out: Out<u32>) -> Result {
     out.set(player.is_finished(model).into())
 }
@@ -101,6 +107,21 @@ pub fn player_advance(
 
 pub fn step_event(step: &Stepped, index: usize, out: Out<u32>) -> Result {
     out.set(step.events().nth(index).ok_or(NO_SUCH_ID)?.id.0.into())
+}
+
+pub unsafe fn step_event_options(
+    step: &Stepped,
+    model: &Model,
+    index: usize,
+    out: Raw<c_char>,
+    size: u32,
+) -> Result {
+    let text = model.event_options(step.events().nth(index).ok_or(NO_SUCH_ID)?);
+    // SAFETY: the game lends them.
+    let out: &mut [u8] = unsafe { array(out.0.cast(), size)? };
+    let out = out.get_mut(..=text.len()).ok_or(BAD_ARGUMENT)?;
+    (out.iter_mut().zip(text.bytes().chain([0]))).for_each(|(to, from)| *to = from);
+    Ok(())
 }
 
 pub fn step_move(step: &Stepped, placement: Out<Placement>) -> Result {
@@ -154,8 +175,14 @@ pub fn ik_end(ik: &Bending, chain: IkChainId, out: Out<Vec3>) -> Result {
     out.set(ik.end(chain)?)
 }
 
-pub fn ik_reach(ik: &mut Bending, chain: IkChainId, target: Vec3) -> Result {
-    Ok(ik.value.reach(chain, target).map(drop)?)
+pub fn ik_reach(
+    ik: &mut Bending,
+    chain: IkChainId,
+    target: Vec3,
+    out: Nullable<Out<u32>>,
+) -> Result {
+    let is_there = ik.value.reach(chain, target)?;
+    out.0.map_or(Ok(()), |out| out.set(is_there.into()))
 }
 
 pub fn ik_turn_end(ik: &mut Bending, chain: IkChainId, turn: Rotation) -> Result {

@@ -37,10 +37,10 @@ fn point_light(c: &hmd8_point_light) -> PointLight {
 #[inline(always)]
 fn sorting(number: u8) -> Result<Sorting> {
     match number.into() {
-        HMD8_FACES => Ok(Sorting::Faces),
-        HMD8_WHOLE => Ok(Sorting::Whole),
-        HMD8_BEHIND => Ok(Sorting::Behind),
-        HMD8_IN_FRONT => Ok(Sorting::InFront),
+        HMD8_SORT_FACES => Ok(Sorting::Faces),
+        HMD8_SORT_WHOLE => Ok(Sorting::Whole),
+        HMD8_SORT_BEHIND => Ok(Sorting::Behind),
+        HMD8_SORT_IN_FRONT => Ok(Sorting::InFront),
         _ => Err(BAD_ARGUMENT),
     }
 }
@@ -52,17 +52,17 @@ fn instance(c: &hmd8_instance, model: &Model) -> Result<Instance<'static>> {
     (instance.tint, instance.skin) = (colour(&c.tint), c.skin);
     (instance.sorting, instance.depth_bias) = (sorting(c.sorting)?, c.depth_bias);
     instance.shading = match c.shading.into() {
-        HMD8_UNLIT => Shading::Unlit,
-        HMD8_FLAT => Shading::Flat,
-        HMD8_GOURAUD => Shading::Gouraud,
+        HMD8_SHADE_UNLIT => Shading::Unlit,
+        HMD8_SHADE_FLAT => Shading::Flat,
+        HMD8_SHADE_GOURAUD => Shading::Gouraud,
         _ => return Err(BAD_ARGUMENT),
     };
     instance.blend = match c.blend.into() {
-        HMD8_OPAQUE => None,
-        HMD8_AVERAGE => Some(Blend::Average),
-        HMD8_ADD => Some(Blend::Add),
-        HMD8_SUBTRACT => Some(Blend::Subtract),
-        HMD8_ADD_QUARTER => Some(Blend::AddQuarter),
+        HMD8_BLEND_OPAQUE => None,
+        HMD8_BLEND_AVERAGE => Some(Blend::Average),
+        HMD8_BLEND_ADD => Some(Blend::Add),
+        HMD8_BLEND_SUBTRACT => Some(Blend::Subtract),
+        HMD8_BLEND_ADD_QUARTER => Some(Blend::AddQuarter),
         _ => return Err(BAD_ARGUMENT),
     };
     Ok(instance)
@@ -124,9 +124,9 @@ pub fn instance_init(out: Out<hmd8_instance>, scale: Fixed) -> Result {
             cd: 0,
         },
         skin: 0,
-        shading: HMD8_FLAT as u8,
-        blend: HMD8_OPAQUE as u8,
-        sorting: HMD8_FACES as u8,
+        shading: HMD8_SHADE_FLAT as u8,
+        blend: HMD8_BLEND_OPAQUE as u8,
+        sorting: HMD8_SORT_FACES as u8,
         depth_bias: 0,
     })
 }
@@ -176,6 +176,11 @@ pub fn renderer_set_projection(
 pub fn renderer_set_range(renderer: &mut Renderer, near: Fixed, far: Fixed) -> Result {
     (renderer.camera.near, renderer.camera.far) =
         (near < far).then_some((near, far)).ok_or(BAD_ARGUMENT)?;
+    Ok(())
+}
+
+pub fn renderer_set_lod_tolerance(renderer: &mut Renderer, pixels: Fixed) -> Result {
+    renderer.lod_tolerance = (pixels >= 0).then_some(pixels).ok_or(BAD_ARGUMENT)?;
     Ok(())
 }
 
@@ -305,7 +310,7 @@ pub unsafe fn draw_scenery(
     stats: Nullable<Out<hmd8_stats>>,
 ) -> Result {
     let mut lights =
-        [PointLight::new(Vec3::ZERO, Fixed::ZERO, Rgb::BLACK); HMD8_MAX_LIGHTS as usize];
+        [PointLight::new(Vec3::ZERO, Fixed::ZERO, Rgb::BLACK); HMD8_MAX_POINT_LIGHTS as usize];
     let lights = lights.get_mut(..count as usize).ok_or(BAD_ARGUMENT)?;
     // SAFETY: the game lends them.
     for (light, c) in lights.iter_mut().zip(unsafe { array(first.0, count)? }) {

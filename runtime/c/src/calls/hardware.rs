@@ -95,7 +95,7 @@ pub fn console_read_pad(
     const ALL: [Button; 14] = [
         Select, Start, Up, Right, Down, Left, L2, R2, L1, R1, Triangle, Circle, Cross, Square,
     ];
-    const { assert!(1 << Start as i32 == HMD8_START && 1 << Square as i32 == HMD8_SQUARE) };
+    const { assert!(1 << Start as i32 == HMD8_BUTTON_START && 1 << Square as i32 == HMD8_BUTTON_SQUARE) };
     console.pad.poll();
     let bits = |test: fn(&Pad, Button) -> bool| {
         let each = ALL

@@ -94,7 +94,7 @@ fn fraction(weight: i16) -> Result<Unit> {
 }
 
 pub fn player_set_parameter(player: &mut Player, parameter: ParameterId, value: Fixed) -> Result {
-    player.mixer().set(parameter, value);
+    player.mixer().set_parameter(parameter, value);
     Ok(())
 }
 
@@ -111,4 +111,8 @@ pub fn player_add(player: &mut Player, clip: ClipId, repeat: u32, weight: i16) -
         mixer.stop_adding();
     }
     Ok(())
+}
+
+pub fn player_set_added_weight(player: &mut Player, weight: i16) -> Result {
+    fraction(weight).map(|weight| player.mixer.added_weight = weight)
 }

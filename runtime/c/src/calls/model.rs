@@ -2,7 +2,7 @@
 
 use core::ffi::c_void;
 
-use hmd8::{Aligned, Body, Textures, VramPoint, VramRect};
+use hmd8::{Aligned, Body, ClipId, Textures, VramPoint, VramRect};
 
 use crate::c::*;
 use crate::convert::{Out, Raw, Upload, array};
@@ -82,6 +82,12 @@ pub unsafe fn model_load(out: Slot<Model>, bytes: Raw<c_void>, size: u32) -> Res
     out.set(Source::FIXED.lend(Textured { model, textures }))
 }
 
+pub fn model_vram_size(model: &Model, width: Out<u32>, height: Out<u32>) -> Result {
+    let size = model.vram_size();
+    width.set(size.0.into())?;
+    height.set(size.1.into())
+}
+
 pub fn model_upload(
     model: &mut Model,
     x: u16,
@@ -93,44 +99,55 @@ pub fn model_upload(
     Ok(())
 }
 
+pub fn model_lod_count(model: &Model, out: Out<u32>) -> Result {
+    out.set(model.lod_count() as u32)
+}
+
 pub fn model_lod(model: &Model, level: usize, out: Slot<Model>) -> Result {
     let mut coarse = *model;
     coarse.value.model = model.lod(level);
     out.set(coarse)
 }
 
-pub fn model_share_clips(model: &mut Model, owner: &Model) -> Result {
+pub fn model_use_clips_of(model: &mut Model, owner: &Model) -> Result {
     model.value.model = model.with_clips_of(owner)?;
     Ok(())
 }
 
 pub fn model_find(model: &Model, kind: u32, name: &str, out: Out<u32>) -> Result {
     let found = match kind as i32 {
-        HMD8_CLIP => model.find_clip(name).map(|id| id.0),
-        HMD8_BONE => model.find_bone(name).map(|id| id.0),
-        HMD8_ATTACHMENT => model.find_attachment(name).map(|id| id.0),
-        HMD8_EVENT => model.find_event(name).map(|id| id.0),
-        HMD8_MORPH => model.find_morph(name).map(|id| id.0),
-        HMD8_IK_CHAIN => model.find_ik_chain(name).map(|id| id.0),
-        HMD8_PARAMETER => model.find_parameter(name).map(|id| id.0),
+        HMD8_KIND_CLIP => model.find_clip(name).map(|id| id.0),
+        HMD8_KIND_BONE => model.find_bone(name).map(|id| id.0),
+        HMD8_KIND_ATTACHMENT => model.find_attachment(name).map(|id| id.0),
+        HMD8_KIND_EVENT => model.find_event(name).map(|id| id.0),
+        HMD8_KIND_MORPH => model.find_morph(name).map(|id| id.0),
+        HMD8_KIND_IK_CHAIN => model.find_ik_chain(name).map(|id| id.0),
+        HMD8_KIND_PARAMETER => model.find_parameter(name).map(|id| id.0),
         _ => return Err(BAD_ARGUMENT),
     };
     out.set(found.ok_or(NO_SUCH_ID)?.into())
+}
+
+pub fn model_clip_duration(model: &Model, clip: ClipId, out: Out<u32>) -> Result {
+    out.set(model.clip(clip).ok_or(NO_SUCH_ID)?.duration().0)
 }
 
 pub fn model_scratch_bones(model: &Model, out: Out<u32>) -> Result {
     out.set(model.scratch_len() as u32)
 }
 
-pub fn model_body(model: &Model, variant: usize, out: Out<u32>) -> Result {
+pub fn model_body_variant(model: &Model, variant: usize, out: Out<u32>) -> Result {
     if variant >= model.body_variant_count() {
         return Err(NO_SUCH_ID);
     }
     out.set(body_to_c(model.body_variant(variant)))
 }
 
-pub fn model_choose(model: &Model, group: usize, option: usize, body: Out<u32>) -> Result {
+pub fn model_choose_body(model: &Model, name: &str, option: usize, body: Out<u32>) -> Result {
     let before = body_from_c(body.get()).unwrap_or(model.body_variant(0));
-    let group = model.body_groups().nth(group).ok_or(NO_SUCH_ID)?;
+    let mut groups = model.body_groups();
+    let group = groups
+        .find(|group| group.name().eq_ignore_ascii_case(name))
+        .ok_or(NO_SUCH_ID)?;
     body.set(body_to_c(group.choose(before, option).ok_or(NO_SUCH_ID)?))
 }

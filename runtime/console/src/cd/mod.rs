@@ -170,6 +170,7 @@ impl Cd {
     }
 
     /// How many sectors the drive has read in all, whether or not they were wanted.
+    #[doc(hidden)]
     pub fn sectors_read(&self) -> u32 {
         with_drive(|drive| drive.sectors_read)
     }
