@@ -88,6 +88,10 @@ pub fn cook_pool(
         .map(|level| counter.count(campaign.pack(level, options.vram_pictures)))
         .collect();
     let packs = packs.into_iter().collect::<Result<Vec<_>, _>>()?;
+    packs.par_iter().for_each(|pack| {
+        let loaded = crate::explain::with_level(&pack.bytes, |_, _| Ok(()));
+        loaded.unwrap_or_else(|error| panic!("the runtime refuses {}: {error}", pack.level));
+    });
     let mut report = campaign.report(&packs);
     // The plan went by sizes measured along the way. These are of the packs themselves.
     assert!(

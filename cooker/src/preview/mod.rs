@@ -9,7 +9,8 @@ pub(crate) mod text;
 
 use hmd8::{ClipId, Model, MorphId, Phase};
 use image::codecs::gif::{GifEncoder, Repeat};
-use image::{Delay, DynamicImage, Frame, ImageFormat, RgbImage, imageops};
+use image::codecs::png::PngEncoder;
+use image::{Delay, DynamicImage, Frame, RgbImage, imageops};
 use rayon::prelude::*;
 
 use self::console::Console;
@@ -253,7 +254,7 @@ impl<'a> Preview<'a> {
             pictures.splice(..0, self.lod_switches(columns)?);
         }
         let mut png = Vec::new();
-        tile(&pictures, columns).write_to(&mut std::io::Cursor::new(&mut png), ImageFormat::Png)?;
+        tile(&pictures, columns).write_with_encoder(PngEncoder::new(&mut png))?;
         Ok(png)
     }
 

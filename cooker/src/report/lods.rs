@@ -65,12 +65,13 @@ pub(super) fn write_rows(f: &mut fmt::Formatter, lods: &[LodReport], size: f32) 
     for (level, lod) in lods.iter().enumerate().skip(1) {
         writeln!(
             f,
-            "  {:<11}{:>8}  with {} vertices, {} triangles and {} bones, from {:.0} pixels down",
+            "  {:<11}{:>8}  with {} vertices, {} triangles and {} bone{}, from {:.0} pixels down",
             format!(" at LOD {level}"),
             lod.cycles,
             lod.vertices,
             lod.triangles,
             lod.bones,
+            if lod.bones == 1 { "" } else { "s" },
             lod.pixels_at_switch(size).min(9999.0),
         )?;
     }

@@ -12,7 +12,7 @@ use crate::Project;
 fn steered(model: &Model, clip: &str, settings: &[(&str, f32)]) -> Mixer {
     let mut mixer = Mixer::new(model.find_clip(clip).unwrap());
     for &(name, value) in settings {
-        mixer.set(model.find_parameter(name).unwrap(), Fixed::from_num(value));
+        mixer.set_parameter(model.find_parameter(name).unwrap(), Fixed::from_num(value));
     }
     mixer
 }
@@ -75,23 +75,17 @@ fn goldsrc_blends_and_controllers_are_parameters_in_a_pool() {
     project.fails("cook arm.mdl --parameters z", 1, "x, controller0");
     let manifest = "budget = 40000\n[models.arm]\nsource = 'arm.mdl'\nparameters = ['*']\n\
         [levels.den]\nmodels = { arm = { clips = ['aim'] } }\n";
-    std::fs::write(project.path("game.toml"), manifest).unwrap();
-    project.run("pool game.toml -o packs", 0);
-    let mut memory = vec![0_u32; 10_000];
-    let mut pool = hmd8::Pool::new(zerocopy::IntoBytes::as_mut_bytes(&mut memory[..])).unwrap();
-    let level = pool
-        .load(&project.read("packs/den.pack"), |_, _| {})
-        .unwrap();
-    let model = pool.model(level, hmd8::ModelId(0)).unwrap();
-    // The arm is 2 high at -45 and 6 at 45, and its hand is 10 ahead.
-    let pitched = Vec3::Z * 5.0 + Quat::from_rotation_y(60_f32.to_radians()) * Vec3::X * 10.0;
-    for (x, pitch, hand) in [
-        (-90.0, 0.0, Vec3::new(10.0, 0.0, 2.0)),
-        (22.5, 60.0, pitched),
-    ] {
-        let mixer = steered(&model, "aim", &[("x", x), ("controller0", pitch)]);
-        assert_holds(&posed(&model, &mixer), hand, 0.15);
-    }
+    project.with_pooled(manifest, |model| {
+        // The arm is 2 high at -45 and 6 at 45, and its hand is 10 ahead.
+        let pitched = Vec3::Z * 5.0 + Quat::from_rotation_y(60_f32.to_radians()) * Vec3::X * 10.0;
+        for (x, pitch, hand) in [
+            (-90.0, 0.0, Vec3::new(10.0, 0.0, 2.0)),
+            (22.5, 60.0, pitched),
+        ] {
+            let mixer = steered(model, "aim", &[("x", x), ("controller0", pitch)]);
+            assert_holds(&posed(model, &mixer), hand, 0.15);
+        }
+    });
 }
 
 #[test]
@@ -117,4 +111,47 @@ fn clips_blend_in_step_and_add_their_change() {
     assert_holds(&posed(&model, &mixer), hand(1.5), 0.1);
     mixer.advance(&model, Micros::from_millis(300));
     assert_eq!(mixer.added(), None);
+}
+
+#[test]
+fn a_source_bone_controller_is_a_parameter() {
+    let mut arm = tiny::source::arm();
+    arm.controller = Some((1, 90.0));
+    let cooked = Project::with_source(&arm).cooked(&format!("{MDL} --parameters controller0"));
+    let model = cooked.model();
+    let hand = Vec3::Z * 10.0 + Quat::from_rotation_y(60_f32.to_radians()) * Vec3::X * 10.0;
+    let mixer = steered(&model, "idle", &[("controller0", 60.0)]);
+    assert_holds(&posed(&model, &mixer), hand, 0.15);
+}
+
+#[test]
+fn a_coarse_level_that_borrows_its_clips_is_steered_like_their_owner() {
+    let project = Project::with_files(&Default::default());
+    hmd8_samples::fox::write_nimble(&project.path("")).unwrap();
+    let fox = "source = 'models/hmd8/nimble.mdl'\nbodies = 'default'\nskins = 0\nmax-vram = 2048\nmax-vertices = 150";
+    let manifest = format!(
+        "budget = 100000\n[models.a]\n{fox}\nclips = 'walk'\nparameters = ['*']\n\
+        [models.b]\n{fox}\nclips-of = 'a'\nlod-count = 2\n[levels.den]\nmodels.b = {{ clips = 'walk' }}\n"
+    );
+    project.with_pooled(&manifest, |model| {
+        let coarse = model.lod(1);
+        assert!(coarse.vertex_count() < model.vertex_count());
+        let top = |model: &Model, pitch: f32| {
+            let settings = [("move_yaw", 90.0), ("body_pitch", pitch)];
+            let points = posed(model, &steered(model, "walk", &settings));
+            let head = Vec::from_iter(points.into_iter().filter(|point| point.z > 36.0));
+            head.iter().sum::<Vec3>() / head.len() as f32
+        };
+        let [fine, coarse] = [model, &coarse].map(|level| top(level, 30.0).x - top(level, -30.0).x);
+        assert!(
+            fine.abs() > 5.0 && (fine - coarse).abs() < fine.abs() / 3.0,
+            "{fine} {coarse}"
+        );
+        let mut sideways = steered(model, "walk", &[("move_yaw", 90.0)]);
+        let step = sideways
+            .advance(model, Micros::from_millis(500))
+            .root_motion()
+            .offset;
+        assert!(step.z.abs() > 3 && step.x.abs() < 0.1, "{step:?}");
+    });
 }

@@ -181,3 +181,15 @@ fn a_simplified_face_in_a_pool_still_blinks() {
     // Two corners of each lid fall about four inches in the source.
     assert!(moves.filter(|(open, shut)| open.z - shut.z > 2.0).count() >= 2);
 }
+
+#[test]
+fn an_fbx_blend_shape_is_kept_by_name() {
+    let fbx = hmd8_samples::fbx::binary(&tiny::fbx::character());
+    let cooked =
+        Project::with_files(&tiny::fbx::files(fbx)).cooked("a.fbx --flexes smile --once *");
+    // The corner stands 100 centimetres up, and the whole shape lowers it by 8.
+    for (weight, height) in [(0.0, 100.0), (0.5, 96.0), (1.0, 92.0)] {
+        let posed = with_morph(&cooked, "smile", weight);
+        assert_holds(&posed, Vec3::Z * height / 2.54, 0.1);
+    }
+}

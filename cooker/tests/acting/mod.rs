@@ -32,6 +32,17 @@ impl Project {
         Self::with_files(&tiny::source::files(model))
     }
 
+    /// Cooks a manifest whose one level is `den`, and gives its last model to `check`.
+    fn with_pooled(&self, manifest: &str, check: impl FnOnce(&Model)) {
+        std::fs::write(self.path("game.toml"), manifest).unwrap();
+        self.run("pool game.toml -o packs", 0);
+        let mut memory = vec![0_u32; 30_000];
+        let mut pool = hmd8::Pool::new(zerocopy::IntoBytes::as_mut_bytes(&mut memory[..])).unwrap();
+        let level = pool.load(&self.read("packs/den.pack"), |_, _| {}).unwrap();
+        let (id, _) = pool.models(level).last().unwrap();
+        check(&pool.model(level, id).unwrap());
+    }
+
     fn cooked(&self, line: &str) -> Cooked {
         self.run(&format!("cook {line} -o out.hmd8 --report out.json"), 0);
         let words = self.read("out.hmd8");

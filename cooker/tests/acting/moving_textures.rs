@@ -102,3 +102,10 @@ fn chrome_follows_the_camera() {
         assert_red(&cooked, 0, Vec3::from_ints(866, 0, z), red);
     }
 }
+
+#[test]
+fn chrome_is_not_taken_for_wrong_colours() {
+    let cooked =
+        Project::with_files(&hmd8_samples::orb::files()).cooked(&format!("orb.mdl {FLAGS}"));
+    assert_eq!(cooked.report["warnings"], serde_json::json!([]));
+}

@@ -1,8 +1,10 @@
 //! Baked light, and view models.
 
 use glam::{Quat, Vec3};
+use hmd8::math::{Angle, Fixed, Placement};
+use hmd8::{ClipId, Instance, Micros, Player, Textures};
 use hmd8_samples::tiny::{self, source::MDL};
-use hmd8_samples::{Mesh, Pose};
+use hmd8_samples::{Mesh, Pose, alcove};
 use serde_json::json;
 
 use crate::Project;
@@ -61,7 +63,7 @@ fn vertex_colours_are_stored_as_the_gpus_levels() {
 
 #[test]
 fn lights_are_baked_and_can_be_read() {
-    use hmd8::math::{self, Placement};
+    use hmd8::math;
     let (buffer, mut document) = tiny::gltf::triangle();
     let lamp = json!({ "type": "point", "color": [1.0, 0.0, 0.0], "range": 2.0 });
     document["extensions"] = json!({ "KHR_lights_punctual": { "lights": [lamp] } });
@@ -83,6 +85,7 @@ fn lights_are_baked_and_can_be_read() {
         red.abs_diff(103) <= 1 && green.abs_diff(40) <= 1,
         "{red} {green}"
     );
+    assert!(drawn_colours(&model, 128).contains(&model.vertex_colours()[nearest]));
     let lighting = model.lighting_at(Placement::IDENTITY, math::Vec3::ZERO);
     assert!(
         lighting
@@ -125,4 +128,64 @@ fn a_view_model_loses_what_its_camera_never_sees() {
     // At 20 inches an inch is 8 pixels, and the triangle runs left and up from the middle.
     assert_ne!(picture[(158, 118)], picture[(300, 200)]);
     assert_eq!(picture[(162, 118)], picture[(300, 200)]);
+}
+
+#[test]
+fn an_fbx_spot_light_keeps_its_place_colour_and_cone() {
+    let fbx = hmd8_samples::fbx::binary(&tiny::fbx::lit_character());
+    let cooked = Project::with_files(&tiny::fbx::files(fbx)).cooked("a.fbx");
+    let lamp = cooked.model().lights(Placement::IDENTITY).next().unwrap();
+    assert_eq!(lamp.kind, hmd8::LightKind::Spot);
+    assert_eq!(lamp.colour, hmd8::Rgb::new(0, 128, 0));
+    assert!(lamp.position.y.abs_diff(Fixed::from_num(200.0 / 2.54)) < 0.1);
+    assert!(lamp.cone.0.abs_diff(Angle::from_degrees(30).0) <= 1);
+}
+
+#[test]
+fn a_scenes_lamps_and_uv_keys_survive_a_pool() {
+    let project = Project::with_files(&alcove::files());
+    let manifest = "budget = 40000\n[models.alcove]\nsource = 'alcove.scn'\nvertex-colours = true\n\
+        bake-lights = true\nmoving-textures = true\n[levels.den]\nmodels = { alcove = {} }\n";
+    project.with_pooled(manifest, |model| {
+        let lights = model.lights(Placement::IDENTITY);
+        let lamps = Vec::from_iter(lights.filter(|light| light.kind == hmd8::LightKind::Point));
+        assert_eq!(lamps.len(), 2);
+        for (lamp, (place, colour)) in lamps.into_iter().zip(alcove::LAMPS) {
+            let inches = |centimetres: f32| Fixed::from_num(centimetres / 2.54);
+            assert!(lamp.position.y.abs_diff(inches(place.y)) < 0.1);
+            assert!(lamp.position.z.abs().abs_diff(inches(place.x.abs())) < 0.1);
+            assert!(lamp.range.abs_diff(inches(alcove::LAMP_RANGE)) < 0.1);
+            assert_eq!(lamp.colour.r > lamp.colour.b, colour.x > colour.z);
+            // The baked light is of the lamp's colour on the floor beneath it.
+            let beneath = (0..model.vertex_count()).filter(|&at| {
+                let [_, y, z] = model.vertex(at);
+                y == 0
+                    && z.unsigned_abs() >> model.unit_shift() > 50
+                    && (z < 0) != (lamp.position.z < 0)
+            });
+            let baked = Vec::from_iter(beneath.map(|at| model.vertex_colours()[at].to_le_bytes()));
+            assert!(!baked.is_empty());
+            assert!(
+                baked
+                    .iter()
+                    .all(|[red, _, blue, _]| (red > blue) == (colour.x > colour.z)),
+                "{baked:?}"
+            );
+        }
+
+        let corners = |millis| {
+            let (mut player, mut bindings) = (Player::new(ClipId(0)), [Default::default(); 4]);
+            player.advance(model, Micros::from_millis(millis));
+            let (instance, eye) = (Instance::new(Textures::POOLED), hmd8::math::Vec3::ZERO);
+            let moved = model.moved_textures(&instance, &player, Micros(0), eye, &mut bindings);
+            Vec::from_iter(
+                (0..model.texture_count()).map(|at| moved.binding(model, at).unwrap().corner()),
+            )
+        };
+        // After half a second the banner's 32 texels have slid back by a quarter, and nothing else has.
+        let slides = corners(0).into_iter().zip(corners(500));
+        let mut slides = Vec::from_iter(slides.map(|(from, to)| to.wrapping_sub(from) % 32));
+        slides.sort();
+        assert_eq!(slides, [0, 24]);
+    });
 }

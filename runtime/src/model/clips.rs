@@ -35,7 +35,7 @@ impl<'a> Model<'a> {
         self.clips.frame_count()
     }
 
-    /// A palette frame. One past the end, or one that a pool's level lacks, means the first.
+    /// A palette frame. An index past the end, or one that a pool's level lacks, means the first.
     pub fn frame(&self, index: usize) -> ModelFrame<'a> {
         self.clips.frame(index)
     }

@@ -64,9 +64,11 @@ impl<'a> Model<'a> {
         let lights: &[LightRecord] = self.extension.records(tag::LIGHTS);
         require(tag::LIGHTS, size_of_val(lights) == bytes(tag::LIGHTS))?;
         self.check_grids()?;
+        // A pool's model has no textures of its own: each level lists them.
+        let last_texture = self.texture_count().wrapping_sub(1);
         let is_sound = |mut item: &[u8]| {
             let head = take_one::<MotionHead>(&mut item);
-            head.is_some_and(|head| usize::from(head.texture) < self.texture_count())
+            head.is_some_and(|head| usize::from(head.texture) <= last_texture)
                 && item.len() % 4 == 0
         };
         let motions = Table::parse(self.extension.payload(tag::TEXTURE_MOTIONS));

@@ -139,7 +139,7 @@ impl<'a> TextureSet<'a> {
         self.placed_skins.is_none_or(is_listed)
     }
 
-    /// Whether a skin is held, where one past the end means the last.
+    /// Whether a skin is held, where an index past the end means the last.
     #[inline(always)]
     pub fn can_draw_skin(&self, skin: usize) -> bool {
         self.placed_skins.is_none() || self.holds_skin(skin.min(self.skin_count() - 1))

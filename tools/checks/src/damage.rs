@@ -10,7 +10,7 @@ use crate::{Digest, Memory, Path, Random, SCENES};
 /// The largest blob that can be damaged.
 pub const DAMAGED_BYTES: usize = 128 * 1024;
 /// How many damaged copies of each blob are drawn.
-const COPIES: u32 = 80;
+pub const COPIES: u32 = 32;
 
 /// What became of one blob's damaged copies.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

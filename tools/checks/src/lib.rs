@@ -14,7 +14,7 @@ mod random;
 mod scenes;
 
 pub use clip::opening_clip;
-pub use damage::{DAMAGED_BYTES, Damage, damaged};
+pub use damage::{COPIES, DAMAGED_BYTES, Damage, damaged};
 pub use digest::Digest;
 pub use memory::Memory;
 pub use poses::{matrix_loads, poses, projections};

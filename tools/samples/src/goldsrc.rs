@@ -28,12 +28,14 @@ pub struct Model {
     pub controller: Option<(usize, f32)>,
 }
 
-/// One strip or fan, whose every vertex has a normal of +X.
+/// One strip or fan.
 #[derive(Clone, Debug, Default)]
 pub struct Shape {
     pub name: String,
     /// A bone, a position in that bone's space, and a texel.
     pub vertices: Vec<(u8, Vec3, [i16; 2])>,
+    /// One for each vertex. If empty, all are +X.
+    pub normals: Vec<Vec3>,
     pub is_fan: bool,
     pub material_index: usize,
 }
@@ -137,11 +139,12 @@ impl Model {
                 file.point(0, at + 88).extend(&Vec::from_iter(
                     shape.vertices.iter().map(|vertex| vertex.1.to_array()),
                 ));
-                file.point(0, at + 96)
-                    .push(0_u8)
-                    .point(0, at + 100)
-                    .push(Vec3::X.to_array())
-                    .int(at + 92, 1);
+                let mut normals = Vec::from_iter(shape.normals.iter().map(Vec3::to_array));
+                normals.resize(normals.len().max(1), Vec3::X.to_array());
+                file.point(0, at + 96).record(normals.len());
+                file.point(0, at + 100)
+                    .extend(&normals)
+                    .int(at + 92, normals.len());
                 for (mesh, ()) in file.table(0, at + 72, &vec![(); count.min(1)], 20) {
                     file.int(mesh + 8, shape.material_index);
                     file.point(0, mesh + 4).push(if shape.is_fan {
@@ -150,7 +153,7 @@ impl Model {
                         count as i16
                     });
                     for (index, &(_, _, [s, t])) in (0..).zip(&shape.vertices) {
-                        file.push([index, 0, s, t]);
+                        file.push([index, index.min(normals.len() as i16 - 1), s, t]);
                     }
                     file.push(0_i16);
                 }

@@ -2,6 +2,7 @@
 //!
 //! The writers share no code with the importers that they test.
 
+pub mod alcove;
 pub mod arena;
 mod bytes;
 pub mod campaign;
@@ -12,6 +13,7 @@ pub mod fountain;
 pub mod fox;
 pub mod gltf;
 pub mod goldsrc;
+pub mod orb;
 pub mod plant;
 pub mod quest;
 pub mod scn;

@@ -35,7 +35,11 @@ pub enum Kind {
     /// A centre, three axes and a half size.
     Box([Vec3; 5]),
     Sphere(Vec3),
-    Light,
+    /// A point light.
+    Light {
+        colour: Vec3,
+        range: f32,
+    },
 }
 
 #[derive(Clone, Debug, Default)]
@@ -170,9 +174,13 @@ impl Scene {
                 head("CSphereNode");
                 file.push(0.1_f32).push(centre.extend(1.0).to_array());
             }
-            Kind::Light => {
+            Kind::Light { colour, range } => {
+                const POINT: u32 = 1;
                 head("CLightNode");
-                file.record(92);
+                let at = file.record(92);
+                file.set(at, POINT);
+                file.set(at + 4, colour.to_array());
+                file.set(at + 64, *range);
             }
         }
     }

@@ -23,19 +23,25 @@ const PAGES: &[&str] = &[
     "limbs",
     "blends",
     "scrolling",
+    "lamps",
+    "chrome",
 ];
 const FIELDS: usize = 12;
 
+pub fn fixture(name: &str) -> PathBuf {
+    paths::root().join(format!("runtime/tests/fixtures/{name}.hmd8"))
+}
+
 /// The committed blobs, which do not change when the cooker does.
 pub fn fixtures() -> [PathBuf; 4] {
-    let path = |name| paths::root().join(format!("runtime/tests/fixtures/{name}.hmd8"));
-    ["fox-palettes", "fox-tracks", "fox-plain", "plant"].map(path)
+    ["fox-palettes", "fox-tracks", "fox-plain", "plant"].map(fixture)
 }
 
 /// The committed blobs that have controls for a game.
 pub fn acting_fixtures() -> Vec<PathBuf> {
-    let path = |name| paths::root().join(format!("runtime/tests/fixtures/{name}.hmd8"));
-    ["fox-face", "fox-nimble", "fountain"].map(path).into()
+    ["fox-face", "fox-nimble", "fountain", "alcove", "orb"]
+        .map(fixture)
+        .into()
 }
 
 /// The committed packs, in an order that their transitions allow.
@@ -50,10 +56,10 @@ pub const POOL_BYTES: usize = 57_344;
 /// With `bless`, the frames become the golden ones.
 pub fn run(bless: bool) -> Result<()> {
     let console = Console::get()?;
-    let yard = paths::root().join("runtime/tests/fixtures/yard.hmd8");
+    let props = ["yard", "shotgun"].map(fixture);
     let program = console.build(
         "gallery",
-        &[&fixtures()[..], &[yard], &acting_fixtures()].concat(),
+        &[&fixtures()[..], &props, &acting_fixtures()].concat(),
     )?;
     program.check_hazards()?;
     let mednafen = emulator::mednafen()?;

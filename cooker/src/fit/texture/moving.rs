@@ -18,6 +18,8 @@ use crate::scene::TextureMotion;
 
 /// A face that spans more repeats than this is squeezed.
 const MOST_REPEATS: f32 = 30.0;
+/// Chrome keeps this far from its texture's top and bottom, so that rounding stays inside it.
+const POLE: f32 = 0.05;
 /// A whole repeat, in the units of a rate and of a key.
 const RATE_UNIT: f64 = (1_u64 << 32) as f64;
 const KEY_UNIT: f32 = 65536.0;
@@ -107,10 +109,8 @@ impl Tiling {
             })
         };
         let uvs = Vec::from_iter(uvs.into_iter().map(near_origin));
-        let extent = uvs
-            .iter()
-            .flatten()
-            .fold(Vec2::splat(0.25), |most, &uv| most.max(uv));
+        let least = Vec2::new(0.25, if is_chrome { 1.0 } else { 0.25 });
+        let extent = uvs.iter().flatten().fold(least, |most, &uv| most.max(uv));
         // A ball's picture shows half of the way round.
         let image = baker.image_size(material_index).max(Vec2::ONE);
         let unrolled = Vec2::new(2.0, 1.0) * image.max_element();
@@ -225,10 +225,12 @@ fn bearings(baker: &Baker, faces: &[usize]) -> Vec<[Vec2; 3]> {
         let longitude = |normal: Vec3A| normal.z.atan2(normal.x) / TAU;
         let middle = longitude(posed.into_iter().sum());
         posed.map(|normal| {
-            let own = longitude(normal);
+            // A pole has no longitude of its own.
+            let at_pole = normal.y.abs() > 0.999;
+            let own = if at_pole { middle } else { longitude(normal) };
             Vec2::new(
                 own - (own - middle).round(),
-                0.01 + 0.98 * normal.y.clamp(-1.0, 1.0).acos() / PI,
+                POLE + (1.0 - 2.0 * POLE) * normal.y.clamp(-1.0, 1.0).acos() / PI,
             )
         })
     };

@@ -58,11 +58,11 @@ pub fn apply(scene: &mut Scene, context: &mut Context, path: &Path) -> Result<()
             vertex.colour *= light.min(Vec3::ONE).extend(1.0);
         }
     }
-    // The game's lights would otherwise shade it a second time.
-    scene
-        .materials
-        .iter_mut()
-        .for_each(|material| material.unlit = true);
+    // Light that is painted into the textures must not be shaded again. Stored colours take the place
+    // of the game's lights, and so apply only to what is lit.
+    for material in &mut scene.materials {
+        material.unlit |= !context.options.vertex_colours;
+    }
     Ok(())
 }
 

@@ -8,7 +8,7 @@ use std::collections::BTreeSet;
 use glam::{Affine3A, Mat3, Quat, Vec3};
 
 use super::retarget::{Retargeter, basis, match_bones};
-use crate::scene::{Bone, Channel, Clip, Scene, Transform, model_space};
+use crate::scene::{Bone, Cells, Channel, Clip, Scene, Transform, model_space};
 
 /// Lengths that differ by less than this share of the model's size are the same.
 const NOISE: f32 = 2e-5;
@@ -70,7 +70,7 @@ pub fn rig_mismatch(model: &Scene, owner: &Scene) -> Option<String> {
     (!faults.is_empty()).then(|| faults.join("; and "))
 }
 
-/// Gives `model` the bones and the clips of `owner`, and makes it `scale` times as large.
+/// Gives `model` the bones, clips and parameters of `owner`, and makes it `scale` times as large.
 pub fn onto_rig_of(model: &mut Scene, owner: &Scene, scale: f32) -> Result<(), String> {
     if let Some(fault) = rig_mismatch(model, owner) {
         return Err(fault);
@@ -114,6 +114,15 @@ pub fn onto_rig_of(model: &mut Scene, owner: &Scene, scale: f32) -> Result<(), S
         .iter()
         .map(|clip| with_lengths(clip, &owner.bones, &bones))
         .collect();
+    let (extras, owners) = (&mut model.extras, &owner.extras);
+    extras.parameters.clone_from(&owners.parameters);
+    extras.clip_grids.clone_from(&owners.clip_grids);
+    extras.grids.clone_from(&owners.grids);
+    for grid in &mut extras.grids {
+        if let Cells::Offsets { poses, .. } = &mut grid.cells {
+            *poses = with_lengths(poses, &owner.bones, &bones);
+        }
+    }
     (model.bones, model.space) = (bones, owner.space);
     Ok(())
 }
@@ -172,6 +181,11 @@ fn move_contents(model: &mut Scene, carriers: &[(usize, Affine3A)], to_owner: Af
     for attachment in &mut model.attachments {
         let (bone, frame) = carriers[attachment.bone];
         (attachment.bone, attachment.to_bone) = (bone, frame * attachment.to_bone * from_owner);
+    }
+    for light in &mut model.extras.lights {
+        let (bone, frame) = carriers[light.bone];
+        (light.bone, light.to_bone) = (bone, frame * light.to_bone * from_owner);
+        light.range = (light.range).map(|range| range * to_owner.x_axis.length());
     }
     for bone in model
         .extras

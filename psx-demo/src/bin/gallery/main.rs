@@ -1,16 +1,16 @@
 //! Still pages, one for each group of visual features, that the tests compare with golden frames.
 //!
 //! The built-in models are the sample with palettes, with tracks and as a plain file, then the plant,
-//! the yard, and those of the `acting` pages.
+//! the yard, and those of the `acting` and `scenes` pages.
 #![no_std]
 #![no_main]
 #![feature(asm_experimental_arch)]
 
 mod acting;
+mod scenes;
 mod world;
 
-use console::display::{self, Rect};
-use console::frames::{Frames, SLOTS};
+use console::frames::{Frames, SLOTS, upload};
 use console::{entry, take_static};
 use hmd8::hma1::Affine;
 use hmd8::math::{Angle, Fixed, Placement, Rotation, Vec3};
@@ -38,6 +38,8 @@ const PAGES: &[fn(&mut Page)] = &[
     acting::limbs,
     acting::blends,
     acting::scrolling,
+    scenes::lamps,
+    scenes::chrome,
 ];
 
 #[derive(Clone, Copy)]
@@ -48,6 +50,18 @@ struct Actor {
 }
 
 impl Actor {
+    /// A built-in model, with its textures uploaded at a place in VRAM.
+    fn load(name: &str, x: u16, y: u16) -> Self {
+        let file = MODELS.iter().find(|file| file.name == name);
+        let model = file.expect("a model is missing").load().unwrap();
+        let textures = model.upload_textures(VramPoint::new(x, y), upload);
+        Self {
+            model,
+            instance: Instance::new(textures.unwrap()),
+            player: Player::new(ClipId(0)),
+        }
+    }
+
     fn at(mut self, x: i32, y: i32, z: i32) -> Self {
         self.instance.placement.position = Vec3::from_ints(x, y, z);
         self
@@ -73,6 +87,7 @@ struct Page<'a> {
     cast: &'a [Actor; 4],
     yard: Actor,
     guests: &'a acting::Guests,
+    props: &'a scenes::Props,
     renderer: Renderer,
     target: Target<'a>,
     scratch: &'a mut [Affine],
@@ -100,28 +115,11 @@ impl Page<'_> {
 fn run() -> ! {
     let mut frames = Frames::take([56, 64, 88]);
     let scratch = take_static!([Affine; 64] = [Affine::IDENTITY; 64]);
-    let [cast @ .., yard] = [0, 1, 2, 3, 4].map(|index| {
-        let model = MODELS
-            .get(index)
-            .expect("the gallery lacks a model")
-            .load()
-            .unwrap();
-        let place = VramPoint::new(320 + 192 * (index as u16 / 2), 256 * (index as u16 % 2));
-        let textures = model.upload_textures(place, |to, pixels| {
-            display::upload(
-                Rect {
-                    corner: [to.x, to.y],
-                    size: [to.width, to.height],
-                },
-                pixels,
-            );
-        });
-        Actor {
-            model,
-            instance: Instance::new(textures.unwrap()),
-            player: Player::new(ClipId(0)),
-        }
+    let [cast @ .., yard] = [0, 1, 2, 3, 4].map(|index: u16| {
+        let name = MODELS[usize::from(index)].name;
+        Actor::load(name, 320 + 192 * (index / 2), 256 * (index % 2))
     });
+    let props = scenes::Props::load();
     let guests = acting::Guests::load();
     loop {
         for compose in PAGES {
@@ -135,6 +133,7 @@ fn run() -> ! {
                 cast: &cast,
                 yard,
                 guests: &guests,
+                props: &props,
                 renderer,
                 target,
                 scratch,

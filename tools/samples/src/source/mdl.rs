@@ -41,6 +41,10 @@ pub fn write(model: &Model) -> (Vec<u8>, Vec<u8>) {
             file.int(link, bone);
         }
     }
+    for (at, &(bone, degrees)) in file.table(0, 164, model.controller.as_slice(), 56) {
+        const TURNS_ABOUT_Y: u32 = 0x10;
+        file.set(at, [bone as u32, TURNS_ABOUT_Y, 0, degrees.to_bits()]);
+    }
     model.face.write_rules(&mut file);
     body_parts(&mut file, model);
     materials(&mut file, model);

@@ -45,6 +45,8 @@ pub struct Model {
     pub face: face::Face,
     /// Each with its three bones.
     pub ik_chains: Vec<(String, [usize; 3])>,
+    /// A bone, and the degrees about Y that the first bone controller turns it.
+    pub controller: Option<(usize, f32)>,
     pub includes: Vec<String>,
     pub storage: Storage,
 }

@@ -165,6 +165,26 @@ pub fn character() -> Vec<Record> {
     ]
 }
 
+/// The character under a green spot light, 200 up, whose cone is 60 degrees across.
+pub fn lit_character() -> Vec<Record> {
+    let mut records = character();
+    records[2].children.extend([
+        object("Model", 30, "lamp", "Light")
+            .with([properties([vector("Lcl Translation", [0.0, 0.0, 200.0])])]),
+        object("NodeAttribute", 31, "", "Light").with([properties([
+            ("LightType", "enum", vec![2.into()]),
+            ("CastLight", "bool", vec![1.into()]),
+            ("Intensity", "Number", vec![100.0.into()]),
+            ("OuterAngle", "Number", vec![60.0.into()]),
+            vector("Color", [0.0, 1.0, 0.0]),
+        ])]),
+    ]);
+    let link =
+        |(child, parent): (i64, i64)| Record::new("C", ["OO".into(), child.into(), parent.into()]);
+    records[3].children.extend([(30, 0), (31, 30)].map(link));
+    records
+}
+
 /// A model as `a.fbx`, with the character's texture where a download would have it.
 pub fn files(fbx: Vec<u8>) -> Files {
     Files::from([

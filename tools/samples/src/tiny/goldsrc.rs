@@ -13,14 +13,13 @@ pub fn arm() -> Model {
     let strip = Shape {
         name: "strip".into(),
         vertices: vec![corner(0, 0), corner(0, 1), corner(1, 0), corner(1, 1)],
-        is_fan: false,
-        material_index: 0,
+        ..Shape::default()
     };
     let fan = Shape {
         name: "fan".into(),
         vertices: vec![corner(0, 0), corner(0, 1), corner(1, 1), corner(1, 0)],
         is_fan: true,
-        material_index: 0,
+        ..Shape::default()
     };
     let sequence = |name: &str, blends| Sequence {
         name: name.into(),

@@ -88,7 +88,13 @@ pub fn everything() -> Vec<Object> {
             ]),
         ),
         marker("ball", Kind::Sphere(Vec3::X)),
-        marker("lamp", Kind::Light),
+        marker(
+            "lamp",
+            Kind::Light {
+                colour: Vec3::ONE,
+                range: 5.0,
+            },
+        ),
         marker("blade", Kind::Line([Vec3::Y, Vec3::X * 5.0])),
     ]
 }
