@@ -15,6 +15,7 @@ const CODE_WORDS: usize = 0x1_0000;
 const EXCEPTION_VECTOR: *mut u32 = 0x8000_0080 as *mut u32;
 const TIMER_0: u16 = 1 << 4;
 
+static IS_WANTED: bool = option_env!("HMD8_PROFILE").is_some();
 static mut TICKS: [u16; CODE_WORDS] = [0; CODE_WORDS];
 
 global_asm!(
@@ -54,6 +55,12 @@ unsafe extern "C" {
     fn profile_tick();
 }
 
+/// How many times to repeat something for its profile: `rounds`, or none unless one was asked for.
+pub fn rounds(rounds: u32) -> core::ops::Range<u32> {
+    // Opaque, so that the code that is measured is the same either way.
+    0..rounds * u32::from(*core::hint::black_box(&IS_WANTED))
+}
+
 /// Counts ticks during `work`.
 #[inline(always)]
 pub fn during<T>(work: impl FnOnce() -> T) -> T {
@@ -82,7 +89,7 @@ pub fn during<T>(work: impl FnOnce() -> T) -> T {
 
 /// Prints the ticks at each address, and forgets them.
 pub fn report(name: &str) {
-    for index in 0..CODE_WORDS {
+    for index in rounds(CODE_WORDS as u32).map(|index| index as usize) {
         // SAFETY: within the array, and interrupts are off.
         let ticks = unsafe { (&raw mut TICKS).cast::<u16>().add(index).replace(0) };
         if ticks > 0 {

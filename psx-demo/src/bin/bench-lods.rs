@@ -99,7 +99,7 @@ fn time_crowds(name: &str, model: &Model, frames: &mut Frames, scratch: &mut [Af
     }
     println!("{name}.calls choose_lod={} lod={}", calls[0], calls[1]);
     let mut profiled = crowd(USUAL_CROWD, None);
-    for _ in 0..8 {
+    for _ in profile::rounds(8) {
         let mut target = frames.begin();
         _ = profile::during(|| profiled.draw(Micros::NTSC_FRAME * 2, scratch, &mut target));
         frames.submit(1);

@@ -18,6 +18,7 @@ pub struct Console {
     /// Cargo's target folder.
     target: PathBuf,
     pool_bytes: usize,
+    profiles: bool,
 }
 
 impl Console {
@@ -26,12 +27,18 @@ impl Console {
             toolchain: Toolchain::get()?,
             target: paths::output("build")?,
             pool_bytes: 0,
+            profiles: false,
         })
     }
 
     /// Sets the size of the pool that programs get for their packs.
     pub fn with_pool(self, pool_bytes: usize) -> Self {
         Self { pool_bytes, ..self }
+    }
+
+    /// Whether the benchmark's programs also find where their cycles go, which takes as long again.
+    pub fn with_profiles(self, profiles: bool) -> Self {
+        Self { profiles, ..self }
     }
 
     pub fn pool_bytes(&self) -> usize {
@@ -57,6 +64,7 @@ impl Console {
             .context("a model's path holds the character that separates paths")?;
         command.env("HMD8_MODELS", models);
         command.env("HMD8_POOL_BYTES", self.pool_bytes.to_string());
+        command.envs(self.profiles.then_some(("HMD8_PROFILE", "1")));
         let linked = cargo::link(command, Some(name), &self.link_map(name))?;
         // Patched in a copy, so that each run counts the same added instructions.
         let exe = paths::output("")?.join(format!("{name}.exe"));

@@ -142,7 +142,8 @@ fn install(home: &Path) -> Result<PathBuf> {
     // optimising them would take minutes.
     install
         .arg(home)
-        .args(["--debug", "--config=profile.dev.opt-level=0"]);
+        .args(["--debug", "--config=profile.dev.opt-level=0"])
+        .arg("--config=profile.dev.package.hmd8-cooker.opt-level=0");
     install
         .arg("--target-dir")
         .arg(paths::root().join("target"));

@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use anyhow::{Context, Result, bail, ensure};
 use hmd8::{Aligned, Model, Pool};
-use hmd8_checks::{DAMAGED_BYTES, Digest, Memory, Outcome, Path as DrawPath, SCENES};
+use hmd8_checks::{COPIES, DAMAGED_BYTES, Digest, Memory, Outcome, Path as DrawPath, SCENES};
 use serde_json::Value;
 
 use crate::console::Console;
@@ -128,7 +128,7 @@ impl Plan {
     fn add_damage(&mut self, index: usize, blob: &[u8], memory: &mut Memory) -> Result<()> {
         let damage = hmd8_checks::damaged(blob, &mut Box::new(Aligned([0; DAMAGED_BYTES])), memory);
         ensure!(
-            damage.is_some_and(|damage| damage.drawn >= 40 && damage.overruns == 0),
+            damage.is_some_and(|damage| damage.drawn >= COPIES / 2 && damage.overruns == 0),
             "damaged copies of model {index} gave {damage:?}"
         );
         self.lines.push(format!("{index} {damage:?}"));

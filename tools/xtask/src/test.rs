@@ -26,11 +26,6 @@ const CORPUS_MODEL: &str = "source/dclass_v48/models/cpthazama/scp/dclass.mdl";
 
 pub fn run(only: &[String]) -> Result<()> {
     let mut steps = Steps::new(only);
-    steps.run("formatting", || {
-        WORKSPACES.iter().try_for_each(|manifest| {
-            cargo(&["fmt", "--all", "--check", "--manifest-path", manifest])
-        })
-    })?;
     steps.run("lints", || {
         cargo(&[
             "clippy",
@@ -49,6 +44,11 @@ pub fn run(only: &[String]) -> Result<()> {
         .then(|| Background::start(&mut command))
         .transpose()?;
 
+    steps.run("formatting", || {
+        WORKSPACES.iter().try_for_each(|manifest| {
+            cargo(&["fmt", "--all", "--check", "--manifest-path", manifest])
+        })
+    })?;
     let console = Console::get()?;
     steps.run("console lints", || {
         let lint = |what: &[&str], allowed: &[&str]| {
@@ -85,7 +85,7 @@ pub fn run(only: &[String]) -> Result<()> {
     })?;
     steps.run("self-test", || {
         let mut models = golden::fixtures().to_vec();
-        models.push(models[0].with_file_name("fox-lods.hmd8"));
+        models.push(golden::fixture("fox-lods"));
         models.push(demo::sample()?);
         models.extend(corpus().map(|corpus| corpus.join(CORPUS_MODEL)));
         selftest::run(&models)?;
@@ -136,6 +136,8 @@ fn runtime_on_newest_rust() -> Result<()> {
     let mut command = Toolchain::newest()?.command("cargo")?;
     command.args(["build", "--locked", "--release", "--package", "hmd8"]);
     command.args(["--target", "mipsel-sony-psx", "-Zbuild-std=core"]);
+    // Only our own code needs to be optimised, to meet what a game's build would.
+    command.arg("--config=profile.release.package.\"*\".opt-level=0");
     command
         .current_dir(paths::root())
         .env("CARGO_TARGET_DIR", paths::output("newest")?);

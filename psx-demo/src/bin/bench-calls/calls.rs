@@ -160,7 +160,7 @@ pub fn pooled(frames: &mut Frames, scratch: &mut [Affine]) {
             let target = &mut frames.begin();
             cold(|| call(&renderer, &model, &posture, black_box(&instance), target))
         });
-        for _ in 0..20 {
+        for _ in profile::rounds(20) {
             let target = &mut frames.begin();
             evict_instructions();
             profile::during(|| call(&renderer, &model, &posture, black_box(&instance), target));

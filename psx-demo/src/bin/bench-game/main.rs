@@ -52,7 +52,7 @@ fn run() -> ! {
     }
     for (name, shot) in shots {
         let mut game = Game::new(&pool, level, shot);
-        for _ in 0..FRAMES {
+        for _ in profile::rounds(FRAMES) {
             let mut target = frames.begin();
             profile::during(|| game.frame(&mut target));
         }

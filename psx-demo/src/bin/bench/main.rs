@@ -81,9 +81,11 @@ fn run() -> ! {
     let near = crowd.renderer.camera.near;
     crowd.renderer.camera.near = crowd.renderer.camera.far / 2;
     report("clipped", crowd.time(frames, &palettes));
-    crowd.time_with(frames, |scene, target| {
-        profile::during(|| crowd::draw(&palettes, scene, target))
-    });
+    for _ in profile::rounds(1) {
+        crowd.time_with(frames, |scene, target| {
+            profile::during(|| crowd::draw(&palettes, scene, target))
+        });
+    }
     profile::report("clipped");
     crowd.renderer.camera.near = near;
     for (name, shading) in [("unlit", Shading::Unlit), ("gouraud", Shading::Gouraud)] {
@@ -117,9 +119,11 @@ fn run() -> ! {
     for (name, model, shading) in profiled {
         let mut crowd = Crowd::new(model, scratch);
         crowd.instance.shading = shading;
-        crowd.time_with(frames, |scene, target| {
-            profile::during(|| crowd::draw(model, scene, target))
-        });
+        for _ in profile::rounds(1) {
+            crowd.time_with(frames, |scene, target| {
+                profile::during(|| crowd::draw(model, scene, target))
+            });
+        }
         profile::report(name);
     }
     println!("done");

@@ -71,7 +71,9 @@ fn run() -> ! {
             black_box(player.posture(&model, &mut memory.scratch).is_ok());
         });
         println!("{index} queries {answers:?}, registers changed {changed}");
-        if file.name.starts_with("fox-") || ["plant", "fountain"].contains(&file.name) {
+        if file.name.starts_with("fox-")
+            || ["plant", "fountain", "alcove", "orb"].contains(&file.name)
+        {
             println!(
                 "{index} {:?}",
                 hmd8_checks::damaged(file.bytes, spoilt, memory)

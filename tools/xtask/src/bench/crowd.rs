@@ -23,7 +23,7 @@ const EVERY_VARIANT: &str = "--skins 0 --max-bytes 1000000";
 const SMALL_SAMPLE: &str = "--skins 0 --anim palette --clips walk --bodies default \
     --no-helper-bones --max-vram 8192 --max-triangles";
 
-pub fn measure(model: &Path, clips: Option<&str>) -> Result<(Run, Value)> {
+pub fn measure(console: &Console, model: &Path, clips: Option<&str>) -> Result<(Run, Value)> {
     let whole = cook(model, "whole", "--skins 0 --anim palette", clips)?;
     let blob = fs::read(whole)?;
     let whole = Model::from_bytes(&blob)?;
@@ -44,7 +44,7 @@ pub fn measure(model: &Path, clips: Option<&str>) -> Result<(Run, Value)> {
         let flags = format!("{SMALL_SAMPLE} {triangles}");
         files.push(cook(&demo::sample()?, triangles, &flags, None)?);
     }
-    let run = Run::of(&Console::get()?, "bench", &files)?;
+    let run = Run::of(console, "bench", &files)?;
     for variant in ["tracks", "plain_file"] {
         let (own, lit) = (run.get(variant, "triangles")?, run.get("lit", "triangles")?);
         if own != lit {

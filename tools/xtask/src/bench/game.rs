@@ -22,14 +22,14 @@ pub struct Game {
 }
 
 impl Game {
-    pub fn cook() -> Result<Self> {
+    pub fn cook(console: Console) -> Result<Self> {
         let folder = paths::output("bench/arena")?;
         let (content, _) = levels::cook(&arena::write(&folder)?)?;
         let (_, bytes) = content.levels.first().context("the game has no level")?;
         let pack = folder.join("arena.pack");
         fs::write(&pack, bytes)?;
         Ok(Self {
-            console: Console::get()?.with_pool(content.pool_bytes),
+            console: console.with_pool(content.pool_bytes),
             pack,
             mannequin: folder.join(arena::path("mannequin")),
             fox: hmd8_samples::fox::write_nimble(&folder)?,
@@ -91,7 +91,7 @@ impl Game {
                 "--parameters * --flexes mouth,blink",
                 None,
             )?,
-            paths::root().join("runtime/tests/fixtures/fountain.hmd8"),
+            crate::golden::fixture("fountain"),
             self.pack.clone(),
         ];
         let run = Run::of(&self.console, "bench-calls", &files)?;

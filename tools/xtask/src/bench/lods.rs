@@ -15,7 +15,7 @@ const CHARACTER: &str =
     "--max-vertices 450 --lod-count 3 --bodies default --skins 0 --max-bytes 1000000";
 
 /// For each kind of animation.
-pub fn measure(model: &Path, clips: Option<&str>) -> Result<(Run, Value)> {
+pub fn measure(console: &Console, model: &Path, clips: Option<&str>) -> Result<(Run, Value)> {
     let mut files = Vec::new();
     for kind in ["palette", "tracks"] {
         let cooked = cook(model, "crowd", &format!("{CHARACTER} --anim {kind}"), clips)?;
@@ -23,7 +23,7 @@ pub fn measure(model: &Path, clips: Option<&str>) -> Result<(Run, Value)> {
         fs::copy(cooked, &file)?;
         files.push(file);
     }
-    let run = Run::of(&Console::get()?, "bench-lods", &files)?;
+    let run = Run::of(console, "bench-lods", &files)?;
     let mut figures = Map::new();
     for (kind, file) in ["palette", "tracks"].into_iter().zip(files) {
         let blob = fs::read(file)?;

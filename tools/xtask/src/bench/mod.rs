@@ -12,6 +12,7 @@ use std::path::PathBuf;
 use anyhow::{Context, Result};
 use serde_json::Value;
 
+use crate::console::Console;
 use crate::{demo, paths};
 use game::Game;
 
@@ -56,10 +57,11 @@ pub struct Options {
 
 pub fn run(options: &Options) -> Result<()> {
     let model = options.model.clone().map_or_else(demo::sample, Ok)?;
-    let (crowd, mut figures) = crowd::measure(&model, options.clips.as_deref())?;
+    let console = Console::get()?.with_profiles(!options.profile.is_empty());
+    let (crowd, mut figures) = crowd::measure(&console, &model, options.clips.as_deref())?;
     let lods;
-    (lods, figures["crowd"]) = lods::measure(&model, options.clips.as_deref())?;
-    let game = Game::cook()?;
+    (lods, figures["crowd"]) = lods::measure(&console, &model, options.clips.as_deref())?;
+    let game = Game::cook(console)?;
     let (scenes, calls);
     (scenes, figures["scenes"]) = game.scenes()?;
     (calls, figures["calls"]) = game.calls()?;
