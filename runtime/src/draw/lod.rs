@@ -1,8 +1,8 @@
 //! Chooses a level of detail by its error in pixels.
 
 use super::Renderer;
-use crate::math::scalar::{dot_wide, mul_wide, narrow, scale_by_power};
-use crate::math::{Placement, Vec3, widen};
+use crate::math::scalar::{dot_wide, mul_wide, narrow};
+use crate::math::{Placement, widen};
 use crate::model::Model;
 
 /// A model must be this much further off, as a power of a half, to take a coarser level than to
@@ -31,11 +31,7 @@ impl Renderer {
         let Some(info) = model.info.filter(|_| model.lod_count() > 1) else {
             return 0;
         };
-        let mut centre = Vec3::ZERO;
-        for (out, stored) in centre.as_bits_mut().iter_mut().zip(info.centre) {
-            *out = scale_by_power(stored, 12 - model.unit_shift());
-        }
-        centre.z = centre.z.saturating_neg();
+        let centre = model.inches(info.centre);
         let ahead = widen(self.camera.rotation.0[2]);
         let depth = narrow(dot_wide(ahead, placement.apply(centre).to_bits()) >> 12)
             .saturating_add(self.camera.translation.z.to_bits());

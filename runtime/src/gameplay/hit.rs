@@ -118,7 +118,7 @@ impl Figure<'_> {
         let [[a, ..], [b, ..], [c, ..]] = self.placement.rotation.0;
         let gain = (dot(widen([a, b, c]), widen([a, b, c])) >> 12).max(4096) + 16;
         let scale = narrow(mul_wide(gain, self.placement.scale.to_bits()) >> 12);
-        let centre = self.inches(info.centre);
+        let centre = self.model.inches(info.centre);
         (
             self.placement.apply(centre),
             narrow(mul_wide(scale, radius) >> 12),

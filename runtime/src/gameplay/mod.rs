@@ -10,7 +10,6 @@ pub use hit::{Hit, Ray};
 use crate::clips::{Pose, Posture};
 use crate::hma1::Affine;
 use crate::ids::{AttachmentId, BoneId};
-use crate::math::scalar::scale_by_power;
 use crate::math::{Placement, Rotation, Vec3, unit_length, widen};
 use crate::model::Model;
 
@@ -54,19 +53,10 @@ impl<'a> Figure<'a> {
         }
     }
 
-    /// From stored units and their left-handed frame.
-    #[inline(always)]
-    fn inches(&self, [x, y, z]: [i32; 3]) -> Vec3 {
-        match 12 - self.model.unit_shift() {
-            up @ 0..=12 => Vec3::from_bits([x << up, y << up, z.wrapping_neg() << up]),
-            exponent => scaled_by_power([x, y, z.wrapping_neg()], exponent),
-        }
-    }
-
     #[inline(never)]
     fn within(&self, outer: &Placement, inner: &Affine) -> Placement {
         let whole = |axis: usize| inner.t[axis].wrapping_add(2) >> 2;
-        let offset = self.inches([whole(0), whole(1), whole(2)]);
+        let offset = self.model.inches([whole(0), whole(1), whole(2)]);
         Placement {
             position: outer.apply(offset),
             rotation: outer.rotation.after(&Rotation(inner.r).mirrored()),
@@ -122,8 +112,8 @@ impl<'a> Figure<'a> {
     pub fn hitbox(&self, index: usize) -> Option<(Placement, [Vec3; 2])> {
         let hitbox = (index < self.model.hitbox_count()).then(|| self.model.hitbox(index))?;
         let (mut least, mut greatest) = (
-            self.inches(widen(hitbox.bbmin)),
-            self.inches(widen(hitbox.bbmax)),
+            self.model.inches(widen(hitbox.bbmin)),
+            self.model.inches(widen(hitbox.bbmax)),
         );
         core::mem::swap(&mut least.z, &mut greatest.z);
         Some((self.frame(hitbox.bone)?, [least, greatest]))
@@ -133,9 +123,4 @@ impl<'a> Figure<'a> {
 #[cold]
 fn normalise_axes(rotation: &mut Rotation) {
     *rotation = Rotation(rotation.inverse().0.map(unit_length)).inverse();
-}
-
-#[cold]
-fn scaled_by_power(stored: [i32; 3], exponent: i32) -> Vec3 {
-    Vec3::from_bits(stored.map(|c| scale_by_power(c, exponent)))
 }

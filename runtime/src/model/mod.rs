@@ -25,6 +25,8 @@ pub use ticks::Sample;
 use crate::clips::Clips;
 use crate::format::Names;
 use crate::format::chunks::{Extension, Info};
+use crate::math::Vec3;
+use crate::math::scalar::scale_by_power;
 use crate::mesh::Mesh;
 use crate::rig::Rig;
 use crate::texture::TextureSet;
@@ -99,6 +101,15 @@ impl Model<'_> {
         self.unit_shift.into()
     }
 
+    /// From stored units and their left-handed frame.
+    #[inline(always)]
+    pub(crate) fn inches(&self, [x, y, z]: [i32; 3]) -> Vec3 {
+        match 12 - self.unit_shift() {
+            up @ 0..=12 => Vec3::from_bits([x << up, y << up, z.wrapping_neg() << up]),
+            exponent => scaled_by_power([x, y, z.wrapping_neg()], exponent),
+        }
+    }
+
     /// The bytes that drawing and animating need: what [`strip`] would leave, or the pieces of a
     /// model from a pool.
     pub fn resident_bytes(&self) -> usize {
@@ -109,6 +120,11 @@ impl Model<'_> {
     pub fn frame_section_len(&self) -> usize {
         self.frame_section_len
     }
+}
+
+#[cold]
+fn scaled_by_power(stored: [i32; 3], exponent: i32) -> Vec3 {
+    Vec3::from_bits(stored.map(|c| scale_by_power(c, exponent)))
 }
 
 impl Default for Model<'_> {

@@ -66,6 +66,15 @@ impl<'a> Arena<'a> {
         unsafe { slice::from_raw_parts(self.start.as_ptr(), self.used) }
     }
 
+    /// The room for `T`s after the last block. The next block overwrites it.
+    #[inline(always)]
+    pub fn free_space<T>(&self) -> *mut [T] {
+        let end = self.start.as_ptr().wrapping_add(self.used);
+        let padding = end.addr().wrapping_neg() % align_of::<T>();
+        let count = (self.capacity - self.used).saturating_sub(padding) / size_of::<T>();
+        core::ptr::slice_from_raw_parts_mut(end.wrapping_add(padding).cast(), count)
+    }
+
     #[inline(never)]
     #[cfg_attr(target_arch = "mips", optimize(size))]
     fn bytes_mut(&mut self, range: Range<usize>) -> &mut [u8] {

@@ -56,6 +56,10 @@ impl Levels {
         Some(self.roots[self.position(level)?])
     }
 
+    pub fn iter(&self) -> impl Iterator<Item = (Level, Root)> {
+        (self.levels.iter().copied()).zip(self.roots().iter().copied())
+    }
+
     pub fn remove(&mut self, level: Level) {
         if let Some(index) = self.position(level) {
             self.count -= 1;

@@ -6,6 +6,7 @@ mod check;
 mod error;
 mod levels;
 mod loader;
+mod ready;
 mod split;
 mod view;
 
@@ -20,6 +21,7 @@ use crate::model::Model;
 use arena::Arena;
 use levels::Levels;
 use loader::Loader;
+use ready::ReadyModels;
 
 /// Holds the models of the levels that a game has loaded, in a buffer that the game supplies.
 ///
@@ -65,6 +67,8 @@ pub struct Pool<'a> {
     arena: Arena<'a>,
     levels: Levels,
     loader: Option<Loader>,
+    /// There are none from the first step of a load, or from a compaction, until they are made again.
+    ready: ReadyModels,
     peak: usize,
     /// Whether a level was released during a load that has not finished. Some blocks may then be
     /// kept for that load alone.
@@ -90,6 +94,7 @@ impl<'a> Pool<'a> {
             arena: Arena::new(buffer),
             levels: Levels::NONE,
             loader: None,
+            ready: ReadyModels::NONE,
             peak: 0,
             may_have_garbage: false,
         })
@@ -139,7 +144,7 @@ impl<'a> Pool<'a> {
             match self.step(&mut bytes, &mut upload) {
                 Ok(None) => {}
                 ended => {
-                    self.collect_garbage();
+                    self.settle();
                     return ended;
                 }
             }
@@ -152,6 +157,7 @@ impl<'a> Pool<'a> {
         bytes: &mut &[u8],
         upload: loader::Upload,
     ) -> Result<Option<Level>, PoolError> {
+        self.ready = ReadyModels::NONE;
         let loader = self.loader.get_or_insert_with(Loader::new);
         let stepped = loader.step(&mut self.arena, &self.levels, bytes, upload);
         let level = stepped.and_then(|root| root.map(|root| self.levels.add(root)).transpose());
@@ -179,16 +185,27 @@ impl<'a> Pool<'a> {
         }
     }
 
+    /// Tidies up, unless a load is under way.
+    #[inline(never)]
+    fn settle(&mut self) {
+        self.collect_garbage();
+        if self.loader.is_none() && self.ready.is_empty() {
+            // SAFETY: a level is only added once all its listings are checked.
+            self.ready = unsafe { ReadyModels::make(&mut self.arena, &self.levels) };
+        }
+    }
+
     /// Drops a pack that is partly loaded, if there is one.
     pub fn cancel(&mut self) {
         self.abandon_load();
-        self.collect_garbage();
+        self.settle();
     }
 
     /// Frees what only `level` needs, and compacts the rest. Releasing it again does nothing.
     pub fn release(&mut self, level: Level) {
         self.levels.remove(level);
         self.compact();
+        self.settle();
     }
 
     /// Releases every level, and drops a pack that is partly loaded.
@@ -199,7 +216,7 @@ impl<'a> Pool<'a> {
     }
 
     fn compact(&mut self) {
-        self.may_have_garbage = self.loader.is_some();
+        (self.ready, self.may_have_garbage) = (ReadyModels::NONE, self.loader.is_some());
         let loading = self.loader.as_mut().and_then(|loader| loader.root.as_mut());
         self.levels.compact(&mut self.arena, loading);
     }
@@ -211,12 +228,21 @@ impl<'a> Pool<'a> {
     /// One of a level's models, with that level's clips, bodies and skins. Draw it with
     /// [`Textures::POOLED`](crate::Textures::POOLED).
     ///
-    /// Keep it for as long as the pool does not change, since each call finds its parts anew.
+    /// It takes three times as long during a load, or if the buffer lacks 400 spare bytes for each model.
     ///
     /// # Errors
     /// If the level has been released, or does not hold the model.
     #[inline]
     pub fn model(&self, level: Level, id: ModelId) -> Result<Model<'_>, PoolError> {
+        // SAFETY: whatever changes the arena first forgets them.
+        match unsafe { self.ready.find(&self.arena, level, id) } {
+            Some(model) => ready::copy(model),
+            None => self.assemble(level, id),
+        }
+    }
+
+    #[inline(never)]
+    fn assemble(&self, level: Level, id: ModelId) -> Result<Model<'_>, PoolError> {
         let root = self.levels.root(level).ok_or(PoolError::Released)?;
         // SAFETY: a level is only added once all its listings are checked, and the pieces of a
         // resident level are moved but never changed.

@@ -68,6 +68,24 @@ fn models_stay_usable_while_either_version_loads() {
 }
 
 #[test]
+fn models_are_the_same_however_much_of_the_buffer_is_spare() {
+    let (bytes, expected, _) = alone(MEADOW);
+    for spare in [0, 4, 800, 1600, 8000] {
+        let mut buffer = Aligned([0x5A; 2 * BUDGET]);
+        let (lent, after) = buffer.0.split_at_mut(bytes + spare);
+        let mut pool = Pool::new(lent).unwrap();
+        let meadow = pool.load(MEADOW, ignore).unwrap();
+        assert_eq!(pictures(&pool, meadow), expected, "{spare}");
+        // This fills the free space, or fails for lack of it.
+        _ = pool.feed(&DEN[..DEN.len() / 8], ignore);
+        assert_eq!(pictures(&pool, meadow), expected, "{spare}");
+        pool.cancel();
+        assert_eq!(pictures(&pool, meadow), expected, "{spare}");
+        assert!(after.iter().all(|&byte| byte == 0x5A));
+    }
+}
+
+#[test]
 fn what_is_resident_is_not_read_again() {
     for (pack, read_again) in [(DEN, 1), (DEN_V1, DEN_V1.len().div_ceil(2048))] {
         let mut buffer = Aligned([0; BUDGET]);
