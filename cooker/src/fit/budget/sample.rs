@@ -8,10 +8,10 @@ use std::collections::HashMap;
 use crate::scene::Clip;
 
 /// A sample has about this many bones times frames, and at least this many clips.
-const SAMPLED_WORK: usize = 40_000;
+const SAMPLED_WORK: usize = 60_000;
 const FEWEST_CLIPS: usize = 8;
 /// A clip's first key and its header take as many bytes as this many frames do.
-const FRAMES_OF_OVERHEAD: usize = 8;
+const FRAMES_OF_OVERHEAD: usize = 24;
 
 /// Clips to compress, each with how many clips like it it stands for.
 pub struct Sample(pub Vec<(usize, f32)>);
@@ -21,8 +21,10 @@ impl Sample {
     /// [`originals`] gives it.
     pub fn of(clips: &[Clip], originals: &[usize], bones: usize) -> Option<Self> {
         let size = |clip: usize| (clips[clip].frame_count + FRAMES_OF_OVERHEAD) as f32;
-        // Neighbours in a file tend to be alike, so even steps through it meet every kind.
-        let distinct = || (0..clips.len()).filter(|&clip| originals[clip] == clip);
+        let mut by_length =
+            Vec::from_iter((0..clips.len()).filter(|&clip| originals[clip] == clip));
+        by_length.sort_by_key(|&clip| clips[clip].frame_count);
+        let distinct = || by_length.iter().copied();
         let total: f32 = distinct().map(size).sum();
         let chance = |clip: usize, rate: f32| (size(clip) * rate).min(1.0);
         let work = |rate: f32| -> f32 { distinct().map(|at| chance(at, rate) * size(at)).sum() };
@@ -34,16 +36,23 @@ impl Sample {
             return None;
         }
 
-        // Each is taken with a chance in proportion to its length, and counts for the inverse.
-        let mut carried = 0.5;
-        let taken = distinct().filter_map(|clip| {
+        // Each stands for a group of about its length. That gets both the number of clips right, which
+        // decides the bytes at a large error, and the number of frames, which does at a small one.
+        let mut carried = 0.0;
+        let groups = by_length.split_inclusive(|&clip| {
             carried += chance(clip, rate);
-            (carried >= 1.0).then(|| {
-                carried -= 1.0;
-                (clip, chance(clip, rate).recip())
-            })
+            let is_full = carried >= 1.0;
+            if is_full {
+                carried = 0.0;
+            }
+            is_full
         });
-        Some(Self(taken.collect()))
+        let middle = |group: &[usize]| {
+            let clip = group[group.len() / 2];
+            let all: f32 = group.iter().copied().map(size).sum();
+            (clip, (all / size(clip)).max(1.0))
+        };
+        Some(Self(groups.map(middle).collect()))
     }
 }
 

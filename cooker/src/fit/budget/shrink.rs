@@ -20,6 +20,9 @@ const DOUBT: f32 = 1.15;
 const HOPELESS: usize = 8;
 /// What the error of some clips is raised by, when the estimate was a little low.
 const COARSER: f32 = 1.15;
+/// One step keeps at least this share of the vertices. A coarser mesh has fewer bones, and so
+/// smaller clips, which only fitting it shows.
+const LEAST_KEPT: f32 = 0.3;
 /// With this many clips, leaving some out is the first thing to try.
 const MANY_CLIPS: usize = 12;
 
@@ -207,8 +210,8 @@ impl Job<'_> {
             }
             let mesh_bytes = least.resident().saturating_sub(least.bytes()).max(1);
             let share = budget.saturating_sub(least.bytes()) as f32 / mesh_bytes as f32;
-            vertices = ((mesh.vertex_count() as f32 * share.min(1.0) * 0.97) as usize)
-                .max(FEWEST_VERTICES);
+            let share = share.clamp(LEAST_KEPT, 1.0);
+            vertices = ((mesh.vertex_count() as f32 * share * 0.97) as usize).max(FEWEST_VERTICES);
         }
     }
 
@@ -284,7 +287,8 @@ fn balance(vertices: usize, wanted: &Animation, least: &Animation, budget: usize
             f32::INFINITY
         }
     };
-    let counts = (FEWEST_VERTICES.min(vertices)..=vertices).map(|count| (wrongness(count), count));
+    let fewest = FEWEST_VERTICES.max((vertices as f32 * LEAST_KEPT) as usize);
+    let counts = (fewest.min(vertices)..=vertices).map(|count| (wrongness(count), count));
     let best = counts
         .min_by(|a, b| a.0.total_cmp(&b.0))
         .map_or(vertices, |(_, count)| count);

@@ -116,6 +116,27 @@ fn a_long_list_of_clips_fills_its_budget_or_is_refused_from_a_sample() {
 }
 
 #[test]
+fn many_short_clips_among_a_few_long_ones_do_not_cost_the_whole_mesh() {
+    let mut scene = limbs(6, 6, [3, 6]);
+    (0..240).for_each(|clip| sway(&mut scene, if clip % 40 == 7 { 150 } else { 3 + clip % 3 }));
+    let cook_within = |most, error| {
+        cook(&scene, |o| {
+            (o.max_bytes, o.anim, o.anim_error) = (most, Some(AnimKind::Tracks), error)
+        })
+        .report
+    };
+    // At this error the clips are little more than their first keys, which no error makes smaller.
+    let least = cook_within(1 << 28, Some(20.0));
+    let report = cook_within(least.bytes.resident, None);
+    assert!(
+        report.vertices * 4 > least.vertices,
+        "{} of {}",
+        report.vertices,
+        least.vertices
+    );
+}
+
+#[test]
 fn vram_is_met_whatever_the_layout() {
     let scene = creature();
     for (most, plain) in [(600, false), (2_000, true), (3_000, false), (20_000, false)] {
