@@ -83,6 +83,7 @@ pub(super) fn copy<'a>(found: &Found<'a>) -> Found<'a> {
     const WORDS: usize = size_of::<Found>() / size_of::<Word>();
 
     #[inline(never)]
+    #[cfg_attr(target_arch = "mips", optimize(size))]
     unsafe fn copy_words(from: *const Word, to: *mut Word) {
         let mut at = 0;
         // SAFETY: each word is within both. Volatile reads keep this from becoming `memcpy`.

@@ -42,7 +42,7 @@ pub fn damaged(
     let mut result = Damage::default();
     for round in 0..COPIES as usize {
         // Damage piles up for a while, and then starts afresh before it hides the model for good.
-        if round % 8 == 0 {
+        if round % 4 == 0 {
             copy.copy_from_slice(blob);
         }
         let model = loop {

@@ -93,6 +93,8 @@ impl Console {
         let mut command = self.toolchain.command(program)?;
         command.current_dir(paths::root().join("psx-demo"));
         command.env("CARGO_TARGET_DIR", &self.target);
+        // It changes the code, and so the benchmark's counts.
+        command.env("CARGO_INCREMENTAL", "0");
         Ok(command)
     }
 }
