@@ -257,17 +257,12 @@ impl Player {
         elapsed: Micros,
         [current, fading, layer]: [Micros; 3],
     ) -> Step<'a> {
-        let mut step = Step {
-            mixed_motion: None,
-            current: self.current.advance(&model.clips, current),
-            fading: None,
-            fading_share: 0,
-            layer: None,
-            unit_shift: model.unit_shift(),
-        };
-        if self.fading.is_some() || self.layer.is_some() {
-            self.advance_blends(model, [elapsed, fading, layer], &mut step);
+        // With a return of its own, the usual step is built in place and not copied.
+        if self.fading.is_none() && self.layer.is_none() {
+            return Step::of_one_clip(self.current.advance(&model.clips, current), model);
         }
+        let mut step = Step::of_one_clip(self.current.advance(&model.clips, current), model);
+        self.advance_blends(model, [elapsed, fading, layer], &mut step);
         step
     }
 

@@ -5,6 +5,7 @@ use crate::clips::{Event, Phase};
 use crate::format::chunks::RootKey;
 use crate::math::scalar::{mul_wide, scale_by_power};
 use crate::math::{Angle, Fixed, Rotation, Vec3};
+use crate::model::Model;
 
 /// The events and the root motion of one [`Player::advance`](crate::Player::advance).
 #[derive(Clone, Copy, Debug)]
@@ -31,6 +32,18 @@ pub struct RootMotion {
 }
 
 impl<'a> Step<'a> {
+    #[inline(always)]
+    pub(super) fn of_one_clip(current: Option<Sweep<'a>>, model: &Model) -> Self {
+        Self {
+            current,
+            fading: None,
+            fading_share: 0,
+            layer: None,
+            unit_shift: model.unit_shift(),
+            mixed_motion: None,
+        }
+    }
+
     /// Each event that the clip passed, and then each that the layer passed: once for every time it
     /// was passed, however long the step. A clip that is fading out delivers none.
     #[inline]

@@ -30,10 +30,11 @@ impl Material {
     ) -> bool {
         let (skin, mut commands) = (textures.sheet.skin(instance.skin.into()), u32::MAX);
         for (&texture, out) in skin.iter().zip(out.iter_mut().rev()) {
-            *out = match textures.sheet_binding(&instance.textures, texture.into()) {
-                Some(binding) => Self::bound(&binding, instance, unlit_colour),
-                None => Self::new(textures, instance, texture.into(), unlit_colour),
-            };
+            // An assignment in each arm keeps the usual one from going through the stack.
+            match textures.sheet_binding(&instance.textures, texture.into()) {
+                Some(binding) => *out = Self::bound(&binding, instance, unlit_colour),
+                None => *out = Self::new(textures, instance, texture.into(), unlit_colour),
+            }
             commands &= out.command;
         }
         commands & TEXTURED != 0
