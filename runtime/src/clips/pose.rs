@@ -61,6 +61,15 @@ impl Pose<'_> {
         index.is_some_and(|&index| usize::from(index) >= bones.len())
     }
 
+    /// A bone of a pose from tracks, unless a level of detail skipped it.
+    #[inline(always)]
+    pub(crate) fn track_bone(&self, bone: BoneId) -> Option<&Affine> {
+        let Self::Tracks { bones, map } = self else {
+            return None;
+        };
+        bones.get(usize::from(*map.get(bone.index())?))
+    }
+
     /// A bone's translation alone, with the mouth closed. `None` if the pose lacks the bone.
     #[inline(always)]
     pub(crate) fn origin(&self, bone: BoneId) -> Option<[i32; 3]> {

@@ -33,7 +33,7 @@ impl Renderer {
         };
         let centre = model.inches(info.centre);
         let ahead = widen(self.camera.rotation.0[2]);
-        let depth = narrow(dot_wide(ahead, placement.apply(centre).to_bits()) >> 12)
+        let depth = narrow(dot_wide(ahead, placement.apply_to(&centre).to_bits()) >> 12)
             .saturating_add(self.camera.translation.z.to_bits());
 
         // Pixels are `error * scale * focal / depth`. Both sides are multiplied by the depth.

@@ -202,6 +202,9 @@ impl Info {
         } else {
             self.hitbox_reach
         };
+        if self.radius <= 0xFFFF {
+            return (self.radius * u32::from(reach)) >> 8;
+        }
         ((u64::from(self.radius) * u64::from(reach)) >> 8).min(u32::MAX.into()) as u32
     }
 }

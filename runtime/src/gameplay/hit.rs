@@ -57,7 +57,13 @@ impl Figure<'_> {
         if passes_wide(&to_centre, &ray.direction, radius) {
             return None;
         }
-        self.with_every_bone(|figure| figure.cast_closely(ray, &to_centre))
+        self.cast_at_every_bone(ray, &to_centre)
+    }
+
+    /// Out of line, so that a miss saves fewer registers.
+    #[inline(never)]
+    fn cast_at_every_bone(&self, ray: &Ray, to_centre: &Vec3) -> Option<Hit> {
+        self.with_every_bone(|figure| figure.cast_closely(ray, to_centre))
     }
 
     /// The hitbox that is nearest to `centre`, if it is within `radius` inches: the test for a
@@ -113,16 +119,20 @@ impl Figure<'_> {
             return (self.placement.position, i32::MAX);
         };
         let stored = info.hitbox_radius().min(0x7_FFFF) as i32 * i32::from(self.posture.spread);
-        let radius = scale_by_power(stored, 12 - self.model.unit_shift());
+        let radius = match 12 - self.model.unit_shift() {
+            // `stored` has at most 21 bits.
+            up @ 0..=10 => stored << up,
+            exponent => scale_by_power(stored, exponent),
+        };
         // The first column's squared length, which is no less than its length unless that shrinks.
         let [[a, ..], [b, ..], [c, ..]] = self.placement.rotation.0;
-        let gain = (dot(widen([a, b, c]), widen([a, b, c])) >> 12).max(4096) + 16;
-        let scale = narrow(mul_wide(gain, self.placement.scale.to_bits()) >> 12);
+        let gain = dot(widen([a, b, c]), widen([a, b, c])) >> 12;
+        let radius = match gain <= 4104 && self.placement.scale == Fixed::ONE {
+            true => radius.saturating_add(radius >> 7),
+            false => scaled_radius(radius, gain, self.placement.scale),
+        };
         let centre = self.model.inches(info.centre);
-        (
-            self.placement.apply(centre),
-            narrow(mul_wide(scale, radius) >> 12),
-        )
+        (self.placement.apply_to(&centre), radius)
     }
 
     #[inline(never)]
@@ -198,11 +208,18 @@ impl Figure<'_> {
     }
 }
 
+/// `radius` times a Q12 `gain` and `scale`, with a little to spare for rounding.
+#[inline(never)]
+fn scaled_radius(radius: i32, gain: i32, scale: Fixed) -> i32 {
+    let scale = narrow(mul_wide(gain.max(4096) + 16, scale.to_bits()) >> 12);
+    narrow(mul_wide(scale, radius) >> 12)
+}
+
 /// Whether the line along `direction` is sure to miss a sphere at `to_centre`, or to lead away
 /// from it. It needs no square root, so most misses end here.
 #[inline(always)]
 fn passes_wide(to_centre: &Vec3, direction: &Vec3, radius: i32) -> bool {
-    let largest = |[x, y, z]: [i32; 3]| x.unsigned_abs() | y.unsigned_abs() | z.unsigned_abs();
+    let largest = |[x, y, z]: [i32; 3]| ((x ^ x >> 31) | (y ^ y >> 31) | (z ^ z >> 31)) as u32;
     let shifted = |[x, y, z]: [i32; 3], down: i32| [x >> down, y >> down, z >> down];
     // To 14 bits each, so that their squares fit a word.
     let down = (log2(largest(to_centre.to_bits()) | radius as u32) - 13).max(0);

@@ -53,29 +53,30 @@ impl<'a> Figure<'a> {
         }
     }
 
+    /// Never `None`. It has the type that the public calls return, so that they need not copy it.
     #[inline(never)]
-    fn within(&self, outer: &Placement, inner: &Affine) -> Placement {
+    fn within(&self, outer: &Placement, inner: &Affine) -> Option<Placement> {
         let whole = |axis: usize| inner.t[axis].wrapping_add(2) >> 2;
         let offset = self.model.inches([whole(0), whole(1), whole(2)]);
-        Placement {
-            position: outer.apply(offset),
+        Some(Placement {
+            position: outer.apply_to(&offset),
             rotation: outer.rotation.after(&Rotation(inner.r).mirrored()),
             scale: outer.scale,
-        }
+        })
     }
 
     /// With the bone's scale, if it has one, in the rotation.
-    #[inline(always)]
+    #[inline(never)]
     fn frame(&self, bone: BoneId) -> Option<Placement> {
         if bone.index() >= self.model.bone_count() {
             return None;
         }
-        Some(match &self.posture.pose {
+        match &self.posture.pose {
             pose if matches!(pose, Pose::Palette(_)) || pose.lacks(bone) => {
                 self.within(&self.placement, &self.worked_out(bone))
             }
             pose => self.within(&self.placement, pose.evaluated(bone)),
-        })
+        }
     }
 
     /// Any pose's bone, even one that must first be blended, or that a level of detail skipped.
@@ -87,25 +88,36 @@ impl<'a> Figure<'a> {
         found.flatten().unwrap_or_else(|| posed(self)).into()
     }
 
-    #[inline(always)]
-    fn unscaled(&self, mut frame: Option<Placement>) -> Option<Placement> {
-        if let Some(frame) = frame.as_mut().filter(|_| self.model.has_scaled_bones()) {
-            normalise_axes(&mut frame.rotation);
-        }
-        frame
-    }
-
     /// A bone's frame in the world, without any scale of the bone's own. `None` if there is no such
     /// bone.
     pub fn bone(&self, bone: BoneId) -> Option<Placement> {
-        self.unscaled(self.frame(bone))
+        match self.posture.pose.track_bone(bone) {
+            Some(posed)
+                if bone.index() < self.model.bone_count() && !self.model.has_scaled_bones() =>
+            {
+                self.within(&self.placement, posed)
+            }
+            _ => self.any_bone(bone),
+        }
+    }
+
+    #[inline(never)]
+    fn any_bone(&self, bone: BoneId) -> Option<Placement> {
+        if self.model.has_scaled_bones() {
+            return self.frame(bone).map(with_unit_axes);
+        }
+        self.frame(bone)
     }
 
     /// An attachment point's frame in the world. Give it to another model's instance to have that
     /// model held there. It moves with a bone that scales, but does not scale with it.
     pub fn attachment(&self, attachment: AttachmentId) -> Option<Placement> {
         let (bone, to_bone) = self.model.attachment(attachment)?;
-        self.unscaled(Some(self.within(&self.frame(bone)?, &to_bone.into())))
+        let (bone, to_bone) = (self.frame(bone)?, to_bone.into());
+        if self.model.has_scaled_bones() {
+            return self.within(&bone, &to_bone).map(with_unit_axes);
+        }
+        self.within(&bone, &to_bone)
     }
 
     /// A hitbox's frame in the world, and its least and greatest corners in that frame, in inches.
@@ -121,6 +133,7 @@ impl<'a> Figure<'a> {
 }
 
 #[cold]
-fn normalise_axes(rotation: &mut Rotation) {
-    *rotation = Rotation(rotation.inverse().0.map(unit_length)).inverse();
+fn with_unit_axes(mut frame: Placement) -> Placement {
+    frame.rotation = Rotation(frame.rotation.inverse().0.map(unit_length)).inverse();
+    frame
 }

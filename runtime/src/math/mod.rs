@@ -51,11 +51,17 @@ impl Placement {
     /// Where a point given in inches along the model's axes lies in the world.
     #[inline]
     pub fn apply(&self, point: Vec3) -> Vec3 {
+        self.apply_to(&point)
+    }
+
+    /// [`apply`](Self::apply) without a copy of the point.
+    #[inline(always)]
+    pub(crate) fn apply_to(&self, point: &Vec3) -> Vec3 {
         if self.scale == Fixed::ONE {
-            return self.rotation.transform(&point, &self.position);
+            return self.rotation.transform(point, &self.position);
         }
         self.rotation
-            .transform(&(point * self.scale), &self.position)
+            .transform(&(*point * self.scale), &self.position)
     }
 }
 
