@@ -30,6 +30,7 @@ pub fn thicken(prepared: &PreparedScene, shape: &Shape, bound: &mut [Bound]) {
     let solid = (shape.faces.iter()).filter(|face| !prepared.layers[face.layer].two_sided);
     let mut slivers = Vec::from_iter(solid.map(|face| face.corners));
     necks::open(&mut places, &slivers, pixel, SHORTEST * prepared.size);
+    let opened = places.clone();
     slivers.retain(|&face| is_sliver(each(face, |at| places[at])));
     for _ in 0..ROUNDS {
         let corners = Vec::from_iter(slivers.iter().map(|&face| each(face, |at| places[at])));
@@ -49,8 +50,10 @@ pub fn thicken(prepared: &PreparedScene, shape: &Shape, bound: &mut [Bound]) {
                 pushes[vertex] += (outward * (pixel - thickness) / 2.0).extend(1.0);
             }
         }
-        for (place, push) in places.iter_mut().zip(pushes) {
-            *place += Vec3A::from_vec4(push / push.w.max(1.0));
+        for ((place, push), &start) in places.iter_mut().zip(pushes).zip(&opened) {
+            let pushed = *place + Vec3A::from_vec4(push / push.w.max(1.0));
+            // Half a pixel on each side is enough. A fold gets no thicker, and would go on moving.
+            *place = start.move_towards(pushed, pixel / 2.0);
         }
     }
     for (vertex, bound) in bound.iter_mut().enumerate() {

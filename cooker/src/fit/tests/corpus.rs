@@ -80,6 +80,22 @@ fn a_real_character_keeps_half_a_percent_as_palettes_and_as_tracks() {
 }
 
 #[test]
+fn thickening_raises_no_lump_on_a_real_character() {
+    let Some(folder) = corpus("HMD8_CORPUS") else {
+        return;
+    };
+    let path = folder.join("source/scp096_v48/models/cpthazama/scp/096.mdl");
+    let options = ImportOptions {
+        clips: vec!["idle".into(), "runA".into()],
+        ..ImportOptions::default()
+    };
+    let scene = import(&path, &options).unwrap().scene;
+    let cooked = cook(&scene, |o| o.max_vertices = 450);
+    // With no thickening at all it is 0.55.
+    assert!(cooked.report.error.p99 < 0.9, "{}", cooked.report);
+}
+
+#[test]
 fn every_real_model_cooks_with_no_options() {
     for (path, scene) in models() {
         let report = try_cook(&scene, &FitOptions::default())
