@@ -14,14 +14,14 @@ use crate::{
     bench, c, cd, demo, golden, install, levels, pad, paths, psx_crate, quest, released, selftest,
 };
 
-const WORKSPACES: [&str; 5] = [
+/// Those outside the host's workspace.
+const CONSOLE_PACKAGES: [&str; 5] = [
     "runtime/c/Cargo.toml",
-    "Cargo.toml",
+    "runtime/console/Cargo.toml",
     "psx-demo/Cargo.toml",
     "psx-demo/boot-rom/Cargo.toml",
     "psx-demo/template/Cargo.toml",
 ];
-const HOST_TESTS: &str = "host tests";
 const CORPUS_MODEL: &str = "source/dclass_v48/models/cpthazama/scp/dclass.mdl";
 
 pub fn run(only: &[String]) -> Result<()> {
@@ -38,16 +38,18 @@ pub fn run(only: &[String]) -> Result<()> {
         ])
     })?;
     // The console's steps mostly use one core, so the host tests run meanwhile.
-    let mut command = cargo_command(&["test", "--locked", "--workspace"]);
-    let host_tests = steps
-        .includes(HOST_TESTS)
-        .then(|| Background::start(&mut command))
-        .transpose()?;
+    let start = |name: &'static str, targets: &[&str]| {
+        let tests = steps.includes(name).then(|| start_host_tests(targets));
+        anyhow::Ok((name, tests.transpose()?))
+    };
+    let of_programs = start("host tests of programs", &["--bins", "--test=*"])?;
+    let of_libraries = start("host tests of libraries", &["--lib"])?;
+    let of_examples = start("host tests of examples", &["--doc"])?;
 
     steps.run("formatting", || {
-        WORKSPACES.iter().try_for_each(|manifest| {
-            cargo(&["fmt", "--all", "--check", "--manifest-path", manifest])
-        })
+        cargo(&["fmt", "--all", "--check"])?;
+        (CONSOLE_PACKAGES.iter())
+            .try_for_each(|manifest| cargo(&["fmt", "--check", "--manifest-path", manifest]))
     })?;
     let console = Console::get()?;
     steps.run("console lints", || {
@@ -104,20 +106,38 @@ pub fn run(only: &[String]) -> Result<()> {
         runtime_on_newest_rust,
     )?;
     steps.run("cd and streaming", || cd::run(None))?;
-    if let Some(host_tests) = host_tests {
-        steps.run(HOST_TESTS, || {
-            host_tests.finish()?;
-            Ok(outcome_given_corpus())
-        })?;
-    }
-    // These build into the host tests' target folder.
+    finish_host_tests(&mut steps, of_programs)?;
+    // These replace the `hmd8` command that those tests run.
     steps.run("install, template and disc", install::check)?;
     steps.run("C game from the release archive", c::check_game)?;
     steps.run("released games", released::check)?;
+    finish_host_tests(&mut steps, of_examples)?;
+    finish_host_tests(&mut steps, of_libraries)?;
     // It presses real keys, and so waits for a quiet machine.
     steps.run("pad", pad::step)?;
     eprintln!("\n{}", steps.summary()?);
     Ok(())
+}
+
+/// At a low priority where that can be had, so that they take only the time that other steps leave.
+fn start_host_tests(targets: &[&str]) -> Result<Background> {
+    let mut command = Command::new(env!("CARGO"));
+    if cfg!(unix) {
+        command = Command::new("nice");
+        command.arg(env!("CARGO"));
+    }
+    command.args(["test", "--locked", "--workspace"]);
+    Background::start(command.args(targets).current_dir(paths::root()))
+}
+
+fn finish_host_tests(steps: &mut Steps, (name, tests): (&str, Option<Background>)) -> Result<()> {
+    let Some(tests) = tests else {
+        return Ok(());
+    };
+    steps.run(name, || {
+        tests.finish()?;
+        Ok(outcome_given_corpus())
+    })
 }
 
 /// The folder of real models, which may not be redistributed.
@@ -145,11 +165,6 @@ fn runtime_on_newest_rust() -> Result<()> {
 }
 
 fn cargo(arguments: &[&str]) -> Result<()> {
-    process::run(&mut cargo_command(arguments))
-}
-
-fn cargo_command(arguments: &[&str]) -> Command {
     let mut command = Command::new(env!("CARGO"));
-    command.args(arguments).current_dir(paths::root());
-    command
+    process::run(command.args(arguments).current_dir(paths::root()))
 }
