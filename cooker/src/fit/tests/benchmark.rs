@@ -1,6 +1,6 @@
 //! The figures of docs/quality.md, as Markdown. They are measurements, and assert no target.
 //!
-//! `cargo test --release -p hmd8-cooker fit::tests::benchmark -- --ignored --nocapture --test-threads 1`
+//! `cargo test -p hmd8-cooker --lib fit::tests::benchmark -- --ignored --nocapture --test-threads 1`
 
 use std::collections::{HashMap, HashSet};
 use std::time::Instant;
