@@ -246,7 +246,7 @@ typedef struct hmd8_morph_weight {
 /* Sets morphs over whatever the clip does. `weights` must stay valid until the posture has been drawn. */
 hmd8_status hmd8_posture_set_morphs(hmd8_posture *posture, const hmd8_morph_weight *weights, uint32_t count);
 
-/* A pose whose limbs are being bent. */
+/* A pose whose limbs are being bent. Bending changes the GTE's three matrices and its data registers. */
 typedef struct hmd8_ik {
     uint32_t opaque[48];
 } hmd8_ik;

@@ -1,13 +1,14 @@
 //! Poses made of several clips. Rotations blend as quaternions, and each bone keeps its distance
 //! from its parent, so limbs do not shrink on the way.
 
-use super::PoseError;
+use core::mem::MaybeUninit;
+
+use super::{PoseError, palette_fade};
 use crate::clips::{BlendedFrame, Clip, InterpolatedModelFrame, Keys, Phase, Pose, Tracks};
-use crate::hma1::{Affine, quat};
+use crate::hma1::Affine;
 use crate::ids::BoneId;
-use crate::math::scalar::lerp;
 use crate::math::transform::ONE;
-use crate::math::{BoneTransform, Rotation, Vec3, widen};
+use crate::math::{Rotation, Vec3};
 use crate::model::Model;
 
 /// How many bones of an overlay are decoded at a time, on the stack.
@@ -55,10 +56,14 @@ pub(super) fn pose<'s>(
         .as_ref()
         .and_then(|fading| Some((frame(fading)?, fading.weight)))
     {
-        Some((earlier, weight)) => cross_fade_palettes(model, [&leader, &earlier], weight, bones),
-        None => (0..)
-            .zip(&mut *bones)
-            .for_each(|(bone, out)| *out = leader.bone(BoneId(bone), false, 0).into()),
+        Some((earlier, weight)) => {
+            palette_fade::cross_fade(model, [&leader, &earlier], weight, bones)
+        }
+        None => {
+            for (bone, out) in bones.iter_mut().enumerate() {
+                *out = *leader.closed_bone(bone, &mut MaybeUninit::uninit());
+            }
+        }
     }
     if let Some((bone, rotation)) = turn {
         if model.rig.parents.is_empty() {
@@ -182,67 +187,6 @@ pub(super) fn frame<'a>(source: &Source<'a>) -> Option<InterpolatedModelFrame<'a
         Keys::Palette(palette) => Some(palette.sample(source.phase, source.clip.loops())),
         Keys::Tracks(_) => None,
     }
-}
-
-/// Fills `bones` with the first frame moved towards the second by a Q12 `weight`.
-#[inline(never)]
-fn cross_fade_palettes(
-    model: &Model,
-    frames: [&InterpolatedModelFrame; 2],
-    weight: i32,
-    bones: &mut [Affine],
-) {
-    let unpack = |bone: usize| {
-        [
-            frames[0].bone(bone, false, 0),
-            frames[1].bone(bone, false, 0),
-        ]
-    };
-    let mut last = [BoneTransform::IDENTITY; 2];
-    for bone in 0..bones.len() {
-        let ends = unpack(bone);
-        let mut linear = ends[0];
-        // A matrix that scales has no quaternion.
-        if model.has_scaled_bones() {
-            linear.blend(&ends[1], weight);
-            bones[bone] = linear.into();
-            continue;
-        }
-        let [from, to] = [
-            quat::from_matrix(&ends[0].rotation),
-            quat::from_matrix(&ends[1].rotation),
-        ];
-        bones[bone].r = quat::to_matrix(quat::renormalise(quat::blend(from, to, weight)));
-
-        let parent = model.rig.parent(bone);
-        let above = match parent {
-            Some(parent) if parent + 1 == bone => last,
-            Some(parent) => unpack(parent),
-            None => [BoneTransform::IDENTITY; 2],
-        };
-        let (mut offset, other) = (
-            offset_from(&above[0], &ends[0]),
-            offset_from(&above[1], &ends[1]),
-        );
-        for (own, &other) in offset.as_bits_mut().iter_mut().zip(other.as_bits()) {
-            *own = lerp(*own, other, weight);
-        }
-        let parent = parent
-            .and_then(|parent| bones.get(parent))
-            .unwrap_or(&Affine::IDENTITY);
-        bones[bone].t = Rotation(parent.r)
-            .transform(&offset, &Vec3::from_bits(parent.t))
-            .to_bits();
-        last = ends;
-    }
-}
-
-/// Where `child` is in its parent's frame, in quarters of a stored unit.
-#[inline(never)]
-fn offset_from(parent: &BoneTransform, child: &BoneTransform) -> Vec3 {
-    let (from, to) = (widen(parent.translation), widen(child.translation));
-    let apart = |axis: usize| 4 * (to[axis] - from[axis]);
-    Rotation(parent.rotation).inverse() * Vec3::from_bits([apart(0), apart(1), apart(2)])
 }
 
 /// Turns `root` about its origin, with all that hangs from it.

@@ -1,28 +1,23 @@
 //! A pose whose limbs can be bent to reach places in the world.
 
-use core::mem::MaybeUninit;
-
 use super::blend::{self, Source};
 use super::player::source;
-use super::two_bone::{self, Vector, sum, towards};
+use super::two_bone::{self, Limb, Outcome, Vector, sum, towards};
 use super::{Player, PoseError};
 use crate::clips::{BlendedFrame, Pose, Posture};
 use crate::format::extras::IkChainRecord;
-use crate::gte::Gte;
+use crate::gte::{Gte, op, reg, transposed};
 use crate::hma1::Affine;
 use crate::ids::IkChainId;
-use crate::math::scalar::{divide_wide, scale_by_power};
+use crate::math::scalar::{divide_wide, magnitude, scale_by_power};
 use crate::math::transform::ONE;
 use crate::math::{Fixed, Placement, Rotation, Vec3};
 use crate::model::Model;
 
-/// How many bones after a chain's first can follow it. Tracks have no more than this in all.
-const MOST_BONES: usize = 256;
-
 /// A pose at a place in the world, whose limbs two-bone inverse kinematics can still bend.
 /// [`Player::ik_pose`] makes one, and [`posture`](Self::posture) finishes it.
 ///
-/// Bending changes the GTE's rotation matrix, data registers and flags, as posing does.
+/// Bending changes the GTE's three matrices, its data registers and its flags.
 #[doc(alias("inverse_kinematics", "foot_placement"))]
 #[derive(Debug)]
 pub struct IkPose<'a> {
@@ -117,55 +112,61 @@ impl<'a> IkPose<'a> {
     ///
     /// The knee or elbow stays on the side that it bent to, and the foot or hand does not turn.
     pub fn reach(&mut self, chain: IkChainId, target: Vec3) -> Result<bool, PoseError> {
-        let chain = self.chain(chain)?;
+        let (chain, gte) = (self.chain(chain)?, &mut Gte::new());
         let [upper, lower, end] = chain.bones;
-        let Some(first) = self.bones.get(self.index(upper)) else {
-            return Ok(false);
+        let mut limb = Limb {
+            joints: [self.index(upper), self.index(lower), self.index(end)],
+            knee: &chain.knee,
+            target: self.in_model(gte, target),
+            origins: [[0; 3]; 2],
+            turns: [[0; 2]; 2],
         };
-        let (gte, joints) = (
-            &mut Gte::new(),
-            [first.t, self.origin(lower), self.origin(end)],
-        );
-        let knee = (&first.r, &chain.knee);
-        let Some(bend) = two_bone::solve(gte, &joints, knee, self.in_model(target)) else {
-            return Ok(false);
-        };
-        let mut moved = joints;
-        // Parents come first, so each joint has moved before the bones that turn about it.
-        self.each_bone(chain, |bone, part, is_joint| {
-            if is_joint && part > 0 {
-                let from = part - 1;
-                let limb = towards(&joints[from], &joints[part]);
-                moved[part] = sum(&moved[from], &two_bone::turn(gte, &bend.turns[from], limb));
+        let outcome = limb.bend(gte, self.bones);
+        if outcome != Outcome::Unbendable && chain.last > upper + 2 {
+            self.carry_children(gte, chain, &limb);
+        }
+        Ok(outcome == Outcome::Reached)
+    }
+
+    /// Moves all that hangs from the joints of a limb that has just been bent.
+    #[inline(never)]
+    fn carry_children(&mut self, gte: &mut Gte, chain: &IkChainRecord, limb: &Limb) {
+        for bone in usize::from(chain.bones[0]) + 1..usize::from(chain.last) + 1 {
+            if let Some(joint) = self.joint_above(chain, bone) {
+                let index = self.index(bone as u16);
+                limb.carry(gte, joint, self.bones, index);
             }
-            let mut offset = towards(&joints[part], &bone.t);
-            if let Some(turn) = bend.turns.get(part) {
-                two_bone::turn_axes(gte, turn, bone);
-                if !is_joint {
-                    offset = two_bone::turn(gte, turn, offset);
-                }
-            }
-            bone.t = sum(&moved[part], &offset);
-        });
-        Ok(bend.reaches)
+        }
     }
 
     /// Turns a chain's foot or hand about its own origin, with all that hangs from it. The turn is
     /// about the world's axes, so that of a slope lays a foot on the slope.
     pub fn turn_end(&mut self, chain: IkChainId, turn: Rotation) -> Result<(), PoseError> {
-        let (chain, axes) = (self.chain(chain)?, self.placement.rotation);
+        let (chain, to_world) = (self.chain(chain)?, self.to_world());
         let (gte, pivot) = (&mut Gte::new(), self.origin(chain.bones[2]));
-        let turn = (axes.inverse() * turn * axes).mirrored();
-        self.each_bone(chain, |bone, part, _| {
-            if part == 2 {
-                two_bone::turn_axes(gte, &turn, bone);
-                bone.t = sum(
-                    &pivot,
-                    &two_bone::turn(gte, &turn, towards(&pivot, &bone.t)),
-                );
+        gte.write_five::<{ reg::LIGHT }>(to_world);
+        gte.write_five::<{ reg::COLOUR }>(turn.words());
+        gte.write_five::<{ reg::ROTATION }>(transposed(to_world));
+        let end = usize::from(chain.bones[2]);
+        for bone in end..usize::from(chain.last) + 1 {
+            let index = self.index(bone as u16);
+            let hangs = self.joint_above(chain, bone) == Some(2);
+            if let Some(posed) = self.bones.get_mut(index).filter(|_| hangs || bone == end) {
+                two_bone::turn_axes(gte, posed);
+                if hangs {
+                    posed.t = sum(&pivot, &two_bone::turn(gte, towards(&pivot, &posed.t)));
+                }
             }
-        });
+        }
         Ok(())
+    }
+
+    /// The five words of the matrix from the stored, left-handed frame to the world's axes.
+    #[inline(always)]
+    fn to_world(&self) -> [u32; 5] {
+        let [ab, cd, ef, gh, i] = self.placement.rotation.words();
+        // The complement is a unit short of the negative, and needs no unpacking.
+        [ab, cd ^ 0xFFFF, ef ^ 0xFFFF_0000, gh, !i]
     }
 
     #[inline(always)]
@@ -188,57 +189,37 @@ impl<'a> IkPose<'a> {
 
     /// A point of the world in the frame and the units of `bones`.
     #[inline(always)]
-    fn in_model(&self, point: Vec3) -> Vector {
-        let Placement {
-            position,
-            rotation,
-            scale,
-        } = &self.placement;
-        let mut point = rotation.inverse() * (point - *position);
-        if *scale != Fixed::ONE {
-            unscale(&mut point, *scale);
+    fn in_model(&self, gte: &mut Gte, point: Vec3) -> Vector {
+        // Halved, so that no difference overflows.
+        let (point, position) = (point.to_bits(), self.placement.position.to_bits());
+        let mut offset = [0, 1, 2].map(|i| (point[i] >> 1) - (position[i] >> 1));
+        if self.placement.scale != Fixed::ONE {
+            offset = unscaled(offset, self.placement.scale);
         }
-        let [x, y, z] = point.to_bits();
-        let quarters = |inches| scale_by_power(inches, self.exponent);
-        [quarters(x), quarters(y), quarters(z.saturating_neg())]
+        gte.write_five::<{ reg::ROTATION }>(transposed(self.placement.rotation.words()));
+        let up = 30 - gte.log2(magnitude(offset) | 1);
+        gte.set_ir([0, 1, 2].map(|i| offset[i] << up >> 16));
+        let [x, y, z] = gte.product::<{ op::ROTATE_IR_WIDE }>();
+        // A point too far away to be told in these units is brought nearer.
+        let down = (up - 5 - self.exponent).clamp(0, 31);
+        [x >> down, y >> down, z.wrapping_neg() >> down]
     }
 
-    /// Visits the bones of a chain and those that hang from them. Each comes with which of the
-    /// chain's three it moves with, and whether it is that one itself.
+    /// Which of a chain's three joints a bone hangs from most directly. `None` for those themselves.
     #[inline(always)]
-    fn each_bone(
-        &mut self,
-        chain: &IkChainRecord,
-        mut visit: impl FnMut(&mut Affine, usize, bool),
-    ) {
-        const NONE: u8 = u8::MAX;
-        let [upper, lower, end] = chain.bones;
-        let parents = self.parents.get(upper.into()..=chain.last.into());
-        let mut parts = [const { MaybeUninit::<u8>::uninit() }; MOST_BONES];
-        for (at, &parent) in parents.unwrap_or(&[]).iter().enumerate().take(MOST_BONES) {
-            let (bone, above) = (upper + at as u16, usize::from(parent.wrapping_sub(upper)));
-            let (part, is_joint) = match () {
-                () if at == 0 => (0, true),
-                () if bone == lower => (1, true),
-                () if bone == end => (2, true),
-                // SAFETY: each entry before this one has been written.
-                () if above < at => (unsafe { parts[above].assume_init() }, false),
-                () => (NONE, false),
-            };
-            parts[at].write(part);
-            if part < 3 {
-                let index = self.index(bone);
-                if let Some(bone) = self.bones.get_mut(index) {
-                    visit(bone, part.into(), is_joint);
-                }
-            }
+    fn joint_above(&self, chain: &IkChainRecord, bone: usize) -> Option<usize> {
+        let [upper, lower, end] = chain.bones.map(usize::from);
+        let mut above = bone;
+        // Parents come before their children.
+        while above > upper && above != lower && above != end {
+            above = (*self.parents.get(above)?).into();
         }
+        let joint = usize::from(above >= lower) + usize::from(above == end);
+        (above != bone && above >= upper).then_some(joint)
     }
 }
 
 #[cold]
-fn unscale(point: &mut Vec3, scale: Fixed) {
-    for part in point.as_bits_mut() {
-        *part = divide_wide(i64::from(*part) << 12, scale.to_bits());
-    }
+fn unscaled(offset: Vector, scale: Fixed) -> Vector {
+    offset.map(|part| divide_wide(i64::from(part) << 12, scale.to_bits()))
 }

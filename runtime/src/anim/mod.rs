@@ -5,10 +5,13 @@ mod blend;
 mod grids;
 mod ik;
 mod mixer;
+mod palette_fade;
 mod player;
 mod playhead;
 mod step;
 mod two_bone;
+#[cfg(not(target_arch = "mips"))]
+mod two_bone_twin;
 
 pub use ik::IkPose;
 pub use mixer::Mixer;

@@ -292,6 +292,28 @@ impl<'a> Clips<'a> {
         }
     }
 
+    /// [`pose`](Self::pose) for tracks, with the bones that a level of detail would skip.
+    #[inline(always)]
+    pub fn pose_every_track<'s>(
+        &self,
+        clip: &Clip<'a>,
+        phase: Phase,
+        mouth: u8,
+        scratch: &'s mut [Affine],
+    ) -> Option<Pose<'s>>
+    where
+        'a: 's,
+    {
+        let (Keys::Tracks(keys), Some(tracks)) = (&clip.keys, &self.tracks) else {
+            return None;
+        };
+        let (position, jaw) = (phase.position(keys.intervals()), tracks.jaw_at(mouth));
+        Some(Pose::Tracks {
+            bones: (tracks.model.skeleton).evaluate(keys, position, &jaw, scratch)?,
+            map: tracks.map,
+        })
+    }
+
     /// Evaluates tracks at `position`, in 256ths of a source frame.
     #[inline(always)]
     pub fn pose_tracks<'s>(

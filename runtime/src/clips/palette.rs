@@ -1,10 +1,21 @@
 //! Bone palettes: keyframes that store every bone's finished matrix, so that posing is one blend.
 
+use core::mem::MaybeUninit;
+
 use super::Phase;
 use crate::format::{MOUTH_OPEN, MouthRecord, PaletteRecord};
+use crate::hma1::Affine;
 use crate::ids::BoneId;
 use crate::math::BoneTransform;
 use crate::math::scalar::lerp;
+
+#[cfg(target_arch = "mips")]
+core::arch::global_asm!(include_str!("palette_kernel.s"));
+
+#[cfg(target_arch = "mips")]
+unsafe extern "C" {
+    fn hmd8_blend_records(out: *mut Affine, from: &PaletteRecord, to: &PaletteRecord, weight: i32);
+}
 
 /// Consecutive frames: a whole model's, or one clip's.
 #[derive(Clone, Copy, Debug)]
@@ -141,6 +152,33 @@ impl InterpolatedModelFrame<'_> {
             blended.blend(&self.to.transform(bone, opening), self.weight);
         }
         blended
+    }
+
+    /// [`bone`](Self::bone) with the mouth closed, in a third of the time.
+    #[inline(always)]
+    pub(crate) fn closed_bone<'o>(
+        &self,
+        bone: usize,
+        out: &'o mut MaybeUninit<Affine>,
+    ) -> &'o Affine {
+        #[cfg(target_arch = "mips")]
+        if let (Some(from), Some(to)) = (self.from.bones.get(bone), self.to.bones.get(bone)) {
+            // SAFETY: it reads only the two records, and writes every field.
+            unsafe {
+                hmd8_blend_records(out.as_mut_ptr(), from, to, self.weight);
+                return out.assume_init_ref();
+            }
+        }
+        self.closed_bone_portably(bone, out)
+    }
+
+    #[cold]
+    fn closed_bone_portably<'o>(
+        &self,
+        bone: usize,
+        out: &'o mut MaybeUninit<Affine>,
+    ) -> &'o Affine {
+        out.write(self.bone(bone, false, 0).into())
     }
 
     /// A bone's translation alone, with the mouth closed.

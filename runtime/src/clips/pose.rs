@@ -1,5 +1,7 @@
 //! Every bone's transform at one moment, whichever way the model is animated.
 
+use core::mem::MaybeUninit;
+
 use super::InterpolatedModelFrame;
 use crate::hma1::Affine;
 use crate::ids::BoneId;
@@ -76,6 +78,19 @@ impl Pose<'_> {
         match self {
             Self::Palette(frame) => frame.origin(bone),
             _ => Some(widen(self.evaluated(bone).to_bone_transform().translation)),
+        }
+    }
+
+    /// A bone with the mouth closed. That of a bone palette is blended into `spare`.
+    #[inline(always)]
+    pub(crate) fn closed_bone<'p>(
+        &'p self,
+        bone: BoneId,
+        spare: &'p mut MaybeUninit<Affine>,
+    ) -> &'p Affine {
+        match self {
+            Self::Palette(frame) => frame.closed_bone(bone.index(), spare),
+            _ => self.evaluated(bone),
         }
     }
 

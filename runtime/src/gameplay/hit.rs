@@ -3,12 +3,13 @@
 //! A test first meets the model's bounding sphere. It is then moved into model space once, and from
 //! there into each bone's frame by the GTE, whose registers are put back afterwards.
 
+use core::mem::MaybeUninit;
+
 use super::Figure;
 use super::model_space::ModelSpace;
-use super::slabs::{Distance, Sides, Slabs};
-use crate::clips::Pose;
+use super::slabs::{Distance, Slabs};
 use crate::gte::Borrowed;
-use crate::math::scalar::{dot, log2, mul, mul_wide, narrow, scale_by_power};
+use crate::math::scalar::{dot, log2, magnitude, mul, mul_wide, narrow, scale_by_power};
 use crate::math::{Fixed, Vec3, widen};
 use crate::rig::StudioHitbox;
 
@@ -88,14 +89,14 @@ impl Figure<'_> {
         let (mut limit, mut nearest) = (space.length_in(radius.to_bits()), None);
         let mut borrowed = Borrowed::new();
         for (index, hitbox) in self.model.rig.hitboxes.iter().enumerate() {
-            let hitbox = StudioHitbox::from(hitbox);
-            let bone = self.worked_out(hitbox.bone);
-            let slabs = Slabs::new(&mut borrowed.gte, &hitbox, &bone, &point, &[0; 3]);
+            let (hitbox, spare) = (StudioHitbox::from(hitbox), &mut MaybeUninit::uninit());
+            let bone = self.posture.pose.closed_bone(hitbox.bone, spare);
+            let slabs = Slabs::new(&mut borrowed.gte, &hitbox, bone, &point, &[0; 3]);
             let gap = match self.model.has_scaled_bones() {
-                true => slabs.scaled(&hitbox, &bone),
+                true => slabs.scaled(&hitbox, bone),
                 false => Some(slabs).filter(|slabs| slabs.is_within(limit)),
             };
-            let Some(gap) = gap.map(|slabs| slabs.gap(&bone)) else {
+            let Some(gap) = gap.map(|slabs| slabs.gap(bone)) else {
                 continue;
             };
             let distance = gap.length().to_bits();
@@ -168,22 +169,9 @@ impl Figure<'_> {
     ) -> Option<(usize, Distance)> {
         let (mut borrowed, mut nearest) = (Borrowed::new(), None);
         let (pose, is_rigid) = (&self.posture.pose, !self.model.has_scaled_bones());
-        // A bone palette's matrices must be blended first, which is worth avoiding.
-        let sides =
-            (is_rigid && matches!(pose, Pose::Palette(_))).then(|| Sides::of(point, heading));
         for (index, hitbox) in self.model.rig.hitboxes.iter().enumerate() {
-            let (hitbox, blended) = (StudioHitbox::from(hitbox), &mut None);
-            let bone = match pose {
-                Pose::Palette(_)
-                    if sides
-                        .as_ref()
-                        .is_some_and(|sides| sides.exclude(&hitbox, pose)) =>
-                {
-                    continue;
-                }
-                Pose::Palette(_) => blended.insert(self.worked_out(hitbox.bone)),
-                _ => pose.evaluated(hitbox.bone),
-            };
+            let (hitbox, spare) = (StudioHitbox::from(hitbox), &mut MaybeUninit::uninit());
+            let bone = pose.closed_bone(hitbox.bone, spare);
             let slabs = Slabs::new(&mut borrowed.gte, &hitbox, bone, point, heading);
             let slabs = match is_rigid {
                 true if slabs.is_passed_by() => continue,
@@ -219,7 +207,7 @@ fn scaled_radius(radius: i32, gain: i32, scale: Fixed) -> i32 {
 /// from it. It needs no square root, so most misses end here.
 #[inline(always)]
 fn passes_wide(to_centre: &Vec3, direction: &Vec3, radius: i32) -> bool {
-    let largest = |[x, y, z]: [i32; 3]| ((x ^ x >> 31) | (y ^ y >> 31) | (z ^ z >> 31)) as u32;
+    let largest = |vector| magnitude(vector) as u32;
     let shifted = |[x, y, z]: [i32; 3], down: i32| [x >> down, y >> down, z >> down];
     // To 14 bits each, so that their squares fit a word.
     let down = (log2(largest(to_centre.to_bits()) | radius as u32) - 13).max(0);

@@ -7,7 +7,9 @@ mod slabs;
 
 pub use hit::{Hit, Ray};
 
-use crate::clips::{Pose, Posture};
+use core::mem::MaybeUninit;
+
+use crate::clips::Posture;
 use crate::hma1::Affine;
 use crate::ids::{AttachmentId, BoneId};
 use crate::math::{Placement, Rotation, Vec3, unit_length, widen};
@@ -71,21 +73,19 @@ impl<'a> Figure<'a> {
         if bone.index() >= self.model.bone_count() {
             return None;
         }
-        match &self.posture.pose {
-            pose if matches!(pose, Pose::Palette(_)) || pose.lacks(bone) => {
-                self.within(&self.placement, &self.worked_out(bone))
-            }
-            pose => self.within(&self.placement, pose.evaluated(bone)),
+        let pose = &self.posture.pose;
+        if pose.lacks(bone) {
+            return self.skipped_frame(bone);
         }
+        let spare = &mut MaybeUninit::uninit();
+        self.within(&self.placement, pose.closed_bone(bone, spare))
     }
 
-    /// Any pose's bone, even one that must first be blended, or that a level of detail skipped.
-    #[inline(never)]
-    fn worked_out(&self, bone: BoneId) -> Affine {
-        let posed = |figure: &Figure| figure.posture.pose.bone(bone, false, 0);
-        let skipped = self.posture.pose.lacks(bone);
-        let found = skipped.then(|| self.with_every_bone(|figure| Some(posed(figure))));
-        found.flatten().unwrap_or_else(|| posed(self)).into()
+    /// For a bone that the posture's level of detail skipped.
+    #[cold]
+    fn skipped_frame(&self, bone: BoneId) -> Option<Placement> {
+        let posed = self.with_every_bone(|figure| Some(*figure.posture.pose.evaluated(bone)));
+        self.within(&self.placement, &posed.unwrap_or_default())
     }
 
     /// A bone's frame in the world, without any scale of the bone's own. `None` if there is no such

@@ -27,8 +27,7 @@ impl Figure<'_> {
     #[cfg_attr(target_arch = "mips", optimize(size))]
     fn pose_again(&self, ask: &mut dyn FnMut(&Figure)) {
         let mut memory = [const { MaybeUninit::<Affine>::uninit() }; NO_BONE as usize];
-        let mut model = *self.model;
-        model.clips.posed_bones = model.scratch_len();
+        let model = self.model;
         let count = model.scratch_len().min(memory.len());
         memory[..count].fill(MaybeUninit::new(Affine::IDENTITY));
         // SAFETY: that many have just been written.
@@ -42,8 +41,8 @@ impl Figure<'_> {
             gte.read::<{ reg::IR0 }>(),
             gte.read_three::<{ reg::RGB0 }>(),
         );
-        let clip = self.posture.clip;
-        let pose = clip.and_then(|clip| model.pose_at(clip, phase, mouth, scratch));
+        let clip = self.posture.clip.and_then(|clip| model.clip(clip));
+        let pose = clip.and_then(|clip| model.clips.pose_every_track(&clip, phase, mouth, scratch));
         gte.write::<{ reg::IR0 }>(ir0);
         gte.write::<{ reg::RGB0 }>(colours[0]);
         gte.write::<{ reg::RGB0 + 1 }>(colours[1]);
@@ -51,6 +50,6 @@ impl Figure<'_> {
         drop(borrowed);
         let mut posture = *self.posture;
         (posture.pose, posture.clip) = (pose.unwrap_or(posture.pose), None);
-        ask(&Figure::new(&model, &posture, self.placement));
+        ask(&Figure::new(model, &posture, self.placement));
     }
 }

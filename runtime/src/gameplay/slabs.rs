@@ -1,10 +1,9 @@
 //! One hitbox against a line or a point, in the frame of the box's bone.
 
 use super::model_space::FINE;
-use crate::clips::Pose;
 use crate::gte::{Gte, op, pair, reg};
 use crate::hma1::Affine;
-use crate::math::scalar::{dot, dot_wide, mul, mul_wide, scale_by_power};
+use crate::math::scalar::{dot, mul, mul_wide, scale_by_power};
 use crate::math::{Rotation, Vec3, widen};
 use crate::rig::StudioHitbox;
 
@@ -163,39 +162,4 @@ impl Slabs {
 fn squared_length(bone: &Affine, axis: usize) -> i32 {
     let axis = widen([bone.r[0][axis], bone.r[1][axis], bone.r[2][axis]]);
     (dot(axis, axis) as u32 >> 12).min(0xFFFF) as i32
-}
-
-/// Two directions across a line, and where the line lies along each, in stored units.
-pub(super) struct Sides([([i32; 3], i32); 2]);
-
-impl Sides {
-    #[inline(never)]
-    pub fn of(point: &[i32; 3], heading: &[i32; 3]) -> Self {
-        let [_, up, across] = Rotation::from_axes(&Vec3::from_bits(*heading), &Vec3::Y).0;
-        let side = |side| {
-            (
-                widen(side),
-                (dot_wide(widen(side), *point) >> (12 + FINE)) as i32,
-            )
-        };
-        Self([side(across), side(up)])
-    }
-
-    /// Whether the line misses a sphere about the origin of the hitbox's bone that holds the box.
-    #[inline(always)]
-    pub fn exclude(&self, hitbox: &StudioHitbox, pose: &Pose) -> bool {
-        let Some(origin) = pose.origin(hitbox.bone) else {
-            return false;
-        };
-        let furthest =
-            |axis: usize| i32::from(hitbox.bbmax[axis]).max(-i32::from(hitbox.bbmin[axis]));
-        let (x, y, z) = (furthest(0), furthest(1), furthest(2));
-        // The longest side and half of the others is never less than the diagonal. The rest is for
-        // rounding, and for bones that scale too little to count as scaled.
-        let diagonal = (x.max(y).max(z) + x + y + z) >> 1;
-        let reach = diagonal + (diagonal >> 3) + 32;
-        self.0
-            .iter()
-            .any(|&(side, line)| ((dot(side, origin) >> 12) - line).abs() > reach)
-    }
 }

@@ -127,6 +127,10 @@ pub mod op {
     pub const GPL: u32 = 0x3E | SHIFT;
     /// MAC = IR = `IR0 * IR`, unshifted. 5 cycles.
     pub const GPF: u32 = 0x3D;
+    /// [`GPF`], shifted.
+    pub const SCALE: u32 = GPF | SHIFT;
+    /// MAC = IR = `IR * IR`, unshifted. 5 cycles.
+    pub const SQUARE: u32 = 0x28;
     /// MAC = IR = the cross product of ROTATION's diagonal with IR. 6 cycles.
     pub const CROSS: u32 = 0x0C | SHIFT;
     /// MAC = IR = `ROTATION * V0`. 8 cycles, like all those below.
@@ -147,6 +151,8 @@ pub mod op {
     pub const ILLUMINATE_V1: u32 = mvmva(1, 1, 3) | SHIFT;
     pub const ILLUMINATE_V2: u32 = mvmva(1, 2, 3) | SHIFT;
     pub const ILLUMINATE_IR: u32 = mvmva(1, 3, 3) | SHIFT;
+    /// MAC = IR = `COLOUR * IR`.
+    pub const COLOUR_IR: u32 = mvmva(2, 3, 3) | SHIFT;
 }
 
 /// Two 16-bit numbers in a register, the first in the low half.
@@ -159,6 +165,13 @@ pub(crate) fn pair(low: i32, high: i32) -> u32 {
 #[inline(always)]
 pub(crate) fn words_of_columns([[a, d, g], [b, e, h], [c, f, i]]: [[i32; 3]; 3]) -> [u32; 5] {
     [pair(a, b), pair(c, d), pair(e, f), pair(g, h), i as u32]
+}
+
+/// The five words of a matrix's transpose.
+#[inline(always)]
+pub(crate) fn transposed([ab, cd, ef, gh, i]: [u32; 5]) -> [u32; 5] {
+    let join = |low: u32, high: u32| low & 0xFFFF | high & 0xFFFF_0000;
+    [join(ab, cd), join(gh, ab), join(ef, gh), join(cd, ef), i]
 }
 
 /// A Q12 matrix, row by row, as the five words that the GTE takes.

@@ -144,6 +144,13 @@ impl Gte {
                 }
                 self.set_irs(command);
             }
+            0x28 => {
+                for i in 0..3 {
+                    let square = self.signed(IR1 + i).pow(2);
+                    self.set(MAC1 + i, (square >> shift(command)) as u32);
+                }
+                self.set_irs(command);
+            }
             operation @ (0x3D | 0x3E) => {
                 for i in 0..3 {
                     let product = self.signed(IR0) * self.signed(IR1 + i);

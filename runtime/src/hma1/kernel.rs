@@ -9,10 +9,6 @@ use super::{Affine, Skeleton};
 use crate::format::tracks::Mode;
 use crate::gte::{Gte, op};
 
-/// MAC = `IR * IR`. 5 cycles. Like the kernel's other commands it keeps all its fractional bits,
-/// since the format rounds and the GTE does not.
-const SQUARE: u32 = 0x28;
-
 #[repr(C)]
 struct Job<'a> {
     data: *const u8,
@@ -26,7 +22,8 @@ struct Job<'a> {
 core::arch::global_asm!(
     include_str!("kernel.s"),
     close = const super::quat::CLOSE >> 16,
-    square = const SQUARE,
+    // These keep all their fractional bits, since the format rounds and the GTE does not.
+    square = const op::SQUARE,
     gpf = const op::GPF,
     rotate_ir = const op::ROTATE_IR_WIDE,
     data = const offset_of!(Job, data),
@@ -49,17 +46,14 @@ unsafe extern "C" {
     fn hmd8_compose_bones(bones: *mut Affine, parents: *const u8, parents_end: *const u8);
 }
 
-/// Leaves the next bones' local transforms in `out`, and steps the cursor's data over them. False
-/// if the blob lies at an odd address.
+/// Leaves the next bones' local transforms in `out`, and steps the cursor's data over them.
 #[inline(always)]
-pub(super) fn decode(cursor: &mut Cursor, out: &mut [Affine]) -> bool {
-    let (Some(modes), Some(binds)) = (cursor.modes.get(..out.len()), cursor.binds.get(..out.len()))
+pub(super) fn decode(cursor: &mut Cursor, out: &mut [Affine]) {
+    let (Some(modes @ [_, ..]), Some(binds)) =
+        (cursor.modes.get(..out.len()), cursor.binds.get(..out.len()))
     else {
-        return false;
+        return;
     };
-    if out.is_empty() || binds.as_ptr().addr() % 2 != 0 {
-        return false;
-    }
     let job = Job {
         data: cursor.data.as_ptr(),
         modes: modes.as_ptr(),
@@ -68,11 +62,10 @@ pub(super) fn decode(cursor: &mut Cursor, out: &mut [Affine]) -> bool {
         binds: binds.as_ptr(),
         out: out.as_mut_ptr(),
     };
-    // SAFETY: loading fetched each track's last keys, and no place lies beyond those. The lengths
+    // SAFETY: loading checked each track's last keys, and no place lies beyond those. The lengths
     // were checked above.
     let end = unsafe { hmd8_decode_keys(&job) };
     cursor.data = cursor.data.get(end - job.data.addr()..).unwrap_or(&[]);
-    true
 }
 
 /// Turns local transforms into model-space ones, for as many bones as both arrays have.

@@ -159,6 +159,9 @@ hmd8_decode_keys:
     addiu H_U, H_T, -6
     blez  H_U, .Lh_stored_translation
     addiu H_BINDS, H_BINDS, 6
+    andi  H_T, H_BINDS, 1
+    bnez  H_T, .Lh_odd_bind
+    nop
     lh    H_T, -6(H_BINDS)
     lh    H_U, -4(H_BINDS)
     lh    H_V, -2(H_BINDS)
@@ -214,12 +217,19 @@ hmd8_decode_keys:
     b     .Lh_translate
     nop
 
+.Lh_odd_bind:
+    h_word H_BASE, -6, H_BINDS
+    h_word H_V, -4, H_BINDS
+    b     .Lh_split_translation
+    nop
+
 # H_U is 0 for a constant.
 .Lh_stored_translation:
     h_word H_BASE, 0, H_DATA
     bnez  H_U, .Lh_translation_keys
     addiu H_DATA, H_DATA, 6
     h_word H_V, -4, H_DATA
+.Lh_split_translation:
     sll   H_T, H_BASE, 16
     sra   H_T, H_T, 16
     sra   H_U, H_BASE, 16

@@ -1,4 +1,4 @@
-//! Unpacking and interpolating one clip's keys.
+//! One clip's keys: checking them, and finding those around a position.
 
 use core::mem::MaybeUninit;
 
@@ -7,13 +7,14 @@ use zerocopy::little_endian::{I16, U32};
 use super::{Affine, RATE_COUNT, Skeleton};
 use crate::format::tracks::{
     ClipHead, Mode, PIECE_FRAMES, PieceTable, ROTATION_CONSTANT, RotationHead, TRANSLATION_BIND,
-    TRANSLATION_CONSTANT, TranslationHead, translation_field_bits,
+    TRANSLATION_CONSTANT, TranslationHead,
 };
-use crate::format::{LoadError, Trust, Untrusted, signed, take_one};
-use crate::math::scalar::{mul, mul_wide};
+use crate::format::{LoadError, Trust, Untrusted, take_one};
+use crate::math::scalar::mul_wide;
 
-/// Keys under this size are fetched as one word.
-const WIDE_KEY_BYTES: usize = 6;
+/// Keys of any other size are fetched as one word.
+pub(super) const WIDE_KEY_BYTES: usize = 6;
+const WORD_BYTES: usize = 4;
 
 const BAD_KEY: LoadError = LoadError::Tracks("a key is too wide or leaves the section");
 
@@ -108,27 +109,53 @@ impl<'a> ClipKeys<'a> {
         self.check_keys()
     }
 
-    /// Fetches every bone's last keys, which lie furthest into the blob.
+    /// Checks that every bone's last keys can be fetched, since they lie furthest into the blob.
     #[inline(never)]
     #[cfg_attr(target_arch = "mips", optimize(size))]
     fn check_keys(&self) -> Result<(), LoadError> {
-        let mut cursor = Cursor {
-            places: self
-                .head
-                .segments
-                .map(|segments| Place::end(segments.get())),
-            modes: &[],
-            binds: &[],
-            data: self.data,
-        };
+        let rest = &mut { self.data };
         for &mode in self.modes {
-            let sound = cursor.rotation(mode).is_some()
-                && (mode.translation() == TRANSLATION_BIND || cursor.translation(mode).is_some());
-            if !sound {
-                return Err(BAD_KEY);
-            }
+            self.pass_bone(mode, rest).ok_or(BAD_KEY)?;
         }
         Ok(())
+    }
+
+    /// Steps `rest` over one bone's tracks.
+    #[inline(always)]
+    fn pass_bone(&self, mode: Mode, rest: &mut &[u8]) -> Option<()> {
+        match (mode.rotation(), mode.wide()) {
+            (ROTATION_CONSTANT, false) => *rest = rest.get(WORD_BYTES..)?,
+            (ROTATION_CONSTANT, true) => *rest = rest.get(WIDE_KEY_BYTES..)?,
+            (rate, true) => self.pass_keys(rate, WIDE_KEY_BYTES, rest)?,
+            (rate, false) => {
+                let size = usize::from(take_one::<RotationHead>(rest)?.key_bytes);
+                self.pass_keys(rate, (size <= WORD_BYTES).then_some(size)?, rest)?;
+            }
+        }
+        match mode.translation() {
+            TRANSLATION_BIND => {}
+            TRANSLATION_CONSTANT => *rest = rest.get(size_of::<[I16; 3]>()..)?,
+            rate => {
+                let size = take_one::<TranslationHead>(rest)?.key_bytes;
+                self.pass_keys(rate, size.into(), rest)?;
+            }
+        }
+        Some(())
+    }
+
+    /// Steps `rest` over a track's keys of `size` bytes.
+    #[inline(never)]
+    #[cfg_attr(target_arch = "mips", optimize(size))]
+    fn pass_keys(&self, rate: u8, size: usize, rest: &mut &[u8]) -> Option<()> {
+        let segments = usize::from(self.head.segments.get(usize::from(rate))?.get());
+        let fetched = if size == WIDE_KEY_BYTES {
+            size
+        } else {
+            WORD_BYTES
+        };
+        rest.get(..segments.max(1) * size + fetched)?;
+        *rest = rest.get((segments + 1) * size..)?;
+        Some(())
     }
 
     /// A cursor at the first bone, for `position` in 256ths of a source frame.
@@ -174,10 +201,10 @@ pub(super) type Places = [Place; RATE_COUNT];
 #[derive(Clone, Copy, Default)]
 #[repr(C, align(4))]
 pub(super) struct Place {
-    key: u16,
+    pub key: u16,
     /// 256ths of the way to the next key.
-    fraction: u16,
-    segments: u16,
+    pub fraction: u16,
+    pub segments: u16,
 }
 
 impl Place {
@@ -187,11 +214,6 @@ impl Place {
             fraction: 256,
             segments,
         }
-    }
-
-    #[inline(always)]
-    fn blend(self, from: i32, to: i32) -> i32 {
-        from + (mul(self.fraction.into(), to - from) >> 8)
     }
 }
 
@@ -204,124 +226,16 @@ pub(crate) struct Cursor<'a> {
     pub(super) data: &'a [u8],
 }
 
-impl<'a> Cursor<'a> {
+impl Cursor<'_> {
     /// Leaves the [`local`](Affine::local) transforms of the next bones in `out`.
     #[inline(never)]
     pub fn decode(&mut self, out: &mut [Affine]) {
         let count = out.len().min(self.modes.len()).min(self.binds.len());
         let out = &mut out[..count];
         #[cfg(target_arch = "mips")]
-        let is_done = super::kernel::decode(self, out);
+        super::kernel::decode(self, out);
         #[cfg(not(target_arch = "mips"))]
-        let is_done = false;
-        if !is_done {
-            self.decode_portably(out);
-        }
+        self.decode_portably(out);
         (self.modes, self.binds) = (&self.modes[count..], &self.binds[count..]);
     }
-
-    /// The clip was checked at load, so the fallbacks here are never taken.
-    #[inline(never)]
-    fn decode_portably(&mut self, out: &mut [Affine]) {
-        for (out, (&mode, [x, y, z])) in out.iter_mut().zip(self.modes.iter().zip(self.binds)) {
-            out.set_local(Local {
-                rotation: self.rotation(mode).unwrap_or_default(),
-                translation: match mode.translation() {
-                    TRANSLATION_BIND => [x.get().into(), y.get().into(), z.get().into()],
-                    _ => self.translation(mode).unwrap_or_default(),
-                },
-            });
-        }
-    }
-
-    /// Steps over a track, giving the first `N` bytes of the two keys around the position.
-    #[inline(always)]
-    fn keys<const N: usize>(&mut self, rate: u8, size: usize) -> Option<(Place, [&'a [u8; N]; 2])> {
-        let place = *self.places.get(rate as usize)?;
-        let from = self.data.get(place.key as usize * size..)?;
-        let to = from.get(size..)?;
-        self.data = self.data.get((place.segments as usize + 1) * size..)?;
-        Some((place, [from.first_chunk()?, to.first_chunk()?]))
-    }
-
-    #[inline(never)]
-    fn rotation(&mut self, mode: Mode) -> Option<[i32; 4]> {
-        match (mode.rotation(), mode.wide()) {
-            (ROTATION_CONSTANT, false) => {
-                let [x, y, z, w] = *take_one::<[i8; 4]>(&mut self.data)?;
-                Some([x as i32 * 32, y as i32 * 32, z as i32 * 32, w as i32 * 32])
-            }
-            (ROTATION_CONSTANT, true) => Some(wide_quaternion(take_one(&mut self.data)?)),
-            (rate, true) => {
-                let (place, [from, to]) = self.keys(rate, WIDE_KEY_BYTES)?;
-                let (from, to) = (wide_quaternion(from), wide_quaternion(to));
-                let part = |i: usize| place.blend(from[i], to[i]);
-                Some([part(0), part(1), part(2), part(3)])
-            }
-            (rate, false) => {
-                let head: &RotationHead = take_one(&mut self.data)?;
-                let size = Some(head.key_bytes as u32).filter(|&size| size <= 4)?;
-                let (place, [from, to]) = self.keys(rate, size as usize)?;
-                let (from, to) = (u32::from_le_bytes(*from), u32::from_le_bytes(*to));
-                let part = |i: usize| {
-                    let field = |key| field(key, i as u32, 2 * size) * 32;
-                    head.base[i] as i32 * 32 + place.blend(field(from), field(to))
-                };
-                Some([part(0), part(1), part(2), part(3)])
-            }
-        }
-    }
-
-    /// For any mode but [`TRANSLATION_BIND`].
-    #[inline(never)]
-    fn translation(&mut self, mode: Mode) -> Option<[i32; 3]> {
-        if mode.translation() == TRANSLATION_CONSTANT {
-            let [x, y, z] = take_one::<[I16; 3]>(&mut self.data)?;
-            return Some([x.get().into(), y.get().into(), z.get().into()]);
-        }
-        let head: &TranslationHead = take_one(&mut self.data)?;
-        let (rate, size) = (mode.translation(), head.key_bytes as usize);
-        let (place, from, to) = if size == WIDE_KEY_BYTES {
-            let fields = |key: &[u8; WIDE_KEY_BYTES]| {
-                let [x, y, z]: [u16; 3] = zerocopy::transmute!(*key);
-                [x as i32, y as i32, z as i32]
-            };
-            let (place, [from, to]) = self.keys(rate, size)?;
-            (place, fields(from), fields(to))
-        } else {
-            let bits = translation_field_bits(head.key_bytes);
-            let fields = |key: &[u8; 4]| {
-                let key = u32::from_le_bytes(*key);
-                [
-                    field(key, 0, bits),
-                    field(key, 1, bits),
-                    field(key, 2, bits),
-                ]
-            };
-            let (place, [from, to]) = self.keys(rate, size)?;
-            (place, fields(from), fields(to))
-        };
-        let part = |i: usize| head.base[i].get() as i32 + place.blend(from[i], to[i]);
-        Some([part(0), part(1), part(2)])
-    }
-}
-
-#[inline(always)]
-fn field(key: u32, index: u32, bits: u32) -> i32 {
-    (key >> (index * bits) & ((1 << bits) - 1)) as i32
-}
-
-#[inline(always)]
-fn wide_quaternion(&[a, b, c, d, e, f]: &[u8; WIDE_KEY_BYTES]) -> [i32; 4] {
-    let (low, high) = (
-        u32::from_le_bytes([a, b, c, d]),
-        u32::from_le_bytes([c, d, e, f]),
-    );
-    let part = |bits| signed(bits, 12) * 2;
-    [
-        part(low),
-        part(low >> 12),
-        part(high >> 8),
-        part(high >> 20),
-    ]
 }

@@ -3,6 +3,8 @@
 //! [`crate::Model`] evaluates them for you. This module is for working with the track bones
 //! themselves.
 
+#[cfg(not(target_arch = "mips"))]
+mod decode;
 #[cfg(target_arch = "mips")]
 mod kernel;
 mod keys;

@@ -6,9 +6,8 @@
 use super::Affine;
 use crate::format::MOUTH_OPEN;
 use crate::format::tracks::NO_BONE;
-use crate::math::scalar::{dot, lerp, mul, sqrt};
+use crate::math::scalar::{dot, lerp, mul};
 use crate::math::transform::ONE;
-use crate::math::widen;
 
 const IDENTITY: [i32; 4] = [0, 0, 0, ONE];
 
@@ -127,21 +126,4 @@ pub(crate) fn blend(from: [i32; 4], to: [i32; 4], weight: i32) -> [i32; 4] {
     } else {
         renormalise(blended)
     }
-}
-
-/// The quaternion of a Q12 rotation matrix.
-#[inline(never)]
-pub(crate) fn from_matrix(matrix: &[[i16; 3]; 3]) -> [i32; 4] {
-    let [[a, b, c], [d, e, f], [g, h, i]] = [widen(matrix[0]), widen(matrix[1]), widen(matrix[2])];
-    // Each row is the quaternion times four times one of its components, which is at least a half.
-    let (diagonal, row) = match (i < 0, a > e, a < -e) {
-        (true, true, _) => (ONE + a - e - i, [ONE + a - e - i, b + d, c + g, h - f]),
-        (true, false, _) => (ONE - a + e - i, [b + d, ONE - a + e - i, f + h, c - g]),
-        (false, _, true) => (ONE - a - e + i, [c + g, f + h, ONE - a - e + i, d - b]),
-        (false, _, false) => (ONE + a + e + i, [h - f, c - g, d - b, ONE + a + e + i]),
-    };
-    let four_times_component = sqrt((diagonal.min(0xFFFF) as u32) << 16);
-    let reciprocal = (1_u32 << 30).checked_div(four_times_component).unwrap_or(0) as i32;
-    let part = |k: usize| mul(row[k], reciprocal).wrapping_add(1 << 16) >> 17;
-    [part(0), part(1), part(2), part(3)]
 }

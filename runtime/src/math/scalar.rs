@@ -174,6 +174,34 @@ pub(crate) fn sqrt(value: u32) -> u32 {
     root - u32::from(mul(root as i32, root as i32).wrapping_sub(value as i32) > 0)
 }
 
+/// For each value of the top seven bits, twice its [`inverse_root`], above the drop to the next.
+pub(crate) static INVERSE_ROOT_CHORDS: [u32; 128] = {
+    const fn twice(top: usize) -> u32 {
+        ((1 << 37) / top as u64).isqrt().div_ceil(2) as u32
+    }
+    let (mut table, mut top) = ([0; 128], 32);
+    while top < table.len() {
+        table[top] = twice(top) << 16 | (twice(top) - twice(top + 1));
+        top += 1;
+    }
+    table
+};
+
+/// 2^28 over the square root of a number from 2^28 to under 2^30, within two units. It takes a
+/// quarter of the time of [`sqrt`], and saves a division too.
+#[inline(always)]
+pub(crate) fn inverse_root(value: i32) -> i32 {
+    let chord = INVERSE_ROOT_CHORDS[value as usize >> 23 & 127];
+    let drop = mul(value >> 13 & 1023, (chord & 0xFFFF) as i32);
+    ((chord >> 16 << 10) as i32 - drop + 512) >> 11
+}
+
+/// A number with as many bits as the largest component.
+#[inline(always)]
+pub(crate) fn magnitude([x, y, z]: [i32; 3]) -> i32 {
+    (x ^ x >> 31) | (y ^ y >> 31) | (z ^ z >> 31)
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -199,6 +227,13 @@ mod tests {
         let squares = (16385..=0xFFFF_u32).flat_map(|root| [root * root - 1, root * root]);
         for value in squares.chain([1 << 28, u32::MAX]) {
             assert_eq!(sqrt(value), value.isqrt(), "{value}");
+        }
+        for value in (1 << 28..1 << 30).step_by(if cfg!(miri) { 9_999_991 } else { 9973 }) {
+            let exact = 2f64.powi(28) / f64::from(value).sqrt();
+            assert!(
+                (f64::from(inverse_root(value)) - exact).abs() < 2.0,
+                "{value}"
+            );
         }
         for bit in 1..32 {
             assert_eq!((log2(1 << bit), log2((1 << bit) - 1)), (bit, bit - 1));

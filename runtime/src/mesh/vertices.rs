@@ -6,6 +6,8 @@ use zerocopy::little_endian::I16;
 
 use crate::format::{LoadError, Trust};
 use crate::gte::GteVertexWords;
+use crate::math::scalar::dot;
+use crate::math::widen;
 
 /// Vertices stored as a stream of VXY words and a stream of z.
 #[derive(Clone, Copy, Debug, Default)]
@@ -119,12 +121,18 @@ impl<'a> Vertices<'a> {
     }
 
     /// The greatest distance of a vertex from its bone's origin, rounded up.
+    #[cfg_attr(target_arch = "mips", optimize(size))]
     pub fn reach(&self) -> u16 {
-        let squared = |index| {
-            let position = self.get(index).position();
-            position.map(|c| (c as i32 * c as i32) as u32).iter().sum()
+        let mut furthest = 0;
+        for index in 0..self.len() {
+            let position = widen(self.get(index).position());
+            furthest = furthest.max(dot(position, position) as u32);
+        }
+        // Bit by bit, since `isqrt` is a kilobyte of code on the console.
+        let keep = |root: u32, bit: u32| match root | 1 << bit {
+            more if more * more <= furthest => more,
+            _ => root,
         };
-        let furthest: u32 = (0..self.len()).map(squared).max().unwrap_or(0);
-        furthest.isqrt() as u16 + 1
+        (0..16).rev().fold(0, keep) as u16 + 1
     }
 }

@@ -73,17 +73,13 @@ impl<'a> Model<'a> {
         require(tag::FACES, model.mesh.has_stream())
     }
 
-    /// Joins such a model, at the cost of finding its arrays and no more. `INLINE` spends 2 KB of
-    /// code to save copying the result, which is a third of the time.
+    /// Joins such a model, at the cost of finding its arrays and no more.
     ///
     /// # Safety
     /// [`check_parts`](Self::check_parts) must have passed on the same bytes, at addresses that
     /// are the same modulo 4.
-    #[inline(always)]
-    pub(crate) unsafe fn from_checked_parts<const INLINE: bool>(
-        file: &'a [u8],
-        apart: Apart<'a>,
-    ) -> Self {
+    #[inline(never)]
+    pub(crate) unsafe fn from_checked_parts(file: &'a [u8], apart: Apart<'a>) -> Self {
         // SAFETY: `check_parts` took each of these steps, and none failed.
         unsafe {
             // The chunks are aligned, and so then is the header.
@@ -91,10 +87,6 @@ impl<'a> Model<'a> {
             let layout = Layout::from_header(zerocopy::transmute!(header));
             let mut payloads = Payloads::new();
             payloads.add(&Chunks::find_again(file, layout.tracks.end));
-            if INLINE {
-                let Ok(model) = Self::read(Validated::new(), file, &layout, &payloads, apart);
-                return model;
-            }
             Self::read_again(file, &layout, &payloads, apart)
         }
     }

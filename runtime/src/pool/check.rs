@@ -76,7 +76,7 @@ impl ModelCheck {
             });
             if !is_known {
                 // SAFETY: the first step passed on this mesh, and the clip is used only by its check.
-                let model = unsafe { join(file, apart(clips)) };
+                let model = unsafe { Model::from_checked_parts(file, apart(clips)) };
                 if clip.is_some() {
                     model.clips.check()?;
                 } else if !self.continue_section(&model, listing.sections[index].within(memory))? {
@@ -94,7 +94,7 @@ impl ModelCheck {
                     Model::check_parts(file, apart(&[]))?;
                 }
                 // SAFETY: that has passed on this mesh, in this step or an earlier one.
-                if !self.continue_lods(&unsafe { join(file, apart(&[])) })? {
+                if !self.continue_lods(&unsafe { Model::from_checked_parts(file, apart(&[])) })? {
                     return Ok(false);
                 }
             }
@@ -157,14 +157,4 @@ fn any_twin(
         }
     }
     false
-}
-
-/// [`Model::from_checked_parts`], compiled once for all the checks.
-///
-/// # Safety
-/// As for that function.
-#[inline(never)]
-unsafe fn join<'a>(file: &'a [u8], apart: Apart<'a>) -> Model<'a> {
-    // SAFETY: the caller's promise.
-    unsafe { Model::from_checked_parts::<false>(file, apart) }
 }

@@ -37,7 +37,7 @@ pub(super) unsafe fn assemble(
         sum.wrapping_add(piece.bytes as usize)
     });
     // SAFETY: as above.
-    let mut model = unsafe { Model::from_checked_parts::<true>(file, apart) };
+    let mut model = unsafe { Model::from_checked_parts(file, apart) };
     model.mesh.bodies.absent_parts = listing.absent_parts;
     model.textures.place(listing.textures, listing.skins);
     model.resident_bytes = resident_bytes;

@@ -176,6 +176,32 @@ fn a_limb_reaches_its_target_with_its_bones_whole() {
 }
 
 #[test]
+fn a_folded_limb_stretches_towards_a_target_at_any_distance() {
+    let (model, mut scratch) = (load(FACE), [Affine::IDENTITY; 64]);
+    let (chain, player) = (
+        model.find_ik_chain("lfoot").unwrap(),
+        Player::new(ClipId(0)),
+    );
+    let still = player.posture(&model, &mut scratch).unwrap();
+    let figure = Figure::new(&model, &still, Placement::IDENTITY);
+    let joints = model.ik_chain(chain).unwrap();
+    let [hip, knee, ankle] = joints.map(|bone| figure.bone(bone).unwrap().position);
+    let length = distance(hip, knee) + distance(knee, ankle);
+    let direction = Vec3::from_ints(1, -1, 1).normalized();
+    for inches in (17..90).chain([1000, 400_000]) {
+        let mut pose = (player.ik_pose(&model, Placement::IDENTITY, &mut scratch)).unwrap();
+        assert_eq!(pose.reach(chain, hip + Vec3::from_ints(2, -2, 2)), Ok(true));
+        let target = hip + direction * Fixed::from_num(inches);
+        assert_eq!(pose.reach(chain, target), Ok(false), "{inches}");
+        let stretched = hip + direction * Fixed::from_num(length);
+        assert!(
+            distance(pose.end(chain).unwrap(), stretched) < 0.1,
+            "{inches}"
+        );
+    }
+}
+
+#[test]
 fn a_lifted_foot_bends_the_knee_forwards_and_turns_with_a_slope() {
     let (model, mut scratch) = (load(FACE), [Affine::IDENTITY; 64]);
     let chain = model.find_ik_chain("lfoot").unwrap();

@@ -159,6 +159,49 @@ fn a_cross_fade_runs_from_one_pose_to_the_other_without_shrinking_limbs() {
 }
 
 #[test]
+fn cross_faded_palettes_turn_each_bone_along_its_shortest_arc() {
+    let model = load(FOX);
+    let axes = |player: &Player, bone: usize| {
+        let mut scratch = [Affine::IDENTITY; 64];
+        let pose = player.posture(&model, &mut scratch).unwrap().pose();
+        let rows = pose.bone(bone, false, 0).rotation;
+        rows.map(|row| row.map(|element| f64::from(element) / 4096.0))
+    };
+    // From the distance between two rotation matrices, which is 2.83 times the sine of half of it.
+    let angle = |a: [[f64; 3]; 3], b: [[f64; 3]; 3]| {
+        let pairs = a.as_flattened().iter().zip(b.as_flattened());
+        let squared: f64 = pairs.map(|(a, b)| (a - b).powi(2)).sum();
+        2.0 * (squared / 8.0).sqrt().min(1.0).asin()
+    };
+    let (to, mut widest) = (playing(&model, "walk"), 0.0_f64);
+    for (millis, percent) in (0..1200).step_by(50).zip([25, 50, 90].into_iter().cycle()) {
+        let mut from = playing(&model, "attack");
+        from.advance(&model, Micros::from_millis(millis));
+        let mut fading = from;
+        fading.speed = Fixed::ZERO;
+        fading.play(Play::new(to.clip()).fading(Micros::from_millis(100)));
+        fading.advance(&model, Micros::from_millis(percent));
+        for bone in 0..model.bone_count() {
+            let [from, between, to] = [&from, &fading, &to].map(|player| axes(player, bone));
+            let (whole, weight) = (angle(from, to), f64::from(percent) / 100.0);
+            let (sin, cos) = (whole / 2.0).sin_cos();
+            let part = 2.0 * (weight * sin).atan2(1.0 - weight + weight * cos);
+            let errors = [
+                angle(from, between) - part,
+                angle(between, to) - (whole - part),
+            ];
+            // Frames that are blended number by number are a little short of rotations.
+            assert!(
+                errors.iter().all(|error| error.abs() < 0.06),
+                "{bone}: {errors:?}"
+            );
+            widest = widest.max(whole);
+        }
+    }
+    assert!(widest > 2.2, "{widest}");
+}
+
+#[test]
 fn a_layer_moves_only_its_own_bones_and_then_leaves() {
     let model = load(FOX_TRACKS);
     let (mut walking, mut attacking) = (playing(&model, "walk"), playing(&model, "attack"));

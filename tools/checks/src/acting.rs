@@ -6,10 +6,37 @@ use hmd8::{
     Posture,
 };
 
+use crate::{Digest, Random};
+
 static MORPHS: [MorphWeight; 2] = [
     MorphWeight::new(MorphId(1), Unit::from_bits(3000)),
     MorphWeight::new(MorphId(2), Unit::from_bits(-1234)),
 ];
+
+/// Every bone after seeded limbs have reached for seeded places, near and far, one after another.
+pub fn limbs(model: &Model, scratch: &mut [Affine]) -> Option<Digest> {
+    let (mut digest, mut random) = (Digest::default(), Random(3));
+    for round in 0..200 {
+        let mut player = Player::new(ClipId::from(round % model.clip_count()));
+        player.advance(model, Micros(random.bits() >> 12));
+        let mut pose = player.ik_pose(model, Placement::IDENTITY, scratch).ok()?;
+        let chain = IkChainId(round as u16 % 4);
+        let end = pose.end(chain).ok()?;
+        for _ in 0..3 {
+            let calm = 10 + random.below(8);
+            let [x, y, z] = [(); 3].map(|()| match round % 8 {
+                0 => Fixed::from_bits(random.wild()),
+                _ => Fixed::from_bits(random.bits() as i32 >> calm),
+            });
+            digest.add([pose.reach(chain, end + Vec3::new(x, y, z)).ok()?.into()]);
+        }
+        let pose = pose.posture().pose();
+        for bone in (0..model.bone_count()).map(|bone| pose.bone(bone, false, 0)) {
+            digest.add_transform(bone.rotation, bone.translation.map(i32::from));
+        }
+    }
+    Some(digest)
+}
 
 pub fn posture<'a>(
     model: &Model<'a>,

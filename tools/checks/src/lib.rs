@@ -13,11 +13,12 @@ mod queries;
 mod random;
 mod scenes;
 
+pub use acting::limbs;
 pub use clip::opening_clip;
 pub use damage::{COPIES, DAMAGED_BYTES, Damage, damaged};
 pub use digest::Digest;
 pub use memory::Memory;
-pub use poses::{matrix_loads, poses, projections};
+pub use poses::{at_odd_address, matrix_loads, poses, projections};
 pub use queries::{maths, queries};
 pub use random::Random;
 pub use scenes::{Outcome, Path, SCENES, Scene};

@@ -5,7 +5,7 @@ use hmd8::format::chunks::{Chunks, Table, tag};
 use hmd8::format::stream::{Record, Section};
 use hmd8::gte::{Gte, Matrix, reg};
 use hmd8::hma1::Affine;
-use hmd8::{ClipId, Model, Phase, Pose};
+use hmd8::{ClipId, Micros, Model, Phase, Play, Player, Pose};
 
 use crate::Digest;
 
@@ -47,6 +47,23 @@ pub fn projections(model: &Model, scratch: &mut [Affine]) -> Option<Digest> {
             digest.add(gte.read_three::<{ reg::SXY0 }>());
             digest.add(gte.read_three::<{ reg::SZ1 }>());
         }
+    }
+    Some(digest)
+}
+
+/// Every bone's frame in a cross-fade of a blob that lies at an odd address, for which the kernels
+/// have other loads. `None` if it does not load there.
+pub fn at_odd_address(blob: &[u8], buffer: &mut [u8], scratch: &mut [Affine]) -> Option<Digest> {
+    let start = 1 - buffer.as_ptr().addr() % 2;
+    let copy = buffer.get_mut(start..start + blob.len())?;
+    copy.copy_from_slice(blob);
+    let model = Model::from_bytes(copy).ok()?;
+    let (mut digest, mut player) = (Digest::default(), Player::new(ClipId(0)));
+    player.play(Play::new(ClipId::from(model.clip_count() - 1)).fading(Micros::from_millis(400)));
+    player.advance(&model, Micros::from_millis(130));
+    let pose = player.posture(&model, scratch).ok()?.pose();
+    for bone in (0..model.bone_count()).map(|bone| pose.bone(bone, false, 0)) {
+        digest.add_transform(bone.rotation, bone.translation.map(i32::from));
     }
     Some(digest)
 }

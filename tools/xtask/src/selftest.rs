@@ -96,6 +96,22 @@ impl Plan {
         // Not what the host counts, but what is promised.
         let loads = hmd8_checks::matrix_loads(&blob).map(|_| 1);
         self.lines.push(format!("{index} loads {loads:?}"));
+        let buffer = &mut vec![0; DAMAGED_BYTES];
+        let odd = hmd8_checks::at_odd_address(&blob, buffer, &mut memory.scratch);
+        ensure!(
+            odd.is_some()
+                || !(path.ends_with("plain.hmd8") || path.ends_with("hma1_unaligned.hmd8")),
+            "{} cannot be posed at an odd address",
+            path.display()
+        );
+        self.lines
+            .push(format!("{index} at an odd address {odd:?}"));
+        let limbs = hmd8_checks::limbs(&model, &mut memory.scratch);
+        ensure!(
+            limbs.is_some() || !path.ends_with("fox-face.hmd8"),
+            "the fox's limbs do not bend"
+        );
+        self.lines.push(format!("{index} limbs {limbs:?}"));
         let outcomes = self.add_scenes(&index.to_string(), &model, &mut memory);
         let outcomes: Option<Vec<_>> = outcomes.into_iter().collect();
         let outcomes = outcomes.with_context(|| format!("cannot draw {}", path.display()))?;

@@ -79,10 +79,10 @@ pub fn compare() {
             }
         )*};
     }
-    commands!(RTPS RTPT NCLIP AVSZ3 AVSZ4 NCS GPL GPF CROSS);
+    commands!(RTPS RTPT NCLIP AVSZ3 AVSZ4 NCS GPL GPF SCALE SQUARE CROSS);
     commands!(ROTATE ROTATE_V1 ROTATE_V2 ROTATE_IR ROTATE_IR_WIDE TRANSFORM TRANSFORM_IR);
     commands!(ROTATE_WIDE ROTATE_V1_WIDE ROTATE_V2_WIDE);
-    commands!(ILLUMINATE ILLUMINATE_V1 ILLUMINATE_V2 ILLUMINATE_IR);
+    commands!(ILLUMINATE ILLUMINATE_V1 ILLUMINATE_V2 ILLUMINATE_IR COLOUR_IR);
     for value in (0..31).map(|shift| (random.bits() >> 1 >> shift | 1) as i32) {
         different += u32::from(real.log2(value) != value.ilog2() as i32);
     }

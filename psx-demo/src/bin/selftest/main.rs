@@ -49,6 +49,10 @@ fn run() -> ! {
             hmd8_checks::projections(&model, &mut memory.scratch)
         );
         println!("{index} loads {:?}", hmd8_checks::matrix_loads(file.bytes));
+        let odd = hmd8_checks::at_odd_address(file.bytes, &mut spoilt.0, &mut memory.scratch);
+        println!("{index} at an odd address {odd:?}");
+        let limbs = hmd8_checks::limbs(&model, &mut memory.scratch);
+        println!("{index} limbs {limbs:?}");
         draw_scenes(&index, &model, memory);
         let mut changed = 0;
         let answers = hmd8_checks::queries(&model, &mut memory.scratch, |ask| {
