@@ -5,7 +5,7 @@ use hmd8::{Model, Phase};
 use rayon::prelude::*;
 use serde::Serialize;
 
-use super::bvh::{Bvh, Corners, area_vector, each, mix, sample_by_area};
+use super::bvh::{Bvh, Corners, area_vector, box_corners, each, mix, sample_by_area};
 use super::fixed;
 use super::prepared::{Facet, PreparedScene};
 
@@ -26,7 +26,7 @@ pub struct SurfaceError {
     pub max: f32,
 }
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Moment {
     pub clip: usize,
     pub phase: Phase,
@@ -176,6 +176,30 @@ pub fn error_of(
     posed: impl Fn(Moment) -> Vec<Corners> + Sync,
 ) -> SurfaceError {
     SurfaceError::of(&samples(prepared, posed))
+}
+
+/// As [`SurfaceError::p99`], but forgiving what the source hides, such as a head in its helmet.
+pub fn seen_p99(prepared: &PreparedScene, posed: impl Fn(Moment) -> Vec<Corners> + Sync) -> f32 {
+    let opaque = |moment: Moment| {
+        let facets = posed_source(prepared, moment, 0).into_iter();
+        let facets = facets.filter(|(facet, _)| !prepared.layers[facet.layer].has_holes);
+        (moment, Bvh::new(facets.map(|(_, corners)| corners)))
+    };
+    let sources = Vec::from_par_iter(moments(prepared).into_par_iter().map(opaque));
+    let (ways, half) = (box_corners(Vec3A::NEG_ONE, Vec3A::ONE), prepared.size);
+    let is_seen = |sample: &&Sample| {
+        let source = sources.iter().find(|(moment, _)| *moment == sample.moment);
+        source.is_none_or(|(_, source)| {
+            // Each ray starts just clear of the sample's own facet.
+            let middle = |way: Vec3A| sample.place + way * half * 1.0001;
+            (ways.iter()).any(|&way| !source.crosses(middle(way), way, half, |_| true))
+        })
+    };
+    let samples = samples(prepared, posed);
+    let mut worst_first = samples.iter().rev().filter(is_seen);
+    worst_first
+        .nth(samples.len() / 100)
+        .map_or(0.0, |sample| sample.distance)
 }
 
 /// A blob's error, and the sample at which it is greatest.

@@ -2,23 +2,28 @@
 
 use glam::Vec3A;
 
-use super::measure::{Moment, error_of};
+use super::measure::{Moment, error_of, seen_p99};
 use super::{AnimKind, Corners, FittedMesh, PreparedScene, SurfaceError, fixed};
 use crate::cooked::Cooked;
 
 /// How far the default body is from the source when the source's own bones move it.
 pub fn mesh_error(prepared: &PreparedScene, mesh: &FittedMesh) -> SurfaceError {
     let cooked = mesh.with_clips(prepared, AnimKind::Palette, Vec::new());
-    error_on_bones_of(prepared, mesh, &cooked)
+    error_of(prepared, poser(prepared, mesh, &cooked))
 }
 
-/// The same for any vertices and faces that are bound to the bones of `mesh`.
-pub(super) fn error_on_bones_of(
+/// The distance from the source that 99% of what can be seen of a coarse level is within.
+pub(super) fn level_error(prepared: &PreparedScene, finest: &FittedMesh, level: &Cooked) -> f32 {
+    seen_p99(prepared, poser(prepared, finest, level))
+}
+
+/// Poses any vertices and faces that are bound to the bones of `mesh`.
+fn poser(
     prepared: &PreparedScene,
     mesh: &FittedMesh,
     cooked: &Cooked,
-) -> SurfaceError {
-    let posed = |Moment { clip, phase }: Moment| -> Vec<Corners> {
+) -> impl Fn(Moment) -> Vec<Corners> + Sync {
+    move |Moment { clip, phase }| {
         let (source, share) = (&prepared.scene.clips[clip], fixed::share(phase.0));
         let pose = prepared.rig.pose(source, share);
         let bones: Vec<_> = (mesh.skeleton.bones.iter())
@@ -49,6 +54,5 @@ pub(super) fn error_on_bones_of(
             .filter(|&[corner, ..]| shown >> part(corner) & 1 != 0)
             .map(|corners| corners.map(place))
             .collect()
-    };
-    error_of(prepared, posed)
+    }
 }

@@ -18,7 +18,7 @@ use serde::Serialize;
 
 pub use compare::Flaw;
 pub use frame::{Frame, Projected};
-pub use shapes::wrong_pixels;
+pub use shapes::{hole_width, wrong_pixels};
 pub use view::View;
 
 use self::compare::{Pixels, flaws};

@@ -17,7 +17,51 @@ const VISIBLE_DEPTH: f32 = 0.005;
 
 /// How many pixels of each shape's default body are wrong, over the same poses and sides.
 pub fn wrong_pixels(prepared: &PreparedScene, shapes: &[Shape]) -> Vec<usize> {
-    let in_view = |index: usize| -> Vec<usize> {
+    let counts = compared(prepared, shapes, |source, result| {
+        flaws(source, result, SIDE.into()).len()
+    });
+    let total = |shape: usize| counts.iter().map(|counts| counts[shape]).sum();
+    (0..shapes.len()).map(total).collect()
+}
+
+/// The width of the holes that show the background through a shape, in percent of the model's size:
+/// 99% of the source's pixels are in no wider one.
+///
+/// The distance between two surfaces misses this, since a hole is only half its width from its rim.
+pub fn hole_width(prepared: &PreparedScene, shape: &Shape) -> f32 {
+    let side = usize::from(SIDE);
+    let in_view = |source: &Pixels, result: &Pixels| {
+        let mut widths = vec![usize::MAX; source.len()];
+        let lines = (0..side).flat_map(|line| [(line * side, 1), (line, side)]);
+        for (first, step) in lines {
+            let line = Vec::from_iter((0..side).map(|along| first + along * step));
+            let runs = Vec::from_iter(line.split(|&at| result[at].is_some()));
+            // The first run and the last are beside the shape, and not within it.
+            for run in runs.get(1..runs.len() - 1).unwrap_or_default() {
+                if run.iter().all(|&at| source[at].is_some()) {
+                    run.iter()
+                        .for_each(|&at| widths[at] = widths[at].min(run.len()));
+                }
+            }
+        }
+        let covered = (0..source.len()).filter(|&at| source[at].is_some());
+        Vec::from_iter(covered.map(|at| if widths[at] > side { 0 } else { widths[at] }))
+    };
+    let mut widths = compared(prepared, std::slice::from_ref(shape), in_view)
+        .concat()
+        .concat();
+    widths.sort_unstable();
+    let widest = widths.get(widths.len() * 99 / 100).copied().unwrap_or(0);
+    widest as f32 * 100.0 / f32::from(PIXELS)
+}
+
+/// For each view and each shape, what `compare` makes of the source's picture and the shape's.
+fn compared<T: Send>(
+    prepared: &PreparedScene,
+    shapes: &[Shape],
+    compare: impl Fn(&Pixels, &Pixels) -> T + Sync,
+) -> Vec<Vec<T>> {
+    let in_view = |index: usize| -> Vec<T> {
         let pose: &[Affine3A] = &prepared.poses[index * prepared.poses.len() / VIEWS].bones;
         let points = prepared.surface.points.iter();
         let posed = Vec::from_iter(points.map(|point| point.posed(pose)));
@@ -39,13 +83,11 @@ pub fn wrong_pixels(prepared: &PreparedScene, shapes: &[Shape]) -> Vec<usize> {
         let of_shape = |shape: &Shape| {
             let faces = shape.faces.iter().map(|face| (face.corners, face.layer));
             let result = depths(prepared, view, shape.smoothly_posed(prepared, pose), faces);
-            flaws(&source, &result, SIDE.into()).len()
+            compare(&source, &result)
         };
         shapes.iter().map(of_shape).collect()
     };
-    let counts: Vec<_> = (0..VIEWS).into_par_iter().map(in_view).collect();
-    let total = |shape: usize| counts.iter().map(|counts| counts[shape]).sum();
-    (0..shapes.len()).map(total).collect()
+    (0..VIEWS).into_par_iter().map(in_view).collect()
 }
 
 /// Each face is its corners and its layer.

@@ -4,6 +4,7 @@ mod buried;
 mod collapse;
 mod cut;
 mod flips;
+mod hull;
 mod matches;
 mod salience;
 mod seams;
@@ -108,6 +109,21 @@ impl Shape {
         limits: MeshLimits,
         warnings: &mut Warnings,
     ) -> Result<Self, FitError> {
+        Self::fit_from(prepared, None, limits, warnings)
+    }
+
+    /// For a coarse level of detail. It is seen only from afar, so it may start from the hull.
+    pub fn fit_coarse(prepared: &PreparedScene, limits: MeshLimits) -> Option<Self> {
+        let hull = hull::hull(prepared, limits.vertices.min(limits.triangles / 2));
+        Self::fit_from(prepared, hull.as_ref(), limits, &mut Warnings::default()).ok()
+    }
+
+    fn fit_from(
+        prepared: &PreparedScene,
+        hull: Option<&Surface>,
+        limits: MeshLimits,
+        warnings: &mut Warnings,
+    ) -> Result<Self, FitError> {
         let faces = faces_of(&prepared.surface);
         if limits.holds(MeshLimits::used_by(&faces, prepared)) {
             let whole = |facet| Piece {
@@ -125,8 +141,9 @@ impl Shape {
         let level = (prepared.lods.iter().filter(is_fine)).min_by_key(|lod| lod.points.len());
         let salience = salience::of_points(prepared, &prepared.surface);
         let source = SourceIndex::new(prepared).weighted(&salience);
-        let level = level.map(|level| (level, salience::of_points(prepared, level)));
-        let starts = Vec::from_iter([(&prepared.surface, salience)].into_iter().chain(level));
+        let others = level.into_iter().chain(hull);
+        let others = others.map(|start| (start, salience::of_points(prepared, start)));
+        let starts = Vec::from_iter([(&prepared.surface, salience)].into_iter().chain(others));
         let tries: Vec<Self> = (starts.into_par_iter())
             .flat_map(|(start, salience)| simplify::simplify(prepared, start, &salience, limits))
             .filter(|(_, faces)| !faces.is_empty())

@@ -2,9 +2,12 @@
 
 use glam::Quat;
 
-use super::figures::{limbs, sway};
+use super::figures::{cubes, limbs, material, panel, sway};
 use super::*;
 use crate::AnimKind;
+use crate::fit::Bvh;
+use crate::fit::picture::hole_width;
+use crate::fit::shape::{MeshLimits, Shape};
 use crate::import::{onto_rig_of, rig_mismatch};
 
 fn figure() -> Scene {
@@ -42,8 +45,7 @@ fn coarse_levels_add_little_and_leave_the_finest_as_it_was() {
         let mut vertices = vec![None; report.vertices];
         model.pose_vertices(&posture, model.body_variant(0), &mut vertices);
         let source = source_triangles(&scene, 0, 0.4);
-        let source =
-            crate::fit::Bvh::new(source.into_iter().map(|corners| corners.map(Into::into)));
+        let source = Bvh::new(source.into_iter().map(|corners| corners.map(Into::into)));
         let inches = scene.space.metres_per_unit / 0.0254;
         for vertex in vertices.into_iter().map(Option::unwrap) {
             let at = three
@@ -63,8 +65,47 @@ fn coarse_levels_add_little_and_leave_the_finest_as_it_was() {
 }
 
 #[test]
+fn a_coarse_level_wraps_objects_that_overlap() {
+    // A block 24 inches wide, of 27 cubes. The coarsest level has too few vertices for each to be a solid.
+    let steps = |at: i32| IVec3::new(at % 3, at / 3 % 3, at / 9) - 1;
+    let block = cubes(&Vec::from_iter((0..27).map(|at| steps(at).as_vec3() * 7.0)));
+    let prepared = prepare(&block, &FitOptions::default()).unwrap().prepared;
+    let limits = MeshLimits {
+        vertices: 24,
+        triangles: 48,
+    };
+    let shape = Shape::fit_coarse(&prepared, limits).unwrap();
+    let corners = (shape.faces.iter()).map(|face| face.corners.map(|at| shape.positions[at]));
+    let level = Bvh::new(corners);
+    for outside in (0..27).map(steps).filter(|&at| at != IVec3::ZERO) {
+        let nearest = level.nearest(outside.as_vec3a() * 12.0, f32::MAX, |_| true);
+        assert!(nearest.unwrap().distance < 1.0, "{outside}");
+    }
+    // The sides of the cubes within, up to 10 inches deep, are not missed.
+    let lods = cook(&block, with_levels(3)).report.lods;
+    assert!(lods[2].error_inches < 1.0, "{lods:?}");
+}
+
+#[test]
+fn a_hole_counts_by_its_width() {
+    let options = FitOptions::default();
+    let prepared = prepare(&panel(5, material(None)), &options)
+        .unwrap()
+        .prepared;
+    let limits = MeshLimits::of(&options);
+    let mut shape = Shape::fit(&prepared, limits, &mut Warnings::default()).unwrap();
+    assert_eq!(hole_width(&prepared, &shape), 0.0);
+    // The middle cell is a fifth of the panel, and is seen from several sides.
+    let middle = shape.positions.iter().sum::<glam::Vec3A>() / 36.0;
+    let is_inner = |corner: usize| shape.positions[corner].distance(middle) < 6.0;
+    (shape.faces).retain(|face| !face.corners.into_iter().all(is_inner));
+    let width = hole_width(&prepared, &shape);
+    assert!((12.0..=21.0).contains(&width), "{width}");
+}
+
+#[test]
 fn a_mesh_too_small_for_its_levels_says_so() {
-    let cooked = cook(&super::figures::cubes(&[Vec3::ZERO]), with_levels(3));
+    let cooked = cook(&cubes(&[Vec3::ZERO]), with_levels(3));
     assert!(cooked.warns_of("room for 1 of the 3 levels") && cooked.report.lods.len() == 1);
 }
 

@@ -14,14 +14,15 @@ use super::FittedMesh;
 use super::assembly::Assembly;
 use crate::cooked::{self, Cooked};
 use crate::fit::bind::{BoneLimits, Bound, bind};
-use crate::fit::mesh_error::error_on_bones_of;
+use crate::fit::mesh_error::level_error;
 use crate::fit::options::COARSE_VRAM_SHARE;
+use crate::fit::picture::hole_width;
 use crate::fit::prepared::Node;
 use crate::fit::shape::{MeshLimits, Shape};
 use crate::fit::texture::Mapping;
 use crate::fit::{
-    FEWEST_VERTICES, FitError, FitOptions, Hierarchy, PreparedScene, Progress, Warnings, Watcher,
-    shading, skeleton,
+    FEWEST_VERTICES, FitError, FitOptions, Hierarchy, PreparedScene, Progress, Watcher, shading,
+    skeleton,
 };
 
 /// The second and third levels' shares of the finest's vertices. Together they add under half to a mesh.
@@ -109,8 +110,8 @@ impl FittedMesh {
                 vertices: ((vertices * share) as usize).max(FEWEST_COARSE_VERTICES),
                 triangles: ((triangles * share) as usize).max(2 * FEWEST_COARSE_VERTICES),
             };
-            let shape = (limits.vertices < finer_vertices)
-                .then(|| Shape::fit(prepared, limits, &mut Warnings::default()).ok());
+            let shape =
+                (limits.vertices < finer_vertices).then(|| Shape::fit_coarse(prepared, limits));
             let Some(mut shape) = shape.flatten() else {
                 break;
             };
@@ -173,7 +174,9 @@ impl FittedMesh {
                 }
             };
             mesh.shading = shading(&mesh);
-            error = error.max(error_on_bones_of(prepared, self, &mesh).p99 * prepared.size / 100.0);
+            let distance = level_error(prepared, self, &mesh);
+            let percent = distance.max(hole_width(prepared, &level.shape));
+            error = error.max(percent * prepared.size / 100.0);
             let stored = |node| self.skeleton.bones.binary_search(node).ok();
             let bones = level.nodes.iter().filter_map(stored);
             self.cooked.lods.push(cooked::Lod {

@@ -6,7 +6,7 @@ use super::{BonePruner, FEWEST_COARSE_VERTICES};
 use crate::cycles::Workload;
 use crate::fit::prepared::Node;
 use crate::fit::shape::{MeshLimits, Shape};
-use crate::fit::{AnimKind, FitOptions, FittedMesh, PreparedScene, Warnings};
+use crate::fit::{AnimKind, FitOptions, FittedMesh, PreparedScene};
 
 /// A third, less a margin for the estimate.
 const SHARE: f32 = 0.32;
@@ -54,7 +54,7 @@ impl<'a> CycleTarget<'a> {
             vertices: vertices.max(FEWEST_COARSE_VERTICES),
             triangles: triangles.max(2 * FEWEST_COARSE_VERTICES),
         };
-        let shape = Shape::fit(self.prepared, limits, &mut Warnings::default()).ok()?;
+        let shape = Shape::fit_coarse(self.prepared, limits)?;
         let skeleton = &self.finest.skeleton;
         // Only a bone at the end of a chain saves posing, so the chains are cut back one at a time.
         let mut reached = BonePruner::new(self.prepared, skeleton, &shape, skeleton.bones.clone());
