@@ -10,7 +10,7 @@ use crate::fit::{
     AnimKind, ClipGoal, DEFAULT_ANIM_ERROR, Fit, FitError, FittedClip, FittedMesh, Hierarchy,
     PreparedScene, SharedClips, SharedRig, Sharer, WORST_ERROR, Warnings,
 };
-use crate::import::{self, Imported};
+use crate::import::{self, ImportOptions, Imported};
 use crate::message::list;
 use crate::scene::Scene;
 use crate::{CookError, CookOptions, CookOutput, FitOptions, Progress, Report};
@@ -78,10 +78,10 @@ fn read(paths: &[&Path], options: &CookOptions) -> Result<Vec<LoadedModel>, Cook
         .check()
         .and_then(|()| check_sharing(&options.fit))
         .map_err(owners_fault())?;
-    let mut wanted = options.for_import();
-    let mut all = vec![import::import(paths[0], &wanted).map_err(CookError::import)?];
-    wanted.without_clips();
-    for path in &paths[1..] {
+    let wanted = options_of_each(paths, options.for_import())?;
+    let mut all = vec![import::import(paths[0], &wanted[0]).map_err(CookError::import)?];
+    for (path, mut wanted) in paths.iter().zip(wanted).skip(1) {
+        wanted.without_clips();
         let mut own = import::import(path, &wanted).map_err(CookError::import)?;
         let owners_name = paths[0].display().to_string();
         borrow_clips(&mut own, (&owners_name, &all[0]), 1.0).map_err(CookError::fit(path))?;
@@ -97,6 +97,34 @@ fn read(paths: &[&Path], options: &CookOptions) -> Result<Vec<LoadedModel>, Cook
         })
     };
     all.into_iter().zip(paths).map(prepare).collect()
+}
+
+/// The same options for each model, except that it drops only the meshes that it has.
+fn options_of_each(
+    paths: &[&Path],
+    options: ImportOptions,
+) -> Result<Vec<ImportOptions>, CookError> {
+    let mut each = vec![options.clone(); paths.len()];
+    if options.drop_meshes.is_empty() {
+        return Ok(each);
+    }
+    let mut whole = options.clone();
+    whole.without_clips();
+    whole.drop_meshes.clear();
+    for (path, own) in paths.iter().zip(&mut each) {
+        let scene = import::import(path, &whole)
+            .map_err(CookError::import)?
+            .scene;
+        own.drop_meshes
+            .retain(|name| import::names_a_mesh(&scene, name));
+    }
+    // A name that no model has is left for the owner to refuse.
+    for name in options.drop_meshes {
+        if !each.iter().any(|own| own.drop_meshes.contains(&name)) {
+            each[0].drop_meshes.push(name);
+        }
+    }
+    Ok(each)
 }
 
 /// Refuses options under which clips cannot be shared.

@@ -235,6 +235,11 @@ fn a_preview_shows_what_is_chosen_and_a_gif_moves() {
         );
     }
     project.fails("preview fox.hmd8 --skin 2", 1, "no skin 2");
+    project.fails(
+        "preview fox.hmd8 --size 64 --max-vertices 50",
+        0,
+        "are not used",
+    );
 
     project.run("preview fox.hmd8 -o walk.gif --clip walk --size 64", 0);
     let gif = image::codecs::gif::GifDecoder::new(std::io::Cursor::new(project.read("walk.gif")))
@@ -349,6 +354,38 @@ fn pool_writes_packs_and_leaves_them_when_it_fails() {
     assert!(earlier == ["out/lab.pack", "out/pool.json", "game.rs"].map(|name| project.read(name)));
     project.fails("pool game.toml -o elsewhere", 1, "over the budget of 1000");
     assert!(!project.path("elsewhere").exists());
+}
+
+#[test]
+fn models_that_share_clips_each_drop_the_meshes_that_they_have() {
+    let project = Project::new();
+    let mut unarmed = hmd8_samples::fox::model();
+    unarmed.name = "hmd8/unarmed".into();
+    unarmed.body_parts.pop();
+    hmd8_samples::write(&unarmed.files(), project.folder.path()).unwrap();
+    let line = "cook models/hmd8/unarmed.mdl --share-clips FOX --clips walk --bodies default --skins 0 --max-vram 2048 --drop-meshes";
+    project.run(&format!("{line} sword*"), 0);
+    let blobs = ["unarmed.hmd8", "fox.hmd8"].map(|name| project.read(name));
+    let [unarmed, fox] = [0, 1].map(|at| hmd8::Model::from_bytes(&blobs[at]).unwrap());
+    assert_eq!(fox.vertex_count(), unarmed.vertex_count());
+    assert!(
+        fox.with_clips_of(&unarmed)
+            .unwrap()
+            .find_clip("walk")
+            .is_some()
+    );
+    project.fails(&format!("{line} spear"), 1, "spear");
+}
+
+#[test]
+fn pool_warns_of_packs_that_would_clash_on_a_disc() {
+    let project = Project::new();
+    let manifest =
+        "models.fox = { source = 'models/hmd8/fox.mdl', max-vertices = 40, clips = 'walk' }
+        levels.catacomb_1.models.fox = {}
+        levels.catacomb_2.models.fox = {}";
+    fs::write(project.path("game.toml"), manifest).unwrap();
+    project.fails("pool game.toml -o out", 0, "would both be CATACOMB.PAC");
 }
 
 /// The path of a model in `tests/models`, copied to where commands can name it without spaces.

@@ -82,8 +82,9 @@ pub fn new(NewArgs { folder, c }: &NewArgs, sources: &Sources) -> Result<(), Fai
         .and_then(|_| hmd8_samples::plant::write(&assets.join("plant")))
         .map_err(|error| Failure::at(&assets, error))?;
     let name = printable(&folder.to_string_lossy());
+    let quote = if name.contains(' ') { "\"" } else { "" };
     tell(format_args!(
-        "The game is ready. To run it:\n\n    cd {name}\n    hmd8 run"
+        "The game is ready. To run it:\n\n    cd {quote}{name}{quote}\n    hmd8 run"
     ));
     Ok(())
 }

@@ -1,7 +1,9 @@
 //! `hmd8 pool`.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
+
+use hmd8_devkit::disc;
 
 use super::cargo::{includable, tell_cargo};
 use super::depfile::CArgs;
@@ -95,6 +97,7 @@ pub fn run(args: &Args) -> Result<(), Failure> {
     drop(bar);
     let mut cooked = cooked?;
     cooked.report.warnings.extend(strays(&args.output, &cooked));
+    cooked.report.warnings.extend(clash_on_disc(&cooked));
     warn(&cooked.report.warnings);
 
     let path = |level: &str, extension: &str| args.output.join(format!("{level}.{extension}"));
@@ -153,9 +156,22 @@ fn strays(folder: &Path, cooked: &PoolOutput) -> Option<String> {
     });
     strays.sort();
     let line = format!(
-        "these packs in {} are of no level, and are left as they were: {}",
+        "these packs in {} are of no level; delete them, or a disc made from that folder will hold them too: {}",
         folder.display(),
         list(&strays)
     );
     (!strays.is_empty()).then(|| printable(&line))
+}
+
+/// A warning about two levels whose packs could not both go on a disc.
+fn clash_on_disc(cooked: &PoolOutput) -> Option<String> {
+    let mut levels = HashMap::new();
+    cooked.packs.iter().find_map(|pack| {
+        let name = disc::name_on_disc(&format!("{}.{EXTENSION}", pack.level));
+        let other = levels.insert(name.clone(), &pack.level)?;
+        Some(format!(
+            "the packs of {other} and {} would both be {name} on a disc; make their first eight characters differ",
+            pack.level
+        ))
+    })
 }

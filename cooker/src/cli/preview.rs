@@ -140,6 +140,12 @@ pub fn run(args: &Args) -> Result<(), Failure> {
         return Err(Failure::usage(format_args!("--model is for a pack")));
     }
     let blob = if is_pack || is_blob(&args.file)? {
+        // `--view-model` also gives the field of view.
+        let mut unused = args.cook.clone();
+        unused.fit.view_model = None;
+        if args.compare.is_none() && unused != CookOptions::default() {
+            warn(&["this is cooked already, so the options of `cook` are not used; give its source instead".into()]);
+        }
         read(&args.file)?
     } else {
         let bar = Bar::new();

@@ -6,6 +6,7 @@ use super::measure::{Sample, SurfaceError, posed_source, surface_error};
 use super::picture::{Blemish, Flaw, PictureError, picture_error};
 use super::prepared::{Node, Point};
 use super::{Bvh, FitError, FitOptions, FittedMesh, PreparedScene, Warnings, source_counts};
+use crate::cycles::Workload;
 
 /// Errors that show on a model 100 pixels tall, where a percent is a pixel.
 const VISIBLE_MAX: f32 = 5.0;
@@ -22,6 +23,8 @@ pub struct Outcome<'a> {
     pub model: &'a Model<'a>,
     /// What compression cost each clip, in percent of the model's size.
     pub clip_errors: &'a [f32],
+    /// Whether a pool chose the mesh's vertices. Its own warning then says why.
+    pub is_pooled: bool,
 }
 
 /// A place on the source at which the result is wrong.
@@ -170,8 +173,13 @@ impl Outcome<'_> {
     fn causes(&self, fault: &Fault, options: &FitOptions) -> Vec<String> {
         let compression = self.clip_errors[fault.clip];
         if compression * 2.0 > fault.distance {
+            let room = if self.is_pooled {
+                "budget"
+            } else {
+                "--max-bytes"
+            };
             return vec![format!(
-                "compression moves that clip by {compression:.1}% (fewer --clips, a larger --max-bytes or a smaller --anim-error help)"
+                "compression moves that clip by {compression:.1}% (fewer --clips, a larger {room} or a smaller --anim-error help)"
             )];
         }
         let skin = fault.point.map_or(&[][..], |point| &point.skin);
@@ -206,6 +214,12 @@ impl Outcome<'_> {
             "a larger --max-triangles"
         } else if is_full(kept, options.max_vertices.min(all)) {
             "a larger --max-vertices"
+        } else if (options.max_cycles)
+            .is_some_and(|most| is_full(Workload::of(self.model).cycles(), most.get()))
+        {
+            "a larger --max-cycles"
+        } else if self.is_pooled {
+            "min-vertices"
         } else {
             "fewer --clips, a larger --max-bytes"
         };

@@ -210,18 +210,23 @@ fn bare(name: &str) -> String {
         .collect()
 }
 
+/// Of the meshes' morph targets, each once.
+pub fn target_names(scene: &Scene) -> Vec<String> {
+    let mut seen = std::collections::HashSet::new();
+    let all = scene.meshes.iter().flat_map(|mesh| &mesh.morphs);
+    let names = all
+        .map(|morph| &morph.name)
+        .filter(|&name| seen.insert(name));
+    names.cloned().collect()
+}
+
 /// Applies `--flexes` to a scene whose meshes have their morph targets already.
 pub fn from_targets(scene: &mut Scene, context: &mut Context, path: &Path) -> Result<()> {
     let items = &context.options.flexes;
     if items.is_empty() {
         return Ok(());
     }
-    let mut seen = std::collections::HashSet::new();
-    let all = scene.meshes.iter().flat_map(|mesh| &mesh.morphs);
-    let names = Vec::from_iter(
-        all.map(|morph| morph.name.clone())
-            .filter(|name| seen.insert(name.clone())),
-    );
+    let names = target_names(scene);
     let controls = Controls {
         names: &names,
         mouth: None,

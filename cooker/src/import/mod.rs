@@ -33,7 +33,7 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 pub use details::{ClipSummary, Details, Format};
-pub use edit::{onto_rig_of, rig_mismatch};
+pub use edit::{names_a_mesh, onto_rig_of, rig_mismatch};
 pub use error::{ImportError, ImportErrorKind};
 pub use options::{BlendValue, ImportOptions, Part};
 
@@ -123,6 +123,7 @@ fn read_model(path: &Path, context: &mut Context) -> Result<(Scene, Details)> {
 
     edit::clips::assemble(&mut scene, &catalogue, stored, context, path)?;
     if format != Format::Source {
+        details.note("morph targets", flexes::target_names(&scene).join(", "));
         flexes::from_targets(&mut scene, context, path)?;
     }
     edit::model(&mut scene, context, path)?;

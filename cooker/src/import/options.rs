@@ -1,5 +1,6 @@
 //! The options of importing: which clips and meshes to take, and where to look for files.
 
+use std::mem::take;
 use std::path::{Path, PathBuf};
 use std::str::FromStr;
 
@@ -226,22 +227,24 @@ impl ImportOptions {
     }
 
     /// For a model that is to play another's clips: forgets all that chooses or edits its own.
-    pub(crate) fn without_clips(&mut self) {
+    /// Returns the keys of the edits that were set.
+    pub(crate) fn without_clips(&mut self) -> Vec<&'static str> {
         self.no_clips = true;
-        self.anims.clear();
-        for names in [
-            &mut self.clips,
-            &mut self.looping,
-            &mut self.once,
-            &mut self.root_motion,
-            &mut self.renames,
-            &mut self.cuts,
-            &mut self.events,
-            &mut self.upper_bodies,
-            &mut self.parameters,
+        self.clips.clear();
+        let mut keys = Vec::from_iter((!take(&mut self.anims).is_empty()).then_some("anims"));
+        for (key, values) in [
+            ("loop", &mut self.looping),
+            ("once", &mut self.once),
+            ("root-motion", &mut self.root_motion),
+            ("rename", &mut self.renames),
+            ("cut", &mut self.cuts),
+            ("event", &mut self.events),
+            ("upper-body", &mut self.upper_bodies),
+            ("parameters", &mut self.parameters),
         ] {
-            names.clear();
+            keys.extend((!take(values).is_empty()).then_some(key));
         }
+        keys
     }
 
     /// Every file and folder that the options name.

@@ -25,6 +25,8 @@ const LIGHTS: [(Vec3, u8); 2] = [
 pub struct Framing {
     /// In the model's frame and inches.
     centre: Vec3A,
+    /// The longest side of the box around the clip, in inches.
+    pub span: f32,
     scale: f32,
     size: u16,
     /// Set for a first-person view: how wide it is, in degrees.
@@ -76,6 +78,7 @@ impl Framing {
         let scale = Fixed::saturating_from_num((RADIUS / radius).min(30_000.0)).max(Fixed::DELTA);
         Self {
             centre,
+            span: (max - min).max_element(),
             scale: scale.to_num(),
             size: options.size,
             eye_view,

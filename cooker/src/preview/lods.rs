@@ -38,8 +38,9 @@ impl Preview<'_> {
         let mut pictures = Vec::new();
         for (level, lod) in lods.iter().enumerate().skip(1) {
             let size = (lod.pixels_at_switch(framing.inches()) as u16).clamp(SMALLEST, full);
+            let pixels = f32::from(size) * framing.span / framing.inches();
             for shown in [level - 1, level] {
-                pictures.push(picture(shown, size, format!(" at {size} pixels"))?);
+                pictures.push(picture(shown, size, format!(" at {pixels:.0} pixels"))?);
             }
             let counts = format!(
                 " close up\n{} triangles\n{} bones",

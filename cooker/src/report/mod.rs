@@ -121,6 +121,7 @@ impl Report {
             mesh: &fit.mesh,
             model: &model,
             clip_errors: &Vec::from_iter(clips.iter().map(|clip| clip.error)),
+            is_pooled: false,
         };
         let error = outcome.judge(options, &mut warnings)?;
         let picture = outcome.judge_picture(options, &mut warnings)?;

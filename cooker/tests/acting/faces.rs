@@ -137,6 +137,12 @@ fn a_game_sets_a_named_target_over_its_clip() {
     document["animations"] = json!([tiny::gltf::animation(0, "weights", "LINEAR", keys)]);
     let project = Project::with_files(&[("face.glb".into(), buffer.glb(document))].into());
 
+    let listing = String::from_utf8(project.run("inspect face.glb", 0).stdout).unwrap();
+    assert!(
+        listing.contains("pout, eyeBlinkLeft, eyeBlinkRight"),
+        "{listing}"
+    );
+
     let cooked = project.cooked("face.glb --flexes pout,blink --once *");
     // The clip ends with the pout, ten inches forwards.
     assert_holds(&with_morph(&cooked, "blink", 1.0), [10.0, 0.0, -15.0], 0.1);

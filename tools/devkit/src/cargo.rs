@@ -53,6 +53,11 @@ pub fn run(mut cargo: Command) -> Result<()> {
 fn run_capturing(cargo: &mut Command) -> Result<String> {
     /// LLVM prints this for every crate.
     const NOTICE: &str = "MIPS-I support is experimental";
+    /// From the `psx` crate's linker script, and from the console crate's.
+    const OVERFLOWS: [&str; 2] = [
+        "will not fit in region 'RAM'",
+        "do not fit in the console's",
+    ];
     let mut cargo = ChildGuard::spawn(cargo.stderr(Stdio::piped()))?;
     let (stdout, stderr) = (cargo.stdout.take(), cargo.stderr.take());
     let reader = thread::spawn(|| {
@@ -64,7 +69,7 @@ fn run_capturing(cargo: &mut Command) -> Result<String> {
     let lines = BufReader::new(stderr.context("Cargo has no stderr")?).split(b'\n');
     for line in lines.map_while(Result::ok) {
         let line = String::from_utf8_lossy(&line);
-        overflows_ram |= line.contains("will not fit in region 'RAM'");
+        overflows_ram |= OVERFLOWS.iter().any(|words| line.contains(words));
         has_crashed |= line.contains("rustc interrupted by SIGSEGV");
         if !line.contains(NOTICE) {
             eprintln!("{line}");
@@ -72,7 +77,7 @@ fn run_capturing(cargo: &mut Command) -> Result<String> {
     }
     ensure!(
         !overflows_ram,
-        "the program and its models do not fit in the console's 2 MB; use fewer, or cook them with --clips or --max-bytes"
+        "the program and its models do not fit in the console's 2 MB; lower the pool's budget or the size of the frames' buffers, or cook with --clips or --max-bytes"
     );
     ensure!(
         !has_crashed,

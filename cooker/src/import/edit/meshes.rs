@@ -37,6 +37,11 @@ pub fn apply(scene: &mut Scene, context: &mut Context, path: &Path) -> Result<()
     Ok(())
 }
 
+/// Whether `--drop-meshes` would find anything by this name.
+pub fn names_a_mesh(scene: &Scene, pattern: &str) -> bool {
+    matching(scene, pattern.trim(), Path::new("")).is_ok()
+}
+
 /// The meshes that a pattern names, or else those that hang from the nodes that it names.
 fn matching(scene: &Scene, pattern: &str, path: &Path) -> Result<Vec<usize>> {
     let names = || scene.meshes.iter().map(|mesh| mesh.name.as_str());

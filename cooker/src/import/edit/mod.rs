@@ -20,6 +20,7 @@ use super::select;
 use super::syntax::BonePoint;
 use crate::scene::{Attachment, Scene};
 
+pub use meshes::names_a_mesh;
 pub use rerig::{onto_rig_of, rig_mismatch};
 pub use retarget::Retargeter;
 

@@ -50,6 +50,15 @@ impl Manifest {
                 format!("{}: {fault}", model.name).replace("--anim ", "anim = ")
             })?;
         }
+        let edits = borrower.options.import.clone().without_clips();
+        if !edits.is_empty() {
+            return Err(format!(
+                "{} plays the clips of {}, so give these keys to that model instead: {}",
+                borrower.name,
+                owner.name,
+                edits.join(", ")
+            ));
+        }
         let (own, owners) = (&borrower.options.fit, &owner.options.fit);
         let axes = [(own.up, owners.up), (own.forward, owners.forward)];
         if axes

@@ -224,7 +224,9 @@ impl ModelFitter {
             mesh,
             model: &whole,
             clip_errors: &clip_errors,
+            is_pooled: true,
         };
+        let earlier = warnings.0.len();
         let error = outcome.judge(options, &mut warnings)?;
         outcome.judge_picture(options, &mut warnings)?;
         Ok(EncodedModel {
@@ -235,6 +237,7 @@ impl ModelFitter {
             surface_error: [error.mean, error.p99, error.max],
             triangles: whole.triangle_count(),
             lods: LodReport::all(&whole),
+            looks_wrong: warnings.0.len() > earlier,
             warnings: warnings.0,
         })
     }

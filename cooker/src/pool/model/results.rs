@@ -69,5 +69,7 @@ pub struct EncodedModel {
     pub surface_error: [f32; 3],
     pub triangles: usize,
     pub lods: Vec<LodReport>,
+    /// Whether some of the warnings are of how it looks.
+    pub looks_wrong: bool,
     pub warnings: Vec<String>,
 }

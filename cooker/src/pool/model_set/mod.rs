@@ -187,12 +187,26 @@ fn read(
             .map(|at| listed[at].clone())
             .collect(),
     };
+    let among_offered = |patterns: &[Located<String>]| {
+        let is_in =
+            |clips, name: &Located<String>| matching(clips, std::slice::from_ref(name)).is_ok();
+        match (patterns.iter()).find(|name| is_in(listed, name) && !is_in(&offered, name)) {
+            Some(Located { value, line }) => {
+                let key = if no_clips { "no-clips" } else { "clips" };
+                Err(fault(
+                    *line,
+                    &format_args!("its own {key} key leaves out \"{value}\""),
+                ))
+            }
+            None => matching(&offered, patterns),
+        }
+    };
     let wanted = level_models.iter().chain(guests).map(|level_model| {
         let own = &manifest.models[level_model.model];
         match (own.clips_owner, &level_model.clips[..]) {
             _ if borrows => Ok(Vec::new()),
-            (Some(_), []) => matching(&offered, &own.clips),
-            (_, patterns) => matching(&offered, patterns),
+            (Some(_), []) => among_offered(&own.clips),
+            (_, patterns) => among_offered(patterns),
         }
     });
     let wanted = wanted.collect::<Result<Vec<Vec<usize>>, _>>()?;

@@ -34,10 +34,12 @@ const CLIP_ROUNDS: usize = 40;
 const FIRST_MARGIN: f32 = 0.005;
 
 pub struct Plan {
-    /// This and the next two have an item for each model.
+    /// This and the next three have an item for each model.
     pub best_fits: Vec<BestFit>,
     pub qualities: Vec<Quality>,
     pub summaries: Vec<MeshSummary>,
+    /// The vertices beyond which refining a mesh could not be seen.
+    pub visible_vertices: Vec<usize>,
     pub layout: Layout,
 }
 
@@ -149,7 +151,9 @@ impl<'a> Planner<'a, '_> {
                 continue;
             }
             if let Some(qualities) = self.settle_clips(&qualities)? {
+                let finest = |curves: &CostCurves| curves.visible_steps().pop().unwrap_or(0);
                 return Ok(Plan {
+                    visible_vertices: self.curves.iter().map(finest).collect(),
                     summaries: self.summaries(&qualities).into_iter().cloned().collect(),
                     best_fits: self.best_fits,
                     qualities,

@@ -105,6 +105,16 @@ fn clips_that_cannot_be_shared_say_why() {
         ("clips-of = 'fox'", ", anim = 'palette'", "stored as tracks"),
         ("clips-of = 'fox'", ", no-clips = true", "fox has no clips"),
         ("clips-of = 'plant'", "", "does not match"),
+        (
+            "clips-of = 'fox', loop = 'walk'",
+            "",
+            "that model instead: loop",
+        ),
+        (
+            "clips-of = 'fox', clips = 'idle'",
+            ", clips = 'walk'",
+            "its own clips key leaves out \"idle\"",
+        ),
         ("split = true", "", "split is for blobs"),
     ];
     for (cub, fox, expected) in cases {
@@ -162,4 +172,28 @@ fn a_model_is_refined_only_as_far_as_can_be_seen() {
             .iter()
             .any(|line| line.contains("speck (1.8 inches)"))
     );
+}
+
+#[test]
+fn a_model_that_looks_wrong_is_told_what_took_its_vertices() {
+    let game = Game::new();
+    let warnings = |budget: usize, cycles: usize| {
+        let manifest = format!(
+            "budget = {budget}
+            models.fox = {{ source = 'models/hmd8/fox.mdl', bodies = 'default', skins = 0, clips = 'walk', max-vram = 2048, min-vertices = 24 }}
+            levels.den = {{ max-cycles = {cycles}, models.fox = {{}} }}"
+        );
+        game.cook(manifest).unwrap().report.warnings.join("\n")
+    };
+    let slow = warnings(200_000, 24_500);
+    assert!(
+        slow.contains("fox: the level den has no cycles for more"),
+        "{slow}"
+    );
+    let full = warnings(5_000, 900_000);
+    assert!(
+        full.contains("fox: the pool has no room for more"),
+        "{full}"
+    );
+    assert!(!full.contains("max-bytes"), "{full}");
 }

@@ -339,3 +339,8 @@ impl Image<'_> {
         Ok(())
     }
 }
+
+/// The 8.3 name that a file gets.
+pub fn name_on_disc(name: &str) -> String {
+    ShortName::of(name.as_bytes()).to_string()
+}
