@@ -29,23 +29,15 @@ pub fn wrong_pixels(prepared: &PreparedScene, shapes: &[Shape]) -> Vec<usize> {
 ///
 /// The distance between two surfaces misses this, since a hole is only half its width from its rim.
 pub fn hole_width(prepared: &PreparedScene, shape: &Shape) -> f32 {
-    let side = usize::from(SIDE);
     let in_view = |source: &Pixels, result: &Pixels| {
-        let mut widths = vec![usize::MAX; source.len()];
-        let lines = (0..side).flat_map(|line| [(line * side, 1), (line, side)]);
-        for (first, step) in lines {
-            let line = Vec::from_iter((0..side).map(|along| first + along * step));
-            let runs = Vec::from_iter(line.split(|&at| result[at].is_some()));
-            // The first run and the last are beside the shape, and not within it.
-            for run in runs.get(1..runs.len() - 1).unwrap_or_default() {
-                if run.iter().all(|&at| source[at].is_some()) {
-                    run.iter()
-                        .for_each(|&at| widths[at] = widths[at].min(run.len()));
-                }
-            }
-        }
+        let cover = |at: usize| match (&source[at], &result[at]) {
+            (_, Some(_)) => Cover::Drawn,
+            (Some(_), None) => Cover::Lost,
+            (None, None) => Cover::Background,
+        };
+        let widths = hole_widths(&Vec::from_iter((0..source.len()).map(cover)), SIDE.into());
         let covered = (0..source.len()).filter(|&at| source[at].is_some());
-        Vec::from_iter(covered.map(|at| if widths[at] > side { 0 } else { widths[at] }))
+        Vec::from_iter(covered.map(|at| widths[at]))
     };
     let mut widths = compared(prepared, std::slice::from_ref(shape), in_view)
         .concat()
@@ -53,6 +45,36 @@ pub fn hole_width(prepared: &PreparedScene, shape: &Shape) -> f32 {
     widths.sort_unstable();
     let widest = widths.get(widths.len() * 99 / 100).copied().unwrap_or(0);
     widest as f32 * 100.0 / f32::from(PIXELS)
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Cover {
+    Background,
+    Drawn,
+    /// Only the source covers it.
+    Lost,
+}
+
+/// For each pixel of a square picture, the width of the hole that it is in, or 0.
+///
+/// A hole has drawn pixels at both ends, across or down. Its width is the less of the two ways, so a
+/// lost arm between a body and a shield counts by its thickness.
+fn hole_widths(pixels: &[Cover], side: usize) -> Vec<usize> {
+    let (mut widths, mut is_hole) = (vec![side; pixels.len()], vec![false; pixels.len()]);
+    for (first, step) in (0..side).flat_map(|line| [(line * side, 1), (line, side)]) {
+        let line = Vec::from_iter((0..side).map(|along| first + along * step));
+        let runs = Vec::from_iter(line.chunk_by(|&a, &b| pixels[a] == pixels[b]));
+        let cover = |run: usize| runs.get(run).map(|run| pixels[run[0]]);
+        for run in (0..runs.len()).filter(|&run| cover(run) == Some(Cover::Lost)) {
+            let ends = [run.wrapping_sub(1), run + 1].map(cover);
+            for &at in runs[run] {
+                widths[at] = widths[at].min(runs[run].len());
+                is_hole[at] |= ends == [Some(Cover::Drawn); 2];
+            }
+        }
+    }
+    let width = |(width, is_hole)| if is_hole { width } else { 0 };
+    widths.into_iter().zip(is_hole).map(width).collect()
 }
 
 /// For each view and each shape, what `compare` makes of the source's picture and the shape's.
@@ -113,4 +135,28 @@ fn depths(
     let shade = |depth: f32| Vec3A::splat(depth * VISIBLE_COLOUR / VISIBLE_DEPTH);
     let pixels = frame.pixels.iter();
     pixels.map(|at| at.map(|at| shade(at.depth))).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::{Cover, hole_widths};
+
+    #[test]
+    fn a_lost_link_counts_by_its_thickness_and_a_lost_tip_is_no_hole() {
+        let picture = concat!(
+            "#   #.", //
+            "#...# ", //
+            "#   # ", //
+            "##### ", //
+            "#...# ", //
+            "#...# ",
+        );
+        let cover = |pixel| match pixel {
+            '#' => Cover::Drawn,
+            '.' => Cover::Lost,
+            _ => Cover::Background,
+        };
+        let widths = hole_widths(&Vec::from_iter(picture.chars().map(cover)), 6);
+        assert_eq!([widths[5], widths[8], widths[26]], [0, 1, 2]);
+    }
 }
