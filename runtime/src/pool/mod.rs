@@ -228,7 +228,7 @@ impl<'a> Pool<'a> {
     /// One of a level's models, with that level's clips, bodies and skins. Draw it with
     /// [`Textures::POOLED`](crate::Textures::POOLED).
     ///
-    /// It takes four times as long during a load, or if the buffer lacks 400 spare bytes for each model.
+    /// It takes five times as long during a load, or if the buffer lacks 400 spare bytes for each model.
     ///
     /// # Errors
     /// If the level has been released, or does not hold the model.

@@ -250,4 +250,11 @@ pub fn pooled(frames: &mut Frames, scratch: &mut [Affine]) {
             _ = black_box(&renderer.draw_scenery(model, posture, instance, &scenery, target));
         },
     );
+
+    let used = pool.used();
+    let mut full = Pool::new(&mut buffer.0[..used]).unwrap();
+    let level = full.load(PACKS[0].bytes, upload).unwrap();
+    report("pool_model_when_full", &mut |_| {
+        cold(|| black_box(&full).model(level, black_box(enemy)))
+    });
 }
